@@ -1,0 +1,32 @@
+-- wrk script. Arguments: a file of tokens, the first line to use, the method, and a path whose %d is the item.
+-- Every request has its own buyer, key and address.
+local tokens, count, template, items
+
+function init(args)
+  tokens = io.open(args[1])
+  count = tonumber(args[2])
+  tokens:seek('set', count * (#tokens:read() + 1))
+  items = tonumber(args[5])
+  local body = args[3] == 'POST' and 'Content-Type: application/json\r\nContent-Length: 14\r\n\r\n{"quantity":1}' or '\r\n'
+  template = args[3] .. ' ' .. args[4] .. ' HTTP/1.1\r\nHost: bench\r\nAccept-Encoding: gzip\r\n'
+    .. 'Authorization: Bearer %s\r\nIdempotency-Key: key-%d\r\nX-Forwarded-For: 10.%d.%d.%d\r\n' .. body
+end
+
+function request()
+  count = count + 1
+  local token = tokens:read()
+  if not token then
+    tokens:seek('set', 0)
+    token = tokens:read()
+  end
+  local a, b, c = math.floor(count / 65536) % 256, math.floor(count / 256) % 256, count % 256
+  if items > 0 then return template:format(count % items, token, count, a, b, c) end
+  return template:format(token, count, a, b, c)
+end
+
+function done(summary, latency)
+  local errors = summary.errors
+  print(('{"requests":%d,"seconds":%f,"refused":%d,"failed":%d,"p99Ms":%f}'):format(
+    summary.requests, summary.duration / 1e6, errors.status,
+    errors.connect + errors.read + errors.write + errors.timeout, latency:percentile(99) / 1000))
+end

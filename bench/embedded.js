@@ -1,0 +1,48 @@
+import { startEmbedded } from '../test/support/deployment.js';
+import { contest, floor } from './contest.js';
+import { BENCH_ENV, onFresh, openSale, ordersStored, soldOutAnswers, storing, unitsHeld } from './rush.js';
+import { load, memoryMb } from './wrk.js';
+
+const MILLION = 1_000_000;
+export const start = () => startEmbedded(BENCH_ENV);
+
+export function embedded() {
+  return contest('Embedded', {
+    Floor: floor,
+    'Orders stored, one item': onFresh(start, storing()),
+    'Orders stored, 200 items': onFresh(start, storing({ items: 200 })),
+    'Sold-out answers': onFresh(start, soldOutAnswers),
+  });
+}
+
+/** Sends at least `count` purchases, each from a new buyer, and gives the next unused buyer. */
+export async function sendAtLeast(count, target) {
+  let sent = 0;
+  while (sent < count) sent += (await load({ ...target, firstBuyer: sent, seconds: 3 })).requests + 256;
+  return sent;
+}
+
+export async function million() {
+  const full = await start();
+  const rush = await openSale(full);
+  let firstBuyer = await sendAtLeast(MILLION * 1.01, rush.target);
+  const notes = `${(await unitsHeld(rush.sale)).toLocaleString('en')} orders before the first run`;
+  await contest('Embedded, with a million orders in the sale', {
+    Floor: floor,
+    'Orders stored, empty database': onFresh(start, storing()),
+    'Orders stored, after a million': async () => {
+      const result = await ordersStored(full, rush, { firstBuyer });
+      firstBuyer += result.requests + 256;
+      return { ...result, notes };
+    },
+  });
+  await full.stop();
+
+  await onFresh(start, async (flashgate) => {
+    const { target } = await openSale(flashgate, { stock: 100 });
+    const sent = await sendAtLeast(MILLION, target);
+    console.log(
+      `\nPeak memory after ${sent.toLocaleString('en')} refused buyers: ${memoryMb(target.pids[0], 'VmHWM').toFixed(0)} MB.`,
+    );
+  })();
+}

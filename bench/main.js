@@ -1,0 +1,17 @@
+import { cpus } from 'node:os';
+import { embedded, million } from './embedded.js';
+import { SECONDS } from './wrk.js';
+
+const PARTS = { embedded, million };
+const DEFAULT_PARTS = ['embedded', 'million'];
+
+const asked = process.argv.slice(2);
+const names = asked[0] === 'all' ? Object.keys(PARTS) : asked.length > 0 ? asked : DEFAULT_PARTS;
+if (names.some((name) => !PARTS[name])) {
+  console.error(`Usage: npm run bench -- [all | ${Object.keys(PARTS).join(' ')}]`);
+  process.exit(2);
+}
+console.log(`${cpus().length} cores of ${cpus()[0].model}, Node ${process.version}, wrk -t1 -c256 -d${SECONDS}s`);
+process.on('SIGINT', () => process.exit(130));
+for (const name of names) await PARTS[name]();
+process.exit(0);

@@ -1,0 +1,69 @@
+import type { Ledger } from '../ledger/ledger.ts';
+import { BloomFilter, hash32 } from '../runtime/bloom.ts';
+import { viewPublicSale } from '../sale/document.ts';
+import type { Item, Sale } from '../sale/sale.ts';
+import { Cache } from './cache.ts';
+
+/** One edition of a sale, ready to serve. */
+export interface Listing {
+  sale: Sale;
+  itemsBySku: Map<string, Item>;
+  publicJson: string;
+}
+
+/** Sales are never deleted, so their number serves as the edition. */
+interface Directory {
+  edition: number;
+  hashes: number[];
+}
+
+const ALL = 'all';
+const BEFORE_ALL_TIME = Number.MIN_SAFE_INTEGER;
+
+/** Where every request finds its sale. Ids that no sale has are stopped by a filter, short of any store. */
+export class Catalog {
+  readonly #sales: Cache<Sale, Listing>;
+  readonly #directory: Cache<Directory, BloomFilter>;
+  readonly #ledger: Ledger;
+
+  constructor(ledger: Ledger) {
+    this.#ledger = ledger;
+    this.#sales = new Cache({ load: ledger.readSale, prepare: list });
+    this.#directory = new Cache({ load: () => this.#loadDirectory(), prepare: toFilter });
+  }
+
+  peek(id: string): Listing | undefined {
+    return this.#sales.peek(id);
+  }
+
+  async get(id: string): Promise<Listing | undefined> {
+    const cached = this.#sales.peek(id);
+    if (cached) return cached;
+    const directory = await this.#directory.get(ALL);
+    return directory?.mayHave(hash32(id)) ? this.#sales.get(id) : undefined;
+  }
+
+  async put(sale: Sale, created: boolean): Promise<void> {
+    await this.#sales.put(sale.id, sale);
+    if (created) await this.#directory.put(ALL, await this.#loadDirectory());
+  }
+
+  async #loadDirectory(): Promise<Directory> {
+    const sales = await this.#ledger.listSales(BEFORE_ALL_TIME);
+    return { edition: sales.length, hashes: sales.map((sale) => hash32(sale.id)) };
+  }
+}
+
+function list(sale: Sale): Listing {
+  return {
+    sale,
+    itemsBySku: new Map(sale.items.map((item) => [item.sku, item])),
+    publicJson: JSON.stringify(viewPublicSale(sale)),
+  };
+}
+
+function toFilter({ hashes }: Directory): BloomFilter {
+  const filter = new BloomFilter(hashes.length * 4);
+  for (const hash of hashes) filter.add(hash);
+  return filter;
+}

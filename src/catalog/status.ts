@@ -1,0 +1,63 @@
+import type { Clock } from '../runtime/clock.ts';
+import { freeUnits, type ItemStock, type Sale, type Stock, stateOf } from '../sale/sale.ts';
+import type { StatusView } from '../sale/views.ts';
+
+const FRESH_FOR_MS = 200;
+
+export interface StatusSources {
+  clock: Clock;
+  stock(sale: Sale): Promise<Stock>;
+}
+
+interface Slot {
+  json?: string;
+  freshUntil: number;
+  loading?: Promise<string>;
+}
+
+/** A sale's public status as JSON, worked out at most five times a second however many ask. */
+export class StatusBoard {
+  readonly #sources: StatusSources;
+  // Each edition of a sale is a new object, so an edit shows at once and old slots go with it.
+  readonly #slots = new WeakMap<Sale, Slot>();
+
+  constructor(sources: StatusSources) {
+    this.#sources = sources;
+  }
+
+  read(sale: Sale): string | Promise<string> {
+    let slot = this.#slots.get(sale);
+    if (!slot) {
+      slot = { freshUntil: 0 };
+      this.#slots.set(sale, slot);
+    }
+    if (slot.json && this.#sources.clock() < slot.freshUntil) return slot.json;
+    slot.loading ??= this.#load(sale, slot);
+    return slot.loading;
+  }
+
+  async #load(sale: Sale, slot: Slot): Promise<string> {
+    const now = this.#sources.clock();
+    try {
+      slot.json = JSON.stringify(viewStatus(sale, await this.#sources.stock(sale), now));
+      const nextChange = now < sale.opensAt ? sale.opensAt : now < sale.closesAt ? sale.closesAt : Infinity;
+      slot.freshUntil = Math.min(now + FRESH_FOR_MS, nextChange);
+      return slot.json;
+    } finally {
+      slot.loading = undefined;
+    }
+  }
+}
+
+function viewStatus(sale: Sale, stock: Stock, now: number): StatusView {
+  const state = stateOf(sale, now);
+  const items = sale.items.map(({ item, sku }) => ({ sku, state: stateOfItem(stock.items[item]) }));
+  const isOver = state === 'closed' || items.every((item) => item.state === 'sold_out');
+  const secondsToOpening = (sale.opensAt - now) / 1000;
+  return { state, items, pollAfterSeconds: isOver || secondsToOpening > 60 ? 15 : state === 'open' ? 2 : 3 };
+}
+
+function stateOfItem(stock: ItemStock | undefined): StatusView['items'][number]['state'] {
+  if (!stock || freeUnits(stock) > 0) return 'available';
+  return stock.sold >= stock.stock ? 'sold_out' : 'all_held';
+}

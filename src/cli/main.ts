@@ -1,0 +1,37 @@
+#!/usr/bin/env node
+import { Command } from 'commander';
+import { FlashgateError } from '../client/http.ts';
+import { Outage, SetupError } from '../runtime/errors.ts';
+import { packageVersion } from '../runtime/package-files.ts';
+import { Refused } from '../sale/refusals.ts';
+import { apply } from './apply.ts';
+import { audit } from './audit.ts';
+import { backup } from './backup.ts';
+import { demo } from './demo.ts';
+import { keys } from './keys.ts';
+import { migrate } from './migrate.ts';
+import { serve } from './serve.ts';
+import { token } from './token.ts';
+
+const ADVICE: Partial<Record<FlashgateError['code'], string>> = {
+  network: ' Is `flashgate serve` running there? Name another server with --url.',
+  unauthenticated: " Set FLASHGATE_ADMIN_KEY to that server's admin key.",
+};
+
+const program = new Command('flashgate')
+  .description('A flash-sale service. Settings come from FLASHGATE_* environment variables.')
+  .version(packageVersion);
+for (const command of [serve, demo, apply, audit, keys, token, migrate, backup]) {
+  program.addCommand(command.showHelpAfterError('Add --help for usage.'));
+}
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof FlashgateError) console.error(`flashgate: ${error.message}${ADVICE[error.code] ?? ''}`);
+  else if ([SetupError, Outage, Refused].some((kind) => error instanceof kind))
+    console.error(`flashgate: ${(error as Error).message}`);
+  else console.error(error);
+  // A start that failed half-way still has threads and connections open.
+  process.exit(1);
+}

@@ -1,0 +1,9 @@
+import { Command } from 'commander';
+import { readConfig } from '../runtime/config.ts';
+import { closeOnSignal } from './options.ts';
+
+export const serve = new Command('serve').description('migrate the database, then serve').action(async () => {
+  // Loaded here, so that the other commands start without the server's dependencies.
+  const { startApp } = await import('../app.ts');
+  closeOnSignal((await startApp(readConfig(process.env), process.env)).close);
+});

@@ -1,0 +1,15 @@
+import { Command } from 'commander';
+import { buyerTokenSigner } from '../admission/identity.ts';
+import { readConfig } from '../runtime/config.ts';
+import { readSecret } from '../runtime/secrets.ts';
+import { BuyerId, checker } from '../sale/schema.ts';
+import { wholeNumber } from './options.ts';
+
+export const token = new Command('token')
+  .description('sign a buyer token, as the shop would')
+  .argument('<buyer>', "the buyer's id")
+  .option('--seconds <n>', 'how long it is valid', wholeNumber(1, 31_536_000), 3600)
+  .action((buyer: string, { seconds }: { seconds: number }) => {
+    const secret = readSecret('buyerSecret', readConfig(process.env), process.env);
+    console.log(buyerTokenSigner(secret, seconds)(checker(BuyerId, 'The buyer')(buyer)));
+  });

@@ -1,0 +1,9 @@
+import { type Api, behindKeys } from '../api.ts';
+import type { Services } from '../services.ts';
+import { saleRoutes } from './sales.ts';
+
+export function adminRoutes(root: Api, services: Services): void {
+  behindKeys(root, 'admin', { adminKey: services.secrets.adminKey }, (api) => {
+    saleRoutes(api, services);
+  });
+}

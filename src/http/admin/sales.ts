@@ -1,0 +1,57 @@
+import Type from 'typebox';
+import { SaleDocument, SaleId, StoredSale, viewSale } from '../../sale/document.ts';
+import { AuditView } from '../../sale/views.ts';
+import type { Api } from '../api.ts';
+import { findSale, SaleParams } from '../lookups.ts';
+import type { Services } from '../services.ts';
+
+const MAX_SALE_DOCUMENT_BYTES = 4 * 1024 * 1024;
+
+export function saleRoutes(api: Api, { catalog, editor, audit }: Services): void {
+  const oneSale = { params: SaleParams, response: { 200: StoredSale } };
+
+  api.put(
+    '/v1/admin/sales/:sale',
+    {
+      bodyLimit: MAX_SALE_DOCUMENT_BYTES,
+      schema: {
+        summary: 'Create or update a sale.',
+        params: Type.Object({ sale: SaleId }),
+        body: SaleDocument,
+        response: { 200: StoredSale, 201: StoredSale },
+      },
+    },
+    async (request, reply) => {
+      const { sale, created } = await editor.apply(request.params.sale, request.body);
+      return reply.code(created ? 201 : 200).send(viewSale(sale));
+    },
+  );
+
+  api.get(
+    '/v1/admin/sales/:sale',
+    { schema: { ...oneSale, summary: 'Read the whole sale document.' } },
+    async (request) => viewSale(await findSale(catalog, request.params.sale)),
+  );
+
+  api.post('/v1/admin/sales/:sale/pause', { schema: { ...oneSale, summary: 'Stop new purchases.' } }, async (request) =>
+    viewSale((await editor.setPaused(request.params.sale, true)).sale),
+  );
+
+  api.post(
+    '/v1/admin/sales/:sale/resume',
+    { schema: { ...oneSale, summary: 'Allow purchases again.' } },
+    async (request) => viewSale((await editor.setPaused(request.params.sale, false)).sale),
+  );
+
+  api.get(
+    '/v1/admin/sales/:sale/audit',
+    {
+      schema: {
+        summary: 'Check that counters, orders and gate agree.',
+        params: SaleParams,
+        response: { 200: AuditView },
+      },
+    },
+    async (request) => audit(await findSale(catalog, request.params.sale)),
+  );
+}

@@ -1,0 +1,73 @@
+import type { IncomingMessage } from 'node:http';
+import Type from 'typebox';
+import type { Listing } from '../../catalog/catalog.ts';
+import { MAX_UNITS } from '../../sale/document.ts';
+import { OrderView, viewOrder } from '../../sale/order.ts';
+import { refuse } from '../../sale/refusals.ts';
+import type { Item, Sale } from '../../sale/sale.ts';
+import { checker, Strict, Whole } from '../../sale/schema.ts';
+import { type Answer, answer, JSON_TYPE, problem } from '../answers.ts';
+import { attemptAt } from '../buyer/visit.ts';
+import { findListing } from '../lookups.ts';
+import { readJson, SMALL_BODY_BYTES } from '../request.ts';
+import type { Services } from '../services.ts';
+import { type CrowdRoute, jsonOf, pathParameter } from './route.ts';
+
+const IDEMPOTENCY_KEY = /^[!-~]{1,128}$/;
+const PurchaseBody = Strict({ quantity: Type.Optional(Whole(1, MAX_UNITS, 'Default 1.')) });
+const checkBody = checker(PurchaseBody);
+
+const SOLD_OUT = problem(refuse('sold_out'));
+const NO_SUCH_ITEM = problem(refuse('not_found', 'The sale has no such item.'));
+const BAD_KEY = problem(refuse('invalid_request', 'Idempotency-Key must be 1 to 128 visible ASCII characters.'));
+
+export function purchaseRoute(services: Services): CrowdRoute {
+  const { catalog, soldOut, clock, buy } = services;
+
+  function screen(request: IncomingMessage, { sale, itemsBySku }: Listing, sku: string): Answer | Promise<Answer> {
+    const item = itemsBySku.get(sku);
+    if (!item) return NO_SUCH_ITEM;
+    const key = request.headers['idempotency-key'];
+    if (typeof key !== 'string' || !IDEMPOTENCY_KEY.test(key)) return BAD_KEY;
+    return soldOut.refuses(sale, item, key, clock()) ? SOLD_OUT : purchase(request, sale, item, key);
+  }
+
+  async function purchase(request: IncomingMessage, sale: Sale, item: Item, key: string): Promise<Answer> {
+    const { quantity = 1 } = checkBody(await readJson(request, SMALL_BODY_BYTES));
+    const result = await buy(attemptAt(services, request, 'orders', sale, item), key, quantity);
+    if ('code' in result) return problem(result);
+    const status = !result.isNew ? 200 : result.order.state === 'queued' ? 202 : 201;
+    return answer(status, JSON_TYPE, 'no-store', JSON.stringify(viewOrder(sale, result.order)));
+  }
+
+  return {
+    method: 'POST',
+    path: '/v1/sales/{sale}/items/{sku}/orders',
+    handle(request, [saleId = '', sku = '']) {
+      const listing = catalog.peek(saleId);
+      if (listing) return screen(request, listing, sku);
+      return findListing(catalog, saleId).then((found) => screen(request, found, sku));
+    },
+    describe: {
+      tags: ['buyer'],
+      summary: 'Buy. Sending the same purchase again gives the same order.',
+      security: [{ buyerToken: [] }, { pass: [] }],
+      parameters: [
+        pathParameter('sale'),
+        pathParameter('sku'),
+        {
+          name: 'Idempotency-Key',
+          in: 'header',
+          required: true,
+          schema: { type: 'string', pattern: IDEMPOTENCY_KEY.source },
+        },
+      ],
+      requestBody: jsonOf('What to buy.', PurchaseBody),
+      responses: {
+        200: jsonOf('A repeat: the order as it is now.', OrderView),
+        201: jsonOf('The units are held.', OrderView),
+        202: jsonOf('Queued, not yet decided. Read the order with ?wait.', OrderView),
+      },
+    },
+  };
+}

@@ -1,0 +1,47 @@
+import swagger from '@fastify/swagger';
+import { packageVersion } from '../runtime/package-files.ts';
+import { PROBLEM_TYPE, Problem } from './answers.ts';
+import type { Api } from './api.ts';
+import type { CrowdRoute } from './crowd/route.ts';
+
+type Paths = Record<string, Record<string, { responses?: object }>>;
+
+const bearer = (description: string) => ({ type: 'http' as const, scheme: 'bearer', description });
+const REFUSAL = {
+  description: 'A refusal (RFC 9457), with a stable code.',
+  content: { [PROBLEM_TYPE]: { schema: { $ref: '#/components/schemas/Problem' } } },
+};
+
+/** Serves `/openapi.json`, built from the schemas of the routes that are added after this call. */
+export async function describeRoutes(api: Api, crowdRoutes: CrowdRoute[]): Promise<void> {
+  await api.register(swagger, {
+    openapi: {
+      openapi: '3.1.0',
+      info: { title: 'Flashgate', version: packageVersion },
+      components: {
+        schemas: { Problem: Problem as object },
+        securitySchemes: {
+          buyerToken: bearer('A JWT that the shop signs, with sub and exp.'),
+          pass: bearer('A pass from POST /v1/sales/{sale}/passes.'),
+          shopKey: bearer('FLASHGATE_SHOP_KEY'),
+          adminKey: bearer('FLASHGATE_ADMIN_KEY'),
+        },
+      },
+    },
+  });
+  let document: object | undefined;
+  api.get('/openapi.json', { schema: { tags: ['process'], summary: 'This document.' } }, async () => {
+    document ??= complete(structuredClone(api.swagger()) as { paths: Paths }, crowdRoutes);
+    return document;
+  });
+}
+
+function complete(document: { paths: Paths }, crowdRoutes: CrowdRoute[]): object {
+  for (const { path, method, describe } of crowdRoutes) {
+    document.paths[path] = { ...document.paths[path], [method.toLowerCase()]: { ...describe } };
+  }
+  for (const operation of Object.values(document.paths).flatMap(Object.values)) {
+    operation.responses = { ...operation.responses, default: REFUSAL };
+  }
+  return document;
+}

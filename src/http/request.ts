@@ -1,0 +1,46 @@
+import type { IncomingMessage } from 'node:http';
+import { messageOf } from '../runtime/errors.ts';
+import { invalid, Refused, refuse } from '../sale/refusals.ts';
+
+export const SMALL_BODY_BYTES = 4096;
+export const SLOW_CLIENT_MS = 10_000;
+
+export function bearerOf(request: IncomingMessage): string | undefined {
+  const header = request.headers.authorization;
+  return header?.slice(0, 7).toLowerCase() === 'bearer ' ? header.slice(7).trim() : undefined;
+}
+
+export function tooLarge(maxBytes: number): Refused {
+  return new Refused(refuse('too_large', `The body may have at most ${maxBytes} bytes.`));
+}
+
+/** The JSON body, whatever type it claims; `{}` if there is none. Rejects with a refusal. */
+export function readJson(request: IncomingMessage, maxBytes: number): Promise<unknown> {
+  return new Promise((resolve, reject) => {
+    if (Number(request.headers['content-length']) > maxBytes) return reject(tooLarge(maxBytes));
+    const chunks: Buffer[] = [];
+    let size = 0;
+    const deadline = setTimeout(() => reject(new Refused(refuse('too_slow'))), SLOW_CLIENT_MS).unref();
+    request.on('data', (chunk: Buffer) => {
+      size += chunk.length;
+      if (size <= maxBytes) chunks.push(chunk);
+      else reject(tooLarge(maxBytes));
+    });
+    request.on('end', () => {
+      clearTimeout(deadline);
+      try {
+        resolve(size === 0 ? {} : JSON.parse(String(chunks.length === 1 ? chunks[0] : Buffer.concat(chunks))));
+      } catch (error) {
+        reject(invalid(`The body is not valid JSON: ${messageOf(error)}`));
+      }
+    });
+  });
+}
+
+export function decodeSegment(segment: string): string {
+  try {
+    return segment.includes('%') ? decodeURIComponent(segment) : segment;
+  } catch {
+    throw invalid('The URL has a malformed percent-encoding.');
+  }
+}

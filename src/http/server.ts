@@ -1,0 +1,143 @@
+import { createServer, type RequestListener, type Server, STATUS_CODES } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import type { Duplex } from 'node:stream';
+import Fastify, { type FastifyBaseLogger, type FastifyReply, type FastifyRequest, LogController } from 'fastify';
+import type { TSchema } from 'typebox';
+import { codeOf, messageOf, SetupError } from '../runtime/errors.ts';
+import { type Refusal, refuse } from '../sale/refusals.ts';
+import { checker } from '../sale/schema.ts';
+import { adminRoutes } from './admin/routes.ts';
+import { problem, type RefusalFor, refusalsFor, send } from './answers.ts';
+import type { Api } from './api.ts';
+import { buyerRoutes } from './buyer/routes.ts';
+import { cors } from './cors.ts';
+import { dispatcher } from './crowd/dispatch.ts';
+import { purchaseRoute } from './crowd/purchase.ts';
+import { statusRoute } from './crowd/status.ts';
+import { describeRoutes } from './openapi.ts';
+import { processRoutes } from './process.ts';
+import { readJson, SLOW_CLIENT_MS, SMALL_BODY_BYTES } from './request.ts';
+import type { Services } from './services.ts';
+import { shopRoutes } from './shop.ts';
+
+const MAX_CONNECTIONS = 60_000;
+const LISTEN_BACKLOG = 65_535;
+/** Longer than the idle time-out of common proxies, so that they close a connection first. */
+const KEEP_ALIVE_MS = 75_000;
+const UPLOAD_DEADLINE_MS = 600_000;
+const DRAIN_DEADLINE_MS = 15_000;
+
+export interface HttpServer {
+  port: number;
+  /** Stops listening and finishes what is in flight. */
+  close(): Promise<void>;
+}
+
+export async function startServer(services: Services): Promise<HttpServer> {
+  const { config, log } = services;
+  const refusalFor = refusalsFor(log);
+  const crowdRoutes = [purchaseRoute(services), statusRoute(services)];
+  const [answerPreflight, answerCrowd] = [cors(config.corsOrigins), dispatcher(crowdRoutes, refusalFor)];
+  let isDraining = false;
+
+  const api = createApi(log, refusalFor, (toFastify) => (request, response) => {
+    if (isDraining) response.shouldKeepAlive = false;
+    if (!answerPreflight(request, response) && !answerCrowd(request, response)) toFastify(request, response);
+  });
+  await describeRoutes(api, crowdRoutes);
+  processRoutes(api, services);
+  buyerRoutes(api, services);
+  shopRoutes(api, services);
+  adminRoutes(api, services);
+  await api.ready();
+
+  const { server } = api;
+  await listen(server, config.host, config.port);
+  return {
+    port: (server.address() as AddressInfo).port,
+    async close() {
+      isDraining = true;
+      const sweep = setInterval(() => server.closeIdleConnections(), 100);
+      const deadline = setTimeout(() => server.closeAllConnections(), DRAIN_DEADLINE_MS);
+      await new Promise((closed) => server.close(closed));
+      clearInterval(sweep);
+      clearTimeout(deadline);
+    },
+  };
+}
+
+function createApi(
+  log: FastifyBaseLogger,
+  refusalFor: RefusalFor,
+  front: (next: RequestListener) => RequestListener,
+): Api {
+  const refuseWith = (reply: FastifyReply, refusal: Refusal) => {
+    send(reply.hijack().raw, problem(refusal));
+  };
+  const onError = (error: Error & { statusCode?: number }, _request: FastifyRequest, reply: FastifyReply) => {
+    const isClientFault = codeOf(error).startsWith('FST_') && (error.statusCode ?? 500) < 500;
+    refuseWith(reply, isClientFault ? refuse('invalid_request', error.message.slice(0, 200)) : refusalFor(error));
+  };
+  const api = Fastify({
+    loggerInstance: log,
+    logController: new LogController({ disableRequestLogging: true }),
+    bodyLimit: SMALL_BODY_BYTES,
+    routerOptions: { maxParamLength: 2000 },
+    frameworkErrors: onError,
+    clientErrorHandler: refuseBrokenRequest,
+    serverFactory(toFastify) {
+      const timeouts = {
+        headersTimeout: SLOW_CLIENT_MS,
+        requestTimeout: UPLOAD_DEADLINE_MS,
+        keepAliveTimeout: KEEP_ALIVE_MS,
+      };
+      const server = createServer({ ...timeouts, connectionsCheckingInterval: 2000 }, front(toFastify));
+      server.maxConnections = MAX_CONNECTIONS;
+      return server;
+    },
+  });
+  api.removeAllContentTypeParsers();
+  api.addContentTypeParser('*', (request: FastifyRequest) => readJson(request.raw, request.routeOptions.bodyLimit));
+  api.setValidatorCompiler(({ schema, httpPart }) => {
+    const check = checker(schema as TSchema, `The ${httpPart}`);
+    return (value) => {
+      try {
+        return { value: check(value ?? {}) };
+      } catch (error) {
+        return { error: error as Error };
+      }
+    };
+  });
+  api.setSerializerCompiler(() => JSON.stringify);
+  api.setErrorHandler(onError);
+  api.setNotFoundHandler((_request, reply) => refuseWith(reply, refuse('not_found', 'There is no such route.')));
+  api.addHook('onRequest', (_request, reply, done) => {
+    reply.header('cache-control', 'no-store');
+    done();
+  });
+  return api;
+}
+
+/** For what never became a request: there is only the socket to write to. */
+function refuseBrokenRequest(error: Error, socket: Duplex): void {
+  const refusals: Record<string, Refusal> = {
+    ERR_HTTP_REQUEST_TIMEOUT: refuse('too_slow'),
+    HPE_HEADER_OVERFLOW: refuse('too_large', 'The headers are too large.'),
+  };
+  const { status, headers, body } = problem(
+    refusals[codeOf(error)] ?? refuse('invalid_request', 'This is not valid HTTP.'),
+  );
+  const head = headers.map((text, index) => (index % 2 ? `${text}\r\n` : `${text}: `)).join('');
+  if (socket.writable) socket.write(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${head}\r\n${body}`);
+  socket.destroy();
+}
+
+function listen(server: Server, host: string, port: number): Promise<void> {
+  return new Promise((resolve, reject) => {
+    server.once('error', (error) => {
+      const cause = codeOf(error) === 'EADDRINUSE' ? 'the port is in use' : messageOf(error);
+      reject(new SetupError(`Cannot listen on ${host}:${port}: ${cause}. Change FLASHGATE_HOST or FLASHGATE_PORT.`));
+    });
+    server.listen({ host, port, backlog: LISTEN_BACKLOG }, resolve);
+  });
+}

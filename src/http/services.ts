@@ -1,0 +1,33 @@
+import type { Admission } from '../admission/admission.ts';
+import type { Catalog } from '../catalog/catalog.ts';
+import type { StatusBoard } from '../catalog/status.ts';
+import type { SaleEditor } from '../operate/sales.ts';
+import type { Buy } from '../purchase/buying.ts';
+import type { Desk } from '../purchase/desk.ts';
+import type { Settling } from '../purchase/settling.ts';
+import type { SoldOutMemory } from '../purchase/sold-out.ts';
+import type { Clock } from '../runtime/clock.ts';
+import type { Config } from '../runtime/config.ts';
+import type { Log } from '../runtime/log.ts';
+import type { Secrets } from '../runtime/secrets.ts';
+import type { Sale } from '../sale/sale.ts';
+import type { AuditView } from '../sale/views.ts';
+
+/** What the routes are given. */
+export interface Services {
+  config: Config;
+  secrets: Secrets;
+  log: Log;
+  clock: Clock;
+  catalog: Catalog;
+  status: StatusBoard;
+  admission: Admission;
+  soldOut: SoldOutMemory;
+  desk: Desk;
+  buy: Buy;
+  settling: Settling;
+  editor: SaleEditor;
+  audit(sale: Sale): Promise<AuditView>;
+  /** Rejects with Outage while this node cannot sell. */
+  checkReady(): Promise<unknown>;
+}

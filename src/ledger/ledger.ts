@@ -1,0 +1,68 @@
+import { messageOf, Outage } from '../runtime/errors.ts';
+import { packageFile } from '../runtime/package-files.ts';
+import { lazyThread } from '../runtime/thread.ts';
+import { checkFormat, migrate } from './migrate.ts';
+import * as outbox from './outbox.ts';
+import * as readOrders from './read-orders.ts';
+import * as readSales from './read-sales.ts';
+import { record } from './record.ts';
+import * as saveSale from './save-sale.ts';
+import { expireDue, settle } from './settle.ts';
+import type { Store } from './store.ts';
+import type { Consumer } from './tables.ts';
+import { tally } from './tally.ts';
+
+const OPERATIONS = {
+  migrate,
+  checkFormat,
+  record,
+  settle,
+  expireDue,
+  tally,
+  saveSale: saveSale.saveSale,
+  saveItems: saveSale.saveItems,
+  setPaused: saveSale.setPaused,
+  readSale: readSales.readSale,
+  readStock: readSales.readStock,
+  listSales: readSales.listSales,
+  salesWithHolds: readSales.salesWithHolds,
+  ordersOfBuyers: readOrders.ordersOfBuyers,
+  pageOrders: readOrders.pageOrders,
+  pageOrderKeys: readOrders.pageOrderKeys,
+  readOutbox: outbox.readOutbox,
+  finishOutbox: outbox.finishOutbox,
+  discardOutbox: outbox.discardOutbox,
+  close: ({ db }: Store) => db.destroy(),
+};
+
+type Operations = typeof OPERATIONS;
+
+/** The only truth about sales and orders. Every call takes and gives JSON data, and fails with Outage if SQL is away. */
+export type Ledger = {
+  [Name in keyof Operations]: Operations[Name] extends (store: Store, ...args: infer Args) => infer Result
+    ? (...args: Args) => Result
+    : never;
+};
+
+export type Run = (operation: string, args: unknown[]) => Promise<unknown>;
+
+export function runOn(store: Store): Run {
+  return async (operation, args) => {
+    try {
+      return await Reflect.apply(OPERATIONS[operation as keyof Operations], undefined, [store, ...args]);
+    } catch (error) {
+      throw store.dialect.isOutage(error) ? new Outage(`SQL: ${messageOf(error)}`) : error;
+    }
+  };
+}
+
+export function ledgerOver(run: Run): Ledger {
+  const methods = Object.keys(OPERATIONS).map((name) => [name, (...args: unknown[]) => run(name, args)]);
+  return Object.fromEntries(methods);
+}
+
+export function sqliteLedger(file: string, consumers: Consumer[]): Ledger {
+  const thread = lazyThread(packageFile('dist/ledger/sqlite-thread.js'), { file, consumers });
+  const ledger = ledgerOver(thread.call);
+  return { ...ledger, close: () => ledger.close().finally(thread.stop) };
+}

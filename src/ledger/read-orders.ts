@@ -1,0 +1,38 @@
+import { saleKeyOf } from '../sale/order-id.ts';
+import type { Db, Store } from './store.ts';
+import { ORDER_COLUMNS, type StoredOrder } from './tables.ts';
+
+export function selectOrdersOfBuyers(db: Db, saleKey: number, buyerTags: string[]): Promise<StoredOrder[]> {
+  const query = db.selectFrom('orders').select(ORDER_COLUMNS).where('saleKey', '=', saleKey);
+  return query.where('buyerTag', 'in', buyerTags).execute();
+}
+
+/** For each tag, that buyer's orders, oldest first. In a transaction, which a proxy never sends to a replica. */
+export async function ordersOfBuyers(
+  { dialect }: Store,
+  saleId: string,
+  buyerTags: string[],
+): Promise<StoredOrder[][]> {
+  const byBuyer = new Map(buyerTags.map((tag): [string, StoredOrder[]] => [tag, []]));
+  const orders = await dialect.snapshot((trx) => selectOrdersOfBuyers(trx, saleKeyOf(saleId), [...byBuyer.keys()]));
+  for (const order of orders.sort((a, b) => a.seq - b.seq)) byBuyer.get(order.buyerTag)?.push(order);
+  return buyerTags.map((tag) => byBuyer.get(tag) ?? []);
+}
+
+function after(db: Db, saleId: string, afterSeq: number, limit: number) {
+  return db
+    .selectFrom('orders')
+    .where('saleKey', '=', saleKeyOf(saleId))
+    .where('seq', '>', afterSeq)
+    .orderBy('seq')
+    .limit(limit);
+}
+
+export function pageOrders({ db }: Store, saleId: string, afterSeq: number, limit: number): Promise<StoredOrder[]> {
+  return after(db, saleId, afterSeq, limit).select(ORDER_COLUMNS).execute();
+}
+
+/** Just enough of each order to fill the filters that keep losers away from the database. */
+export function pageOrderKeys({ db }: Store, saleId: string, afterSeq: number, limit: number) {
+  return after(db, saleId, afterSeq, limit).select(['seq', 'buyerTag', 'keyHash']).execute();
+}

@@ -1,0 +1,28 @@
+import type { Kysely, SelectQueryBuilder, Transaction } from 'kysely';
+import type { TableDefinition } from './migrations/definition.ts';
+import type { Consumer, Tables } from './tables.ts';
+
+export type Db = Kysely<Tables>;
+export type Trx = Transaction<Tables>;
+
+/** Everything that differs between SQL engines. */
+export interface Dialect {
+  /** Runs `work` in a transaction that may write, again if the engine chose it as a deadlock's victim. */
+  write<Result>(work: (trx: Trx) => Promise<Result>): Promise<Result>;
+  /** Runs `work` on one unchanging view of the data, locking nothing. */
+  snapshot<Result>(work: (trx: Trx) => Promise<Result>): Promise<Result>;
+  forUpdate<Table extends keyof Tables, Row>(
+    query: SelectQueryBuilder<Tables, Table, Row>,
+  ): SelectQueryBuilder<Tables, Table, Row>;
+  /** Statements that are harmless to run twice, because MySQL cannot roll a migration back. */
+  createTable(table: TableDefinition): string[];
+  whileMigrating(work: (db: Db) => Promise<void>): Promise<void>;
+  /** True when the engine is at fault, false when the statement is. */
+  isOutage(error: unknown): boolean;
+}
+
+export interface Store {
+  db: Db;
+  dialect: Dialect;
+  consumers: Consumer[];
+}

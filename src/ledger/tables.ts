@@ -1,0 +1,63 @@
+import type { Order, OrderState } from '../sale/order.ts';
+
+/** Who reads the outbox. Each has its own rows, so none waits for another. */
+export type Consumer = 'gate' | 'webhook' | 'broker';
+
+/** An order, and its place in the sale: the sale's revision when it was inserted. */
+export type StoredOrder = Order & { seq: number };
+
+export interface SaleRow {
+  saleKey: number;
+  id: string;
+  /** JSON of Terms. */
+  terms: string;
+  paused: number;
+  createdAt: number;
+  closesAt: number;
+  edition: number;
+  /** Always `stockVersion` plus the sum of the orders' versions. */
+  revision: number;
+  stockVersion: number;
+  orderCount: number;
+}
+
+export interface ItemRow {
+  saleKey: number;
+  item: number;
+  sku: string;
+  stock: number;
+  held: number;
+  sold: number;
+  limitPerBuyer: number;
+}
+
+export interface Tables {
+  migrations: { version: number };
+  sales: SaleRow;
+  items: ItemRow;
+  /** Apart from `items`, so that the rows which every purchase rewrites stay small. */
+  item_details: { saleKey: number; item: number; details: string };
+  orders: StoredOrder & { saleKey: number };
+  order_changes: { saleKey: number; seq: number; version: number; state: OrderState; actor: string; at: number };
+  outbox: { consumer: Consumer; saleKey: number; revision: number; at: number; changes: string };
+}
+
+export const ORDER_COLUMNS = [
+  'seq',
+  'buyerTag',
+  'orderTag',
+  'buyer',
+  'item',
+  'sku',
+  'quantity',
+  'unitPrice',
+  'keyHash',
+  'createdAt',
+  'state',
+  'version',
+  'expiresAt',
+  'paidAt',
+  'checkoutReference',
+  'paymentReference',
+  'reason',
+] as const;

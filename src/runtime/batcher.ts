@@ -1,0 +1,64 @@
+import { Overload } from './errors.ts';
+
+export interface BatchLimits {
+  maxBatchSize: number;
+  /** Over all keys. Past it, `add` fails at once with Overload. */
+  maxWaiting: number;
+}
+
+interface Waiter<In, Out> {
+  input: In;
+  resolve(output: Out): void;
+  reject(error: unknown): void;
+}
+
+const QUEUE_FULL = new Overload('Too many requests are waiting.');
+
+/**
+ * Runs one batch at a time for each key, and the next batch takes whatever arrived meanwhile.
+ * An idle key starts on setImmediate, so a lone request waits for no timer.
+ */
+export class Batcher<Key, In, Out> {
+  readonly #queues = new Map<Key, Waiter<In, Out>[]>();
+  readonly #run: (key: Key, inputs: In[]) => Promise<Out[]>;
+  readonly #limits: BatchLimits;
+  #waiting = 0;
+
+  constructor(limits: BatchLimits, run: (key: Key, inputs: In[]) => Promise<Out[]>) {
+    this.#limits = limits;
+    this.#run = run;
+  }
+
+  add(key: Key, input: In): Promise<Out> {
+    if (this.#waiting >= this.#limits.maxWaiting) return Promise.reject(QUEUE_FULL);
+    this.#waiting++;
+    return new Promise((resolve, reject) => {
+      const waiter = { input, resolve, reject };
+      const queue = this.#queues.get(key);
+      if (queue) {
+        queue.push(waiter);
+        return;
+      }
+      const started = [waiter];
+      this.#queues.set(key, started);
+      setImmediate(() => this.#drain(key, started));
+    });
+  }
+
+  async #drain(key: Key, queue: Waiter<In, Out>[]): Promise<void> {
+    while (queue.length > 0) {
+      const batch = queue.splice(0, this.#limits.maxBatchSize);
+      this.#waiting -= batch.length;
+      try {
+        const outputs = await this.#run(
+          key,
+          batch.map((waiter) => waiter.input),
+        );
+        for (const [index, waiter] of batch.entries()) waiter.resolve(outputs[index] as Out);
+      } catch (error) {
+        for (const waiter of batch) waiter.reject(error);
+      }
+    }
+    this.#queues.delete(key);
+  }
+}

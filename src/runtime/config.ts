@@ -1,0 +1,62 @@
+import { resolve } from 'node:path';
+import { SetupError } from './errors.ts';
+
+export type Environment = Record<string, string | undefined>;
+
+export interface Config {
+  host: string;
+  port: number;
+  publicUrl: string | undefined;
+  corsOrigins: string[];
+  dataDir: string;
+  logLevel: string;
+}
+
+export function readConfig(env: Environment): Config {
+  const text = (name: string) => env[name]?.trim() || undefined;
+  const list = (name: string) =>
+    text(name)
+      ?.split(/[\s,]+/)
+      .filter(Boolean) ?? [];
+
+  function integer(name: string, fallback: number, min: number, max: number): number {
+    const value = Number(text(name) ?? fallback);
+    if (Number.isInteger(value) && value >= min && value <= max) return value;
+    throw new SetupError(`${name} must be a whole number from ${min} to ${max}, not "${text(name)}".`);
+  }
+
+  function choice<const Word extends string>(name: string, words: [Word, ...Word[]]): Word {
+    const word = words.find((candidate) => candidate === (text(name) ?? words[0]));
+    if (word) return word;
+    throw new SetupError(`${name} must be one of ${words.join(', ')}, not "${text(name)}".`);
+  }
+
+  function url(name: string, schemes: string[]): string | undefined {
+    const value = text(name);
+    return value && checkUrl(name, value, schemes);
+  }
+
+  return {
+    host: text('FLASHGATE_HOST') ?? '127.0.0.1',
+    port: integer('FLASHGATE_PORT', 8080, 0, 65_535),
+    publicUrl: url('FLASHGATE_PUBLIC_URL', WEB)?.replace(/\/+$/, ''),
+    corsOrigins: list('FLASHGATE_CORS_ORIGINS').map(
+      (origin) => new URL(checkUrl('FLASHGATE_CORS_ORIGINS', origin, WEB)).origin,
+    ),
+    dataDir: resolve(text('FLASHGATE_DATA_DIR') ?? 'flashgate-data'),
+    logLevel: choice('FLASHGATE_LOG_LEVEL', ['info', 'debug', 'warn', 'error', 'silent']),
+  };
+}
+
+const WEB = ['http', 'https'];
+
+/** The message leaves the value out: a URL may hold a password. */
+function checkUrl(name: string, value: string, schemes: string[]): string {
+  if (URL.canParse(value) && schemes.some((scheme) => value.startsWith(`${scheme}://`))) return value;
+  throw new SetupError(`${name} must be a URL that starts with ${schemes.map((s) => `${s}://`).join(' or ')}.`);
+}
+
+export function listenUrl(host: string, port: number): string {
+  const reachable = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host;
+  return `http://${reachable.includes(':') ? `[${reachable}]` : reachable}:${port}`;
+}

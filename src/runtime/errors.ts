@@ -1,0 +1,20 @@
+/** Something that the person running Flashgate can put right. Printed as one line, with no stack. */
+export class SetupError extends Error {}
+
+/** A store is away or full. The same call may succeed later, so callers answer 503 or retry. */
+export class Outage extends Error {}
+
+/** A queue has reached its ceiling. */
+export class Overload extends Error {}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message || error.name : String(error);
+}
+
+export function codeOf(error: unknown): string {
+  return error instanceof Error && 'code' in error ? String(error.code) : '';
+}
+
+export function invariant(holds: unknown, what: string): asserts holds {
+  if (!holds) throw new Error(`Broken invariant: ${what}`);
+}

@@ -1,0 +1,76 @@
+import { createHmac, hash, randomBytes, timingSafeEqual } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Config, Environment } from './config.ts';
+import { messageOf, SetupError } from './errors.ts';
+
+export const SECRET_VARIABLES = {
+  adminKey: 'FLASHGATE_ADMIN_KEY',
+  shopKey: 'FLASHGATE_SHOP_KEY',
+  buyerSecret: 'FLASHGATE_BUYER_SECRET',
+  secret: 'FLASHGATE_SECRET',
+} as const;
+
+export type SecretName = keyof typeof SECRET_VARIABLES;
+export type Secrets = Record<SecretName, string>;
+
+const MIN_SECRET_LENGTH = 32;
+const secretsFile = (config: Config) => join(config.dataDir, 'secrets.json');
+
+/** Every secret; those in neither the environment nor the data folder are generated into the folder. */
+export function ensureSecrets(config: Config, env: Environment): Secrets {
+  const stored = readStored(config);
+  const names = Object.keys(SECRET_VARIABLES) as SecretName[];
+  const missing = names.filter((name) => !env[SECRET_VARIABLES[name]] && !stored[name]);
+  if (missing.length > 0) {
+    for (const name of missing) stored[name] = randomBytes(32).toString('base64url');
+    writeStored(config, stored);
+  }
+  const secrets = Object.fromEntries(names.map((name) => [name, readSecret(name, config, env)])) as Secrets;
+  if (new Set(Object.values(secrets)).size < names.length) {
+    throw new SetupError(`${Object.values(SECRET_VARIABLES).join(', ')} must all differ.`);
+  }
+  return secrets;
+}
+
+export function readSecret(name: SecretName, config: Config, env: Environment): string {
+  const variable = SECRET_VARIABLES[name];
+  const value = env[variable] || readStored(config)[name];
+  if (!value) throw new SetupError(`Set ${variable}, or set FLASHGATE_DATA_DIR to the server's data folder.`);
+  return checkLength(variable, value);
+}
+
+export function checkLength(variable: string, secret: string): string {
+  if (secret.length >= MIN_SECRET_LENGTH) return secret;
+  throw new SetupError(`${variable} needs at least ${MIN_SECRET_LENGTH} characters; try \`openssl rand -hex 32\`.`);
+}
+
+/** One key for each purpose, so that nothing signed for one is accepted for another. */
+export function deriveKey(secret: string, purpose: string): string {
+  return createHmac('sha256', secret).update(purpose).digest('hex');
+}
+
+export function sameSecret(given: string, expected: string): boolean {
+  return timingSafeEqual(hash('sha256', given, 'buffer'), hash('sha256', expected, 'buffer'));
+}
+
+function readStored(config: Config): Partial<Secrets> {
+  const file = secretsFile(config);
+  try {
+    return existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : {};
+  } catch {
+    // A JSON error would quote the file's text.
+    throw new SetupError(`${file} cannot be read. Restore it, or delete it to generate new secrets.`);
+  }
+}
+
+function writeStored(config: Config, secrets: Partial<Secrets>): void {
+  const draft = `${secretsFile(config)}.${process.pid}`;
+  try {
+    mkdirSync(config.dataDir, { recursive: true, mode: 0o700 });
+    writeFileSync(draft, JSON.stringify(secrets, null, 2), { mode: 0o600, flush: true });
+    renameSync(draft, secretsFile(config));
+  } catch (error) {
+    throw new SetupError(`FLASHGATE_DATA_DIR cannot be written: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,113 @@
+import Type, { type Static } from 'typebox';
+import { formatMoney } from './money.ts';
+import { orderIdOf, type Tags } from './order-id.ts';
+import type { Refusal } from './refusals.ts';
+import type { Sale } from './sale.ts';
+import { Choice, Money, Time } from './schema.ts';
+import { formatTime } from './time.ts';
+
+export const ORDER_STATES = [
+  'queued',
+  'held',
+  'paid',
+  'expired',
+  'cancelled',
+  'rejected',
+  'refund_due',
+  'refunded',
+] as const;
+export type OrderState = (typeof ORDER_STATES)[number];
+
+/** A request to buy that has passed admission. */
+export interface Purchase extends Tags {
+  buyer: string;
+  item: number;
+  sku: string;
+  quantity: number;
+  /** The price when the purchase was accepted, in minor units. */
+  unitPrice: number;
+  /** `hash32` of the idempotency key, for the sold-out memory. */
+  keyHash: number;
+  createdAt: number;
+}
+
+/** What changes over an order's life. */
+export interface Progress {
+  state: OrderState;
+  version: number;
+  expiresAt: number | null;
+  paidAt?: number | null;
+  checkoutReference?: string | null;
+  paymentReference?: string | null;
+  reason?: string | null;
+}
+
+export type Order = Purchase & Progress;
+
+/** Spelt out because this runs for every order, and spreading two objects is several times slower. */
+export function orderFrom(purchase: Purchase, progress: Progress): Order {
+  return {
+    buyerTag: purchase.buyerTag,
+    orderTag: purchase.orderTag,
+    buyer: purchase.buyer,
+    item: purchase.item,
+    sku: purchase.sku,
+    quantity: purchase.quantity,
+    unitPrice: purchase.unitPrice,
+    keyHash: purchase.keyHash,
+    createdAt: purchase.createdAt,
+    state: progress.state,
+    version: progress.version,
+    expiresAt: progress.expiresAt,
+    reason: progress.reason ?? null,
+  };
+}
+
+/** The outcome of a purchase that was not refused. */
+export interface Placed {
+  order: Order;
+  isNew: boolean;
+}
+
+export const NO_SUCH_ORDER: Refusal = { code: 'not_found', detail: 'There is no such order.' };
+
+export const OrderView = Type.Object({
+  id: Type.String(),
+  sale: Type.String(),
+  sku: Type.String(),
+  buyer: Type.String(),
+  quantity: Type.Integer(),
+  unitPrice: Money,
+  total: Money,
+  currency: Type.String(),
+  state: Choice(ORDER_STATES),
+  version: Type.Integer({ description: '0 while queued, then from 1, rising with every change.' }),
+  createdAt: Time,
+  expiresAt: Type.Union([Time, Type.Null()], { description: 'When the hold ends; null if there never was one.' }),
+  paidAt: Type.Optional(Time),
+  checkoutReference: Type.Optional(Type.String()),
+  paymentReference: Type.Optional(Type.String()),
+  reason: Type.Optional(Type.String()),
+});
+export type OrderView = Static<typeof OrderView>;
+
+export function viewOrder(sale: Pick<Sale, 'id' | 'currency' | 'decimals'>, order: Order): OrderView {
+  return {
+    id: orderIdOf(sale.id, order),
+    sale: sale.id,
+    sku: order.sku,
+    buyer: order.buyer,
+    quantity: order.quantity,
+    unitPrice: formatMoney(order.unitPrice, sale.decimals),
+    total: formatMoney(BigInt(order.unitPrice) * BigInt(order.quantity), sale.decimals),
+    currency: sale.currency,
+    state: order.state,
+    version: order.version,
+    createdAt: formatTime(order.createdAt),
+    expiresAt: order.expiresAt === null ? null : formatTime(order.expiresAt),
+    paidAt: order.paidAt ? formatTime(order.paidAt) : undefined,
+    checkoutReference: order.checkoutReference ?? undefined,
+    paymentReference: order.paymentReference ?? undefined,
+    reason: order.reason ?? undefined,
+  };
+}

@@ -1,0 +1,102 @@
+import { describe, expect, test } from 'vitest';
+import { outcome } from '../support/driver.js';
+import { countBy, inParallel, tokenOf } from '../support/flashgate.js';
+import { until } from '../support/processes.js';
+import { useFlashgate } from '../support/profile.js';
+
+const flashgate = await useFlashgate();
+const { pay, shop, reaches } = flashgate;
+
+/** A sale in which Ann's hold has expired, and later holds are long. */
+async function afterAnnExpired(fields) {
+  const sale = await flashgate.createSale({ holdSeconds: 1, ...fields });
+  const expired = await sale.win('ann');
+  await sale.save({ holdSeconds: 600 });
+  await reaches(expired, 'expired');
+  return { sale, expired };
+}
+
+describe.concurrent('late payments', () => {
+  test('one for a unit that another buyer now holds is refund_due', async () => {
+    const { sale, expired } = await afterAnnExpired({ stock: 1 });
+    const bobs = await sale.win('bob');
+    expect((await pay(expired)).body).toMatchObject({ state: 'refund_due', reason: 'sold_out' });
+    expect(outcome(await shop('GET', bobs.id))).toBe('held');
+    for (let repeat = 0; repeat < 2; repeat++) {
+      expect((await shop('POST', `${expired.id}/refunded`)).body).toMatchObject({ state: 'refunded', version: 4 });
+    }
+    expect(await sale.counts()).toMatchObject([{ held: 1, sold: 0 }]);
+  });
+
+  test('one that stock and limits allow is paid', async () => {
+    const { sale, expired } = await afterAnnExpired({ stock: 1 });
+    expect(outcome(await pay(expired))).toBe('paid');
+    expect(outcome(await sale.buy('bob'))).toBe('sold_out');
+    expect(await sale.counts()).toMatchObject([{ available: 0, sold: 1 }]);
+  });
+
+  test('a buyer who pays for an expired order and its replacement keeps one', async () => {
+    const { sale, expired } = await afterAnnExpired();
+    const answers = await Promise.all([expired, await sale.win('ann')].map((order) => pay(order)));
+    expect(answers.map(outcome)).toEqual(['refund_due', 'paid']);
+    expect(await sale.counts()).toMatchObject([{ held: 0, sold: 1 }]);
+  });
+
+  test('payments around the instant of expiry each have one outcome', async () => {
+    const sale = await flashgate.createSale({ stock: 40, holdSeconds: 1 });
+    const answers = await inParallel(40, 40, async (index) => {
+      const order = await sale.win(`buyer-${index}`);
+      await until('the moment to pay', () => Date.now() >= Date.parse(order.expiresAt) + (index - 10) * 15);
+      return pay(order);
+    });
+    expect(countBy(answers.map(outcome))).toEqual({ paid: 40 });
+    expect(await sale.counts()).toMatchObject([{ held: 0, sold: 40 }]);
+  });
+
+  test('an expired order cannot be claimed or cancelled', async () => {
+    const { expired } = await afterAnnExpired();
+    expect(outcome(await shop('POST', `${expired.id}/claim`, { buyer: 'ann', reference: 'c' }))).toBe('wrong_state');
+    expect(outcome(await flashgate.cancel(expired))).toBe('wrong_state');
+  });
+});
+
+test('the same payment 20 times counts once, and does not undo a cancellation', async () => {
+  const sale = await flashgate.createSale();
+  const order = await sale.win('ann');
+  for (const { body } of await inParallel(20, 20, () => pay(order, 'p-1'))) {
+    expect(body).toMatchObject({ state: 'paid', version: 2, paymentReference: 'p-1' });
+  }
+  expect(outcome(await pay(order, 'p-2'))).toBe('wrong_state');
+  expect(outcome(await flashgate.cancel(order))).toBe('wrong_state');
+  expect(outcome(await shop('POST', `${order.id}/cancel`))).toBe('cancelled');
+  expect((await pay(order, 'p-1')).body).toMatchObject({ state: 'cancelled', version: 3 });
+  expect(await sale.counts()).toMatchObject([{ available: 10 }]);
+});
+
+test('a first payment for a cancelled order is refund_due', async () => {
+  const order = await (await flashgate.createSale()).win('ann');
+  await flashgate.cancel(order);
+  expect(outcome(await pay(order))).toBe('refund_due');
+});
+
+test('a claim ties an order to one buyer and one checkout, and extends the hold once', async () => {
+  const order = await (await flashgate.createSale({ holdSeconds: 60, checkoutSeconds: 600 })).win('ann');
+  const claim = (buyer, reference) => shop('POST', `${order.id}/claim`, { buyer, reference });
+  expect(outcome(await claim('ann ', 'c-1'))).toBe('forbidden');
+  const { body } = await claim('ann', 'c-1');
+  expect(Date.parse(body.expiresAt) - Date.parse(order.expiresAt)).toBeGreaterThanOrEqual(540_000);
+  expect((await claim('ann', 'c-1')).body).toEqual(body);
+  expect(outcome(await claim('ann', 'c-2'))).toBe('wrong_state');
+  expect(outcome(await flashgate.cancel(order))).toBe('wrong_state');
+  expect((await flashgate.as('ann', 'GET', `/v1/orders/${order.id}`)).body).toEqual(body);
+});
+
+test("nobody reads or cancels another's order, and a buyer cannot pay", async () => {
+  const order = await (await flashgate.createSale()).win('ann');
+  expect(outcome(await flashgate.as('bob', 'GET', `/v1/orders/${order.id}`))).toBe('not_found');
+  expect(outcome(await flashgate.as('bob', 'POST', `/v1/orders/${order.id}/cancel`))).toBe('not_found');
+  const paying = { bearer: tokenOf('ann'), json: { reference: 'p' } };
+  expect((await flashgate.call('POST', `/v1/shop/orders/${order.id}/pay`, paying)).status).toBe(401);
+  expect(outcome(await pay({ id: `${order.id.slice(0, -4)}AAAA` }))).toBe('not_found');
+  expect((await shop('GET', order.id)).body).toEqual(order);
+});

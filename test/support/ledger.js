@@ -1,0 +1,41 @@
+import { join } from 'node:path';
+import { afterAll } from 'vitest';
+import { ledgerOver, runOn } from '../../src/ledger/ledger.ts';
+import { openSqlite } from '../../src/ledger/sqlite.ts';
+import { buyerTagOf, orderTagOf } from '../../src/sale/order-id.ts';
+import { tempFolder } from './processes.js';
+
+/** The ledger on the engine that this test project is for. */
+export async function useLedger() {
+  const store = openSqlite(join(tempFolder('ledger'), 'test.db'), ['gate', 'webhook']);
+  const ledger = ledgerOver(runOn(store));
+  await ledger.migrate();
+  afterAll(() => ledger.close());
+  return { ledger, db: store.db };
+}
+
+export const termsOf = (fields) => ({
+  name: 'Test',
+  opensAt: 0,
+  closesAt: 9e12,
+  currency: 'CNY',
+  decimals: 2,
+  holdSeconds: 10,
+  checkoutSeconds: 20,
+  maxUnpaidPerBuyer: 3,
+  ...fields,
+});
+
+export const itemOf = (item, stock, limitPerBuyer = 1) => ({
+  sku: `sku${item}`,
+  name: 'Item',
+  price: 100,
+  stock,
+  limitPerBuyer,
+});
+
+export function purchaseOf(sale, buyer, { item = 0, key = 'key', quantity = 1 } = {}) {
+  const sku = `sku${item}`;
+  const tags = { buyerTag: buyerTagOf(buyer), orderTag: orderTagOf(sale, sku, buyer, key) };
+  return { ...tags, buyer, item, sku, quantity, unitPrice: 100, keyHash: 1, createdAt: 1 };
+}

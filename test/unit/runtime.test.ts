@@ -1,0 +1,46 @@
+import { expect, test } from 'vitest';
+import { startJobs } from '../../src/jobs/scheduler.ts';
+import { Batcher } from '../../src/runtime/batcher.ts';
+import { BloomFilter, hash32 } from '../../src/runtime/bloom.ts';
+import { Overload } from '../../src/runtime/errors.ts';
+import { createLog } from '../../src/runtime/log.ts';
+
+test('a batcher groups by key, keeps arrival order, and has a ceiling', async () => {
+  const batches = [];
+  const batcher = new Batcher({ maxBatchSize: 3, maxWaiting: 5 }, async (key, inputs) => {
+    batches.push([key, ...inputs]);
+    return inputs.map((input) => input * 2);
+  });
+  const answers = [1, 2, 3, 4].map((input) => batcher.add('a', input)).concat(batcher.add('b', 5));
+  await expect(batcher.add('a', 6)).rejects.toBeInstanceOf(Overload);
+  expect(await Promise.all(answers)).toEqual([2, 4, 6, 8, 10]);
+  expect(batches).toEqual([
+    ['a', 1, 2, 3],
+    ['a', 4],
+    ['b', 5],
+  ]);
+});
+
+test('a failed batch fails only its own callers', async () => {
+  const batcher = new Batcher({ maxBatchSize: 1, maxWaiting: 5 }, async (_key, [input]) => [input.toUpperCase()]);
+  const results = await Promise.allSettled([batcher.add('a', null), batcher.add('a', 'x')]);
+  expect(results).toMatchObject([{ status: 'rejected' }, { value: 'X' }]);
+});
+
+test('a Bloom filter never forgets, and is seldom wrong within its capacity', () => {
+  const filter = new BloomFilter(10_000);
+  const hashes = (prefix) => Array.from({ length: 10_000 }, (_, index) => hash32(`${prefix}${index}`));
+  for (const hash of hashes('in')) filter.add(hash);
+  expect(hashes('in').every((hash) => filter.mayHave(hash))).toBe(true);
+  expect(hashes('out').filter((hash) => filter.mayHave(hash)).length).toBeLessThan(20);
+});
+
+test('a background job that fails runs again', async () => {
+  let runs = 0;
+  const run = async () => {
+    if (++runs < 3) throw new Error('Not yet.');
+  };
+  const stop = startJobs([{ name: 'flaky', everyMs: 60_000, run }], createLog('silent'));
+  await expect.poll(() => runs).toBe(3);
+  await stop();
+});
