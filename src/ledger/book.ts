@@ -114,7 +114,9 @@ export class Book {
   async save(store: Store, now: number): Promise<void> {
     if (this.#inserted.length === 0 && this.#updates.size === 0) return;
     const { saleKey, revision, orderCount } = this.#sale;
-    if (this.#inserted.length > 0) await this.#trx.insertInto('orders').values(this.#inserted).execute();
+    const [first] = this.#inserted;
+    if (first)
+      await store.dialect.insertRows(this.#trx, 'orders', Object.keys(first), this.#inserted.map(Object.values));
     if (this.#updates.size > 0) await this.#saveUpdates();
     if (this.#touchedItems.size > 0) await this.#saveCounters();
     await this.#trx.updateTable('sales').set({ revision, orderCount }).where('saleKey', '=', saleKey).execute();

@@ -14,7 +14,8 @@ const TYPES = { int: 'INTEGER', bigint: 'INTEGER', tag: 'TEXT', line: 'TEXT', te
 export const databaseFile = (dataDir: string) => join(dataDir, 'flashgate.db');
 
 export function openSqlite(file: string, consumers: Consumer[]): Store {
-  const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: async () => connect(file) }) });
+  let connection: ReturnType<typeof connect>;
+  const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: async () => (connection = connect(file)) }) });
   const transaction: Store['dialect']['write'] = (work) => db.transaction().execute(work);
   return {
     db,
@@ -24,6 +25,13 @@ export function openSqlite(file: string, consumers: Consumer[]): Store {
       snapshot: transaction,
       // One connection writes, one transaction at a time: that is the lock.
       forUpdate: (query) => query,
+      // Row by row: a many-row INSERT copies every page that it touches into an undo journal.
+      async insertRows(_trx, table, columns, rows) {
+        const insert = connection.prepare(
+          `INSERT INTO ${table} (${quoted(columns)}) VALUES (${columns.map(() => '?')})`,
+        );
+        for (const row of rows) insert.run(...row);
+      },
       createTable,
       whileMigrating: transaction,
       isOutage: (error) =>
@@ -34,12 +42,15 @@ export function openSqlite(file: string, consumers: Consumer[]): Store {
 
 function connect(file: string) {
   const database = new Database(file);
+  // Each order rewrites one random page of the id index, so small pages mean fewer bytes to sync.
+  database.pragma('page_size = 2048');
   database.pragma('journal_mode = WAL');
   // The default under WAL is NORMAL, which can lose a commit when the power fails.
   database.pragma('synchronous = FULL');
   // A checkpoint rewrites each page of the id index once, however often it changed: rare ones are cheaper.
-  database.pragma('wal_autocheckpoint = 20000');
+  database.pragma('wal_autocheckpoint = 40000');
   database.pragma('cache_size = -49152');
+
   const statements = new LRUCache<string, Database.Statement>({
     maxSize: MAX_CACHED_SQL_CHARACTERS,
     sizeCalculation: (_statement, text) => text.length,
@@ -61,7 +72,19 @@ function createTable(table: TableDefinition): string[] {
     `CREATE TABLE IF NOT EXISTS ${table.name} (${tableLines(table, TYPES).join(', ')}) STRICT, WITHOUT ROWID`,
     ...index('UNIQUE INDEX', table.unique),
     ...index('INDEX', table.indexes),
+    ...(table.primaryKey[0] === 'saleKey' && table.unique ? expectOneHugeSale(table) : []),
   ];
+}
+
+/** Left alone, the planner takes a sale for ten rows and scans them all to find a buyer: 110 µs an order, and growing. */
+function expectOneHugeSale({ name, primaryKey, unique, indexes }: TableDefinition): string[] {
+  const keys = Object.entries({ ...unique, ...indexes }).map(
+    ([index, columns]) => [`${name}_${index}`, columns] as const,
+  );
+  const rows = [[name, primaryKey] as const, ...keys].map(
+    ([index, columns]) => `('${name}', '${index}', '1000000 1000000${' 1'.repeat(columns.length - 1)}')`,
+  );
+  return ['ANALYZE sqlite_schema', `INSERT INTO sqlite_stat1 VALUES ${rows.join(', ')}`, 'ANALYZE sqlite_schema'];
 }
 
 /** Keeps a second server out of the data folder. The system frees the lock however the process ends. */

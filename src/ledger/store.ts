@@ -14,6 +14,8 @@ export interface Dialect {
   forUpdate<Table extends keyof Tables, Row>(
     query: SelectQueryBuilder<Tables, Table, Row>,
   ): SelectQueryBuilder<Tables, Table, Row>;
+  /** Goes round the query builder, which would cost more than the engine does. */
+  insertRows(trx: Trx, table: keyof Tables, columns: string[], rows: unknown[][]): Promise<unknown>;
   /** Statements that are harmless to run twice, because MySQL cannot roll a migration back. */
   createTable(table: TableDefinition): string[];
   whileMigrating(work: (db: Db) => Promise<void>): Promise<void>;

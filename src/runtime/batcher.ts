@@ -12,6 +12,7 @@ interface Waiter<In, Out> {
   reject(error: unknown): void;
 }
 
+const SPLIT_FROM = 128;
 const QUEUE_FULL = new Overload('Too many requests are waiting.');
 
 /**
@@ -46,8 +47,11 @@ export class Batcher<Key, In, Out> {
   }
 
   async #drain(key: Key, queue: Waiter<In, Out>[]): Promise<void> {
-    while (queue.length > 0) {
-      const batch = queue.splice(0, this.#limits.maxBatchSize);
+    // A crowd that arrives together would also be answered together, leaving this thread and the store to wait
+    // for each other in turn. Two halves keep both at work.
+    let size = queue.length >= SPLIT_FROM ? Math.ceil(queue.length / 2) : Infinity;
+    for (; queue.length > 0; size = Infinity) {
+      const batch = queue.splice(0, Math.min(size, this.#limits.maxBatchSize));
       this.#waiting -= batch.length;
       try {
         const outputs = await this.#run(

@@ -11,6 +11,16 @@ export function parseTime(field: string, time: string): number {
   return instant;
 }
 
+// The orders of one batch share a handful of instants, and formatting one takes a microsecond.
+const MAX_REMEMBERED = 64;
+const formatted = new Map<number, string>();
+
 export function formatTime(epochMs: number): string {
-  return new Date(epochMs).toISOString();
+  let text = formatted.get(epochMs);
+  if (text === undefined) {
+    if (formatted.size >= MAX_REMEMBERED) formatted.clear();
+    text = new Date(epochMs).toISOString();
+    formatted.set(epochMs, text);
+  }
+  return text;
 }
