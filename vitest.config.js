@@ -1,19 +1,26 @@
 import { defineConfig } from 'vitest/config';
 
-const project = (name, include, options = {}) => ({
+const project = (name, folders, env) => ({
   test: {
     name,
-    include: include.map((folder) => `test/${folder}/*.test.ts`),
-    testTimeout: 60_000,
-    hookTimeout: 120_000,
+    include: folders.map((folder) => `test/${folder}/*.test.ts`),
+    env,
+    testTimeout: 90_000,
+    hookTimeout: 180_000,
     expect: { poll: { timeout: 15_000, interval: 50 } },
-    ...options,
   },
 });
 
 export default defineConfig({
   test: {
     maxWorkers: 2,
-    projects: [project('embedded', ['unit', 'ledger', 'behaviour', 'embedded'])],
+    projects: [
+      project('embedded', ['unit', 'ledger', 'behaviour', 'embedded'], {
+        TEST_PROFILE: 'embedded',
+        TEST_ENGINE: 'sqlite',
+      }),
+      project('cluster', ['ledger', 'behaviour', 'cluster'], { TEST_PROFILE: 'cluster', TEST_ENGINE: 'mariadb' }),
+      project('mysql', ['ledger'], { TEST_ENGINE: 'mysql' }),
+    ],
   },
 });

@@ -3,12 +3,12 @@ import { Catalog } from './catalog/catalog.ts';
 import { StatusBoard } from './catalog/status.ts';
 import { startServer } from './http/server.ts';
 import { startJobs } from './jobs/scheduler.ts';
-import { sqliteLedger } from './ledger/ledger.ts';
-import { databaseFile, lockDataFolder } from './ledger/sqlite.ts';
-import { audit } from './operate/audit.ts';
+import { openLedgers } from './ledger/open.ts';
+import { auditing } from './operate/audit.ts';
 import { SaleEditor } from './operate/sales.ts';
+import { clusterProfile } from './profiles/cluster.ts';
+import { embeddedProfile } from './profiles/embedded.ts';
 import { buying } from './purchase/buying.ts';
-import { LedgerDesk } from './purchase/ledger-desk.ts';
 import { Settling } from './purchase/settling.ts';
 import { SoldOutMemory } from './purchase/sold-out.ts';
 import { type Config, type Environment, listenUrl } from './runtime/config.ts';
@@ -21,20 +21,19 @@ export interface App {
   close(): Promise<void>;
 }
 
-export function openLedger(config: Config) {
-  const unlock = lockDataFolder(config.dataDir);
-  const ledger = sqliteLedger(databaseFile(config.dataDir), []);
-  return { ...ledger, close: () => ledger.close().finally(unlock) };
-}
-
 export async function startApp(config: Config, env: Environment): Promise<App> {
   const [clock, log] = [Date.now, createLog(config.logLevel)];
-  const ledger = openLedger(config);
+  const ledgers = openLedgers(config, config.redisUrl ? ['gate'] : []);
+  const { ledger, bulk } = ledgers;
   const secrets = ensureSecrets(config, env);
-  await ledger.migrate();
+  await (config.migrateOnStart ? ledgers.migrate() : ledger.checkFormat());
 
-  const desk = new LedgerDesk(ledger, clock);
-  const catalog = new Catalog(ledger);
+  const surroundings = { config, ledgers, clock, log };
+  const profile = await (config.redisUrl
+    ? clusterProfile(config.redisUrl, surroundings)
+    : embeddedProfile(surroundings));
+  const { desk } = profile;
+  const catalog = new Catalog(ledger, profile.sharedCache);
   const admission = new Admission(secrets);
   const soldOut = new SoldOutMemory(desk, clock);
   const settling = new Settling(ledger, desk, soldOut, clock);
@@ -43,6 +42,7 @@ export async function startApp(config: Config, env: Environment): Promise<App> {
     secrets,
     log,
     clock,
+    ledgers,
     catalog,
     admission,
     soldOut,
@@ -50,20 +50,25 @@ export async function startApp(config: Config, env: Environment): Promise<App> {
     settling,
     status: new StatusBoard({ clock, stock: (sale) => desk.stock(sale) }),
     buy: buying(admission, desk, soldOut),
-    editor: new SaleEditor(ledger, catalog, clock),
-    audit: (sale) => audit(ledger, sale),
-    checkReady: ledger.checkFormat,
+    editor: new SaleEditor(ledger, catalog, desk, clock),
+    audit: auditing(bulk, profile.gate, clock),
+    checkReady: profile.checkReady,
   });
-  const stopJobs = startJobs([{ name: 'expiry', everyMs: 250, run: () => settling.expireHolds() }], log);
+  const workerJobs = [
+    ...profile.jobs,
+    profile.onOneNode({ name: 'expiry', everyMs: 250, run: () => settling.expireHolds() }),
+  ];
+  const stopJobs = startJobs(config.role === 'api' ? [] : workerJobs, log);
   const url = listenUrl(config.host, server.port);
-  log.info({ url }, 'Flashgate is listening.');
+  log.info({ url, role: config.role }, 'Flashgate is listening.');
   return {
     url,
     secrets,
     async close() {
       await server.close();
       await stopJobs();
-      await ledger.close();
+      await profile.close();
+      await ledgers.close();
     },
   };
 }

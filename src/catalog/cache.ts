@@ -1,10 +1,11 @@
 import { LRUCache } from 'lru-cache';
-
-export interface Editioned {
-  edition: number;
-}
+import { onOutage } from '../runtime/errors.ts';
+import { type Editioned, NO_EDITION, type SharedCache } from './shared-cache.ts';
 
 export interface CacheOptions<Value, Ready> {
+  name: string;
+  /** In a cluster. Without it this process makes every edit itself, so no entry is ever stale. */
+  shared: SharedCache | undefined;
   load(key: string): Promise<Value | null>;
   /** Runs once for each edition, so readers share its work. */
   prepare(value: Value): Ready;
@@ -13,11 +14,17 @@ export interface CacheOptions<Value, Ready> {
 interface Entry<Ready> {
   edition: number;
   ready: Ready;
+  checkedAt: number;
+  /** The last check failed, so readers take the entry as it is rather than wait for the next. */
+  isCutOff: boolean;
 }
 
 const MAX_ENTRIES = 500;
 const MAX_ABSENT_KEYS = 1000;
-const ABSENT_FOR_MS = 1000;
+const ABSENT_FOR_MS = 500;
+const CHECK_IN_BACKGROUND_AFTER_MS = 400;
+/** Under a second, the time within which every node follows an edit even if it missed the message. */
+const CHECK_FIRST_AFTER_MS = 900;
 
 /** A bounded read-through cache with one loader for each key. A lower edition never replaces a higher one. */
 export class Cache<Value extends Editioned, Ready> {
@@ -28,11 +35,23 @@ export class Cache<Value extends Editioned, Ready> {
 
   constructor(options: CacheOptions<Value, Ready>) {
     this.#options = options;
+    options.shared?.onChange((sharedKey) => {
+      if (!sharedKey.startsWith(`${options.name}:`)) return;
+      const key = sharedKey.slice(options.name.length + 1);
+      const entry = this.#entries.peek(key);
+      if (entry) entry.checkedAt = -Infinity;
+      this.#absent.delete(key);
+    });
   }
 
   /** The value if it can be had without waiting. */
   peek(key: string): Ready | undefined {
-    return this.#entries.get(key)?.ready;
+    const entry = this.#entries.get(key);
+    if (!entry || !this.#options.shared) return entry?.ready;
+    const ageMs = performance.now() - entry.checkedAt;
+    if (ageMs < CHECK_IN_BACKGROUND_AFTER_MS) return entry.ready;
+    if (!this.#loading.has(key)) this.#refresh(key).catch(() => {});
+    return ageMs < CHECK_FIRST_AFTER_MS || entry.isCutOff ? entry.ready : undefined;
   }
 
   async get(key: string): Promise<Ready | undefined> {
@@ -41,29 +60,44 @@ export class Cache<Value extends Editioned, Ready> {
 
   /** For whoever has just changed the value in SQL. */
   async put(key: string, value: Value): Promise<void> {
-    this.#keep(key, value);
+    this.#keep(key, value, performance.now());
+    // With Redis away, the other nodes read SQL themselves.
+    await this.#options.shared?.write(`${this.#options.name}:${key}`, value).catch(onOutage(undefined));
   }
 
   #refresh(key: string): Promise<Ready | undefined> {
     let loading = this.#loading.get(key);
     if (!loading) {
-      loading = this.#options
-        .load(key)
-        .then((value) => this.#keep(key, value))
-        .finally(() => this.#loading.delete(key));
+      loading = this.#load(key).finally(() => this.#loading.delete(key));
       this.#loading.set(key, loading);
     }
     return loading;
   }
 
-  #keep(key: string, value: Value | null): Ready | undefined {
+  async #load(key: string): Promise<Ready | undefined> {
+    const { name, shared, load } = this.#options;
+    const [known, askedAt] = [this.#entries.peek(key), performance.now()];
+    try {
+      const value = await (shared?.read(`${name}:${key}`, known?.edition ?? NO_EDITION, () => load(key)) ?? load(key));
+      return this.#keep(key, value, askedAt) ?? known?.ready;
+    } catch (error) {
+      if (!known) throw error;
+      Object.assign(known, { checkedAt: performance.now(), isCutOff: true });
+      return known.ready;
+    }
+  }
+
+  #keep(key: string, value: Value | null, checkedAt: number): Ready | undefined {
     let entry = this.#entries.peek(key);
-    if (value && value.edition > (entry?.edition ?? -1)) {
-      entry = { edition: value.edition, ready: this.#options.prepare(value) };
+    if (value && value.edition > (entry?.edition ?? NO_EDITION)) {
+      entry = { edition: value.edition, ready: this.#options.prepare(value), checkedAt, isCutOff: false };
       this.#entries.set(key, entry);
     }
-    if (entry) this.#absent.delete(key);
-    else this.#absent.set(key, true);
-    return entry?.ready;
+    if (!entry) {
+      this.#absent.set(key, true);
+      return undefined;
+    }
+    this.#absent.delete(key);
+    return Object.assign(entry, { checkedAt, isCutOff: false }).ready;
   }
 }

@@ -3,6 +3,7 @@ import { BloomFilter, hash32 } from '../runtime/bloom.ts';
 import { viewPublicSale } from '../sale/document.ts';
 import type { Item, Sale } from '../sale/sale.ts';
 import { Cache } from './cache.ts';
+import type { SharedCache } from './shared-cache.ts';
 
 /** One edition of a sale, ready to serve. */
 export interface Listing {
@@ -26,10 +27,10 @@ export class Catalog {
   readonly #directory: Cache<Directory, BloomFilter>;
   readonly #ledger: Ledger;
 
-  constructor(ledger: Ledger) {
+  constructor(ledger: Ledger, shared: SharedCache | undefined) {
     this.#ledger = ledger;
-    this.#sales = new Cache({ load: ledger.readSale, prepare: list });
-    this.#directory = new Cache({ load: () => this.#loadDirectory(), prepare: toFilter });
+    this.#sales = new Cache({ name: 'sale', shared, load: ledger.readSale, prepare: list });
+    this.#directory = new Cache({ name: 'directory', shared, load: () => this.#loadDirectory(), prepare: toFilter });
   }
 
   peek(id: string): Listing | undefined {

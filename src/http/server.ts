@@ -36,7 +36,8 @@ export interface HttpServer {
 export async function startServer(services: Services): Promise<HttpServer> {
   const { config, log } = services;
   const refusalFor = refusalsFor(log);
-  const crowdRoutes = [purchaseRoute(services), statusRoute(services)];
+  const sells = config.role !== 'worker';
+  const crowdRoutes = sells ? [purchaseRoute(services), statusRoute(services)] : [];
   const [answerPreflight, answerCrowd] = [cors(config.corsOrigins), dispatcher(crowdRoutes, refusalFor)];
   let isDraining = false;
 
@@ -44,11 +45,13 @@ export async function startServer(services: Services): Promise<HttpServer> {
     if (isDraining) response.shouldKeepAlive = false;
     if (!answerPreflight(request, response) && !answerCrowd(request, response)) toFastify(request, response);
   });
-  await describeRoutes(api, crowdRoutes);
+  if (sells) {
+    await describeRoutes(api, crowdRoutes);
+    buyerRoutes(api, services);
+    shopRoutes(api, services);
+    adminRoutes(api, services);
+  }
   processRoutes(api, services);
-  buyerRoutes(api, services);
-  shopRoutes(api, services);
-  adminRoutes(api, services);
   await api.ready();
 
   const { server } = api;

@@ -1,6 +1,8 @@
 import type { Admission } from '../admission/admission.ts';
 import type { Catalog } from '../catalog/catalog.ts';
 import type { StatusBoard } from '../catalog/status.ts';
+import type { Ledgers } from '../ledger/open.ts';
+import type { Audit } from '../operate/audit.ts';
 import type { SaleEditor } from '../operate/sales.ts';
 import type { Buy } from '../purchase/buying.ts';
 import type { Desk } from '../purchase/desk.ts';
@@ -10,8 +12,6 @@ import type { Clock } from '../runtime/clock.ts';
 import type { Config } from '../runtime/config.ts';
 import type { Log } from '../runtime/log.ts';
 import type { Secrets } from '../runtime/secrets.ts';
-import type { Sale } from '../sale/sale.ts';
-import type { AuditView } from '../sale/views.ts';
 
 /** What the routes are given. */
 export interface Services {
@@ -19,6 +19,7 @@ export interface Services {
   secrets: Secrets;
   log: Log;
   clock: Clock;
+  ledgers: Ledgers;
   catalog: Catalog;
   status: StatusBoard;
   admission: Admission;
@@ -27,7 +28,7 @@ export interface Services {
   buy: Buy;
   settling: Settling;
   editor: SaleEditor;
-  audit(sale: Sale): Promise<AuditView>;
+  audit: Audit;
   /** Rejects with Outage while this node cannot sell. */
   checkReady(): Promise<unknown>;
 }

@@ -1,6 +1,5 @@
 import { messageOf, Outage } from '../runtime/errors.ts';
-import { packageFile } from '../runtime/package-files.ts';
-import { lazyThread } from '../runtime/thread.ts';
+import * as deadLetters from './dead-letters.ts';
 import { checkFormat, migrate } from './migrate.ts';
 import * as outbox from './outbox.ts';
 import * as readOrders from './read-orders.ts';
@@ -9,7 +8,7 @@ import { record } from './record.ts';
 import * as saveSale from './save-sale.ts';
 import { expireDue, settle } from './settle.ts';
 import type { Store } from './store.ts';
-import type { Consumer } from './tables.ts';
+
 import { tally } from './tally.ts';
 
 const OPERATIONS = {
@@ -28,10 +27,14 @@ const OPERATIONS = {
   salesWithHolds: readSales.salesWithHolds,
   ordersOfBuyers: readOrders.ordersOfBuyers,
   pageOrders: readOrders.pageOrders,
+  pageLatestOrders: readOrders.pageLatestOrders,
   pageOrderKeys: readOrders.pageOrderKeys,
   readOutbox: outbox.readOutbox,
   finishOutbox: outbox.finishOutbox,
   discardOutbox: outbox.discardOutbox,
+  buryPurchase: deadLetters.buryPurchase,
+  listDeadLetters: deadLetters.listDeadLetters,
+  dismissDeadLetters: deadLetters.dismissDeadLetters,
   close: ({ db }: Store) => db.destroy(),
 };
 
@@ -51,7 +54,8 @@ export function runOn(store: Store): Run {
     try {
       return await Reflect.apply(OPERATIONS[operation as keyof Operations], undefined, [store, ...args]);
     } catch (error) {
-      throw store.dialect.isOutage(error) ? new Outage(`SQL: ${messageOf(error)}`) : error;
+      if (error instanceof Outage || !store.dialect.isOutage(error)) throw error;
+      throw new Outage(`SQL: ${messageOf(error)}`);
     }
   };
 }
@@ -59,10 +63,4 @@ export function runOn(store: Store): Run {
 export function ledgerOver(run: Run): Ledger {
   const methods = Object.keys(OPERATIONS).map((name) => [name, (...args: unknown[]) => run(name, args)]);
   return Object.fromEntries(methods);
-}
-
-export function sqliteLedger(file: string, consumers: Consumer[]): Ledger {
-  const thread = lazyThread(packageFile('dist/ledger/sqlite-thread.js'), { file, consumers });
-  const ledger = ledgerOver(thread.call);
-  return { ...ledger, close: () => ledger.close().finally(thread.stop) };
 }

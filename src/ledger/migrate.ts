@@ -1,11 +1,12 @@
 import { sql } from 'kysely';
 import { SetupError } from '../runtime/errors.ts';
 import { ledgerTables } from './migrations/001-ledger.ts';
+import { deadLetterTables } from './migrations/002-dead-letters.ts';
 import type { TableDefinition } from './migrations/definition.ts';
 import type { Db, Store } from './store.ts';
 
 /** Migration n is at index n - 1. A released migration never changes. */
-const MIGRATIONS: TableDefinition[][] = [ledgerTables];
+const MIGRATIONS: TableDefinition[][] = [ledgerTables, deadLetterTables];
 
 export const FORMAT_VERSION = MIGRATIONS.length;
 

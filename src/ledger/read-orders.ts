@@ -28,8 +28,14 @@ function after(db: Db, saleId: string, afterSeq: number, limit: number) {
     .limit(limit);
 }
 
+/** For reports. A proxy may send it to a replica. */
 export function pageOrders({ db }: Store, saleId: string, afterSeq: number, limit: number): Promise<StoredOrder[]> {
   return after(db, saleId, afterSeq, limit).select(ORDER_COLUMNS).execute();
+}
+
+/** For the gate's repair, which must not miss the newest. */
+export function pageLatestOrders(store: Store, saleId: string, afterSeq: number, limit: number) {
+  return store.dialect.snapshot((db) => pageOrders({ ...store, db }, saleId, afterSeq, limit));
 }
 
 /** Just enough of each order to fill the filters that keep losers away from the database. */

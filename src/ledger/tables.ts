@@ -39,6 +39,7 @@ export interface Tables {
   item_details: { saleKey: number; item: number; details: string };
   orders: StoredOrder & { saleKey: number };
   order_changes: { saleKey: number; seq: number; version: number; state: OrderState; actor: string; at: number };
+  dead_letters: { id: string; at: number; letter: string };
   outbox: { consumer: Consumer; saleKey: number; revision: number; at: number; changes: string };
 }
 

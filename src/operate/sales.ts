@@ -1,6 +1,7 @@
 import type { Catalog } from '../catalog/catalog.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Saved } from '../ledger/save-sale.ts';
+import type { Desk } from '../purchase/desk.ts';
 import type { Clock } from '../runtime/clock.ts';
 import { readSaleDocument, type SaleDocument } from '../sale/document.ts';
 import { invalid, orThrow, type Refusal } from '../sale/refusals.ts';
@@ -9,9 +10,11 @@ import { invalid, orThrow, type Refusal } from '../sale/refusals.ts';
 export class SaleEditor {
   readonly #ledger: Ledger;
   readonly #catalog: Catalog;
+  readonly #desk: Desk;
   readonly #clock: Clock;
 
-  constructor(ledger: Ledger, catalog: Catalog, clock: Clock) {
+  constructor(ledger: Ledger, catalog: Catalog, desk: Desk, clock: Clock) {
+    this.#desk = desk;
     this.#ledger = ledger;
     this.#catalog = catalog;
     this.#clock = clock;
@@ -30,6 +33,7 @@ export class SaleEditor {
   async #publish(result: Saved | Refusal): Promise<Saved> {
     const saved = orThrow(result);
     await this.#catalog.put(saved.sale, saved.created);
+    await this.#desk.preheat(saved.sale);
     return saved;
   }
 }

@@ -30,6 +30,8 @@ export interface Desk {
   confirm(sale: Sale, cursor: KeyCursor | undefined): Promise<Confirmation | undefined>;
   /** Tells the desk of orders that the ledger has just changed. Never fails. */
   follow(saleId: string, orders: Order[]): Promise<void>;
+  /** Resolves once the desk can sell this edition. */
+  preheat(sale: Sale): Promise<void>;
 }
 
 export const PURCHASE_BATCHES = { maxBatchSize: 500, maxWaiting: 20_000 };

@@ -70,8 +70,9 @@ export class LedgerDesk implements Desk {
     };
   }
 
-  /** This desk keeps no copy of any order. */
+  // This desk keeps no copy of any order or stock.
   async follow(): Promise<void> {}
+  async preheat(): Promise<void> {}
 
   async #learnBuyers(sale: Sale): Promise<void> {
     const buyers = { filter: new BloomFilter(totalStock(sale)), isComplete: false };

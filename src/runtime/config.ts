@@ -10,6 +10,12 @@ export interface Config {
   corsOrigins: string[];
   dataDir: string;
   logLevel: string;
+  databaseUrl: string | undefined;
+  replicaUrls: string[];
+  migrateOnStart: boolean;
+  redisUrl: string | undefined;
+  role: 'all' | 'api' | 'worker';
+  maxBacklog: number;
 }
 
 export function readConfig(env: Environment): Config {
@@ -36,7 +42,7 @@ export function readConfig(env: Environment): Config {
     return value && checkUrl(name, value, schemes);
   }
 
-  return {
+  const config: Config = {
     host: text('FLASHGATE_HOST') ?? '127.0.0.1',
     port: integer('FLASHGATE_PORT', 8080, 0, 65_535),
     publicUrl: url('FLASHGATE_PUBLIC_URL', WEB)?.replace(/\/+$/, ''),
@@ -45,8 +51,26 @@ export function readConfig(env: Environment): Config {
     ),
     dataDir: resolve(text('FLASHGATE_DATA_DIR') ?? 'flashgate-data'),
     logLevel: choice('FLASHGATE_LOG_LEVEL', ['info', 'debug', 'warn', 'error', 'silent']),
+    databaseUrl: url('FLASHGATE_DATABASE_URL', ['mysql']),
+    replicaUrls: list('FLASHGATE_REPLICA_URLS').map((replica) =>
+      checkUrl('FLASHGATE_REPLICA_URLS', replica, ['mysql']),
+    ),
+    migrateOnStart: choice('FLASHGATE_MIGRATE', ['true', 'false']) === 'true',
+    redisUrl: text('FLASHGATE_REDIS_URL'),
+    role: choice('FLASHGATE_ROLE', ['all', 'api', 'worker']),
+    maxBacklog: integer('FLASHGATE_MAX_BACKLOG', 200_000, 1, 10_000_000),
   };
+  for (const [name, needed] of NEEDS) {
+    if (text(name) && !text(needed)) throw new SetupError(`${name} needs ${needed} too.`);
+  }
+  if (config.role !== 'all' && !config.redisUrl) throw new SetupError('FLASHGATE_ROLE needs FLASHGATE_REDIS_URL too.');
+  return config;
 }
+
+const NEEDS = [
+  ['FLASHGATE_REDIS_URL', 'FLASHGATE_DATABASE_URL'],
+  ['FLASHGATE_REPLICA_URLS', 'FLASHGATE_DATABASE_URL'],
+] as const;
 
 const WEB = ['http', 'https'];
 

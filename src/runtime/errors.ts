@@ -18,3 +18,11 @@ export function codeOf(error: unknown): string {
 export function invariant(holds: unknown, what: string): asserts holds {
   if (!holds) throw new Error(`Broken invariant: ${what}`);
 }
+
+/** For `.catch`: gives `fallback` when a store is away, and passes any other fault on. */
+export function onOutage<Fallback>(fallback: Fallback): (error: unknown) => Fallback {
+  return (error) => {
+    if (error instanceof Outage) return fallback;
+    throw error;
+  };
+}

@@ -17,12 +17,16 @@ export type Secrets = Record<SecretName, string>;
 const MIN_SECRET_LENGTH = 32;
 const secretsFile = (config: Config) => join(config.dataDir, 'secrets.json');
 
-/** Every secret; those in neither the environment nor the data folder are generated into the folder. */
+/** Every secret. Embedded, those in neither the environment nor the data folder are generated into the folder. */
 export function ensureSecrets(config: Config, env: Environment): Secrets {
   const stored = readStored(config);
   const names = Object.keys(SECRET_VARIABLES) as SecretName[];
   const missing = names.filter((name) => !env[SECRET_VARIABLES[name]] && !stored[name]);
   if (missing.length > 0) {
+    if (config.redisUrl) {
+      const variables = missing.map((name) => SECRET_VARIABLES[name]).join(', ');
+      throw new SetupError(`Set ${variables}, alike on every node of the cluster; try \`openssl rand -hex 32\`.`);
+    }
     for (const name of missing) stored[name] = randomBytes(32).toString('base64url');
     writeStored(config, stored);
   }
@@ -57,7 +61,7 @@ export function sameSecret(given: string, expected: string): boolean {
 function readStored(config: Config): Partial<Secrets> {
   const file = secretsFile(config);
   try {
-    return existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : {};
+    return !config.redisUrl && existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : {};
   } catch {
     // A JSON error would quote the file's text.
     throw new SetupError(`${file} cannot be read. Restore it, or delete it to generate new secrets.`);

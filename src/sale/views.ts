@@ -26,3 +26,13 @@ export const AuditView = Type.Object({
   problems: Type.Array(Type.String(), { description: 'What disagrees, when it is not balanced.' }),
 });
 export type AuditView = Static<typeof AuditView>;
+
+export const DeadLetter = Type.Object({
+  at: Time,
+  sale: Type.String(),
+  order: Type.Optional(Type.String({ description: 'The rejected order that its buyer was given.' })),
+  buyer: Type.Optional(Type.String()),
+  cause: Type.String(),
+  text: Type.String({ description: 'The purchase as the queue held it.' }),
+});
+export type DeadLetter = Static<typeof DeadLetter>;

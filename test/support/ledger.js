@@ -1,13 +1,23 @@
 import { join } from 'node:path';
 import { afterAll } from 'vitest';
 import { ledgerOver, runOn } from '../../src/ledger/ledger.ts';
+import { openMysql } from '../../src/ledger/mysql.ts';
+import { PoolDriver } from '../../src/ledger/mysql-driver.ts';
 import { openSqlite } from '../../src/ledger/sqlite.ts';
 import { buyerTagOf, orderTagOf } from '../../src/sale/order-id.ts';
 import { tempFolder } from './processes.js';
+import { use } from './profile.js';
+import { startSql } from './sql.js';
+
+async function openStore(engine, consumers) {
+  if (engine === 'sqlite') return openSqlite(join(tempFolder('ledger'), 'test.db'), consumers);
+  const url = await (await use(startSql(engine))).newDatabase();
+  return openMysql(new PoolDriver(url, { connections: 10, queryTimeoutMs: 30_000 }), consumers);
+}
 
 /** The ledger on the engine that this test project is for. */
 export async function useLedger() {
-  const store = openSqlite(join(tempFolder('ledger'), 'test.db'), ['gate', 'webhook']);
+  const store = await openStore(process.env.TEST_ENGINE, ['gate', 'webhook']);
   const ledger = ledgerOver(runOn(store));
   await ledger.migrate();
   afterAll(() => ledger.close());

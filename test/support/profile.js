@@ -1,9 +1,17 @@
 import { afterAll } from 'vitest';
-import { startEmbedded } from './deployment.js';
+import { startCluster, startEmbedded } from './deployment.js';
 
-/** Flashgate in the profile that this test project is for, stopped when the file's tests end. */
-export async function useFlashgate(env) {
-  const flashgate = await startEmbedded(env);
-  afterAll(flashgate.stop);
-  return flashgate;
+const PROFILES = {
+  embedded: startEmbedded,
+  cluster: (env) => startCluster({ env }),
+};
+
+/** Stops a server or a deployment when the file's tests end. */
+export async function use(starting) {
+  const started = await starting;
+  afterAll(() => started.stop());
+  return started;
 }
+
+/** Flashgate in the profile that this test project is for. */
+export const useFlashgate = (env) => use(PROFILES[process.env.TEST_PROFILE](env));

@@ -1,9 +1,11 @@
 import { type Api, behindKeys } from '../api.ts';
 import type { Services } from '../services.ts';
+import { deadLetterRoutes } from './dead-letters.ts';
 import { saleRoutes } from './sales.ts';
 
 export function adminRoutes(root: Api, services: Services): void {
   behindKeys(root, 'admin', { adminKey: services.secrets.adminKey }, (api) => {
     saleRoutes(api, services);
+    deadLetterRoutes(api, services);
   });
 }

@@ -1,0 +1,67 @@
+import { setTimeout } from 'node:timers/promises';
+import { onOutage } from '../runtime/errors.ts';
+import { loadScript } from '../runtime/lua.ts';
+import { channelOf, type Peers } from '../runtime/peers.ts';
+import type { RedisStore } from '../runtime/redis.ts';
+
+export interface Editioned {
+  edition: number;
+}
+
+const READ = loadScript('shared-read.lua', import.meta.url);
+const WRITE = loadScript('shared-write.lua', import.meta.url);
+const PREFIX = 'flashgate:cache:';
+const LEASE_MS = 2000;
+const WAIT_FOR_LOADER_MS = 20;
+/** Edits are written through, so this only bounds the age of a value whose edit could not reach Redis. */
+const FRESH_FOR_MS = 5000;
+/** Long, so that a preheated sale can be served through an outage of SQL. */
+const KEPT_FOR_MS = 7 * 86_400_000;
+const ABSENT_FOR_MS = 1000;
+export const NO_EDITION = -1;
+
+const jittered = (ms: number) => Math.round(ms * (1 + Math.random() / 2));
+
+/** The level of cache in Redis, between the nodes and SQL. One node at a time loads a key. */
+export class SharedCache {
+  readonly #redis: RedisStore;
+  readonly #peers: Peers;
+
+  constructor(redis: RedisStore, peers: Peers) {
+    this.#redis = redis;
+    this.#peers = peers;
+  }
+
+  /** The value, or null if there is none later than `knownEdition`. With Redis away it comes from `load`. */
+  async read<Value extends Editioned>(key: string, knownEdition: number, load: () => Promise<Value | null>) {
+    const reload = async () => {
+      const value = await load();
+      await this.write(key, value).catch(onOutage(undefined));
+      return value;
+    };
+    for (;;) {
+      const reply = await this.#redis
+        .run<[string, string | null, string | null]>(READ, [PREFIX + key], [knownEdition, LEASE_MS])
+        .catch(onOutage(undefined));
+      if (!reply) return load();
+      const [verdict, edition, json] = reply;
+      if (edition !== null) {
+        // If this fails the stale value stays, and the lease lapses for the next reader to try.
+        if (verdict === 'load') reload().catch(() => {});
+        return json ? (JSON.parse(json) as Value) : null;
+      }
+      if (verdict === 'load') return reload();
+      await setTimeout(WAIT_FOR_LOADER_MS);
+    }
+  }
+
+  async write(key: string, value: Editioned | null): Promise<void> {
+    const lifetimes = value ? [jittered(FRESH_FOR_MS), jittered(KEPT_FOR_MS)] : [ABSENT_FOR_MS, ABSENT_FOR_MS];
+    const args = [value?.edition ?? NO_EDITION, JSON.stringify(value), ...lifetimes, channelOf('changed')];
+    await this.#redis.run(WRITE, [PREFIX + key], args);
+  }
+
+  onChange(listener: (key: string) => void): void {
+    this.#peers.on('changed', (key) => listener(key.slice(PREFIX.length)));
+  }
+}

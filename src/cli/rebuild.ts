@@ -1,0 +1,29 @@
+import { Command } from 'commander';
+import { readConfig } from '../runtime/config.ts';
+import { SetupError } from '../runtime/errors.ts';
+import { createLog } from '../runtime/log.ts';
+
+export const rebuild = new Command('rebuild')
+  .description("drop a sale's gate in Redis and mirror it afresh from SQL; needs the cluster's settings")
+  .argument('<sale>', "the sale's id")
+  .action(async (saleId: string) => {
+    const config = readConfig(process.env);
+    if (!config.redisUrl)
+      throw new SetupError('Set FLASHGATE_REDIS_URL and FLASHGATE_DATABASE_URL: only a cluster has a gate.');
+    const { openLedgers } = await import('../ledger/open.ts');
+    const { clusterProfile } = await import('../profiles/cluster.ts');
+    const ledgers = openLedgers(config, []);
+    const sale = await ledgers.ledger.readSale(saleId);
+    if (!sale) throw new SetupError(`There is no sale "${saleId}".`);
+    const profile = await clusterProfile(config.redisUrl, {
+      config,
+      ledgers,
+      clock: Date.now,
+      log: createLog('error'),
+    });
+    await profile.gate?.drop(sale.id);
+    await profile.desk.preheat(sale);
+    await profile.close();
+    await ledgers.close();
+    console.log(`Rebuilt the gate of ${sale.id}.`);
+  });

@@ -1,0 +1,134 @@
+import {
+  CompiledQuery,
+  type DatabaseConnection,
+  type Driver,
+  type QueryResult,
+  type TransactionSettings,
+} from 'kysely';
+import { createPool, type Pool, type PoolConnection, type ResultSetHeader } from 'mysql2/promise';
+import { codeOf, invariant, messageOf, Outage } from '../runtime/errors.ts';
+
+export interface PoolLimits {
+  connections: number;
+  queryTimeoutMs: number;
+}
+
+const SESSION = [
+  // Under REPEATABLE READ, gap locks deadlock unrelated transactions.
+  'SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED',
+  "SET SESSION sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'",
+  // The second frees a sale's lock if the node that holds it vanishes without closing its connection.
+  'SET SESSION innodb_lock_wait_timeout = 5',
+  'SET SESSION wait_timeout = 20',
+];
+const CHECK_FAILED = [3819, 4025];
+const BAD_STRING = 1366;
+
+/** Kysely's own driver has no query time-out, and gives a broken connection back to the pool. */
+export class PoolDriver implements Driver {
+  readonly #pool: Pool;
+  readonly #limits: PoolLimits;
+  readonly #prepared = new WeakSet<object>();
+  /** Connections in use, and callers waiting for one. */
+  busy = 0;
+
+  constructor(uri: string, limits: PoolLimits) {
+    this.#limits = limits;
+    this.#pool = createPool({
+      uri,
+      charset: 'utf8mb4',
+      connectionLimit: limits.connections,
+      queueLimit: 1000,
+      connectTimeout: 3000,
+      // mysql2 closes idle connections, before wait_timeout does, only if maxIdle is below the limit.
+      maxIdle: limits.connections - 1,
+      idleTimeout: 10_000,
+      trace: false,
+    });
+  }
+
+  async init(): Promise<void> {}
+
+  async acquireConnection(): Promise<Connection> {
+    this.busy++;
+    let raw: PoolConnection | undefined;
+    try {
+      raw = await this.#pool.getConnection();
+      const connection = new Connection(raw, this.#limits.queryTimeoutMs);
+      if (!this.#prepared.has(raw.connection)) for (const statement of SESSION) await connection.run(statement);
+      this.#prepared.add(raw.connection);
+      return connection;
+    } catch (error) {
+      this.busy--;
+      raw?.destroy();
+      throw asOutage(error);
+    }
+  }
+
+  async beginTransaction(connection: Connection, { isolationLevel }: TransactionSettings): Promise<void> {
+    if (isolationLevel) await connection.run(`SET TRANSACTION ISOLATION LEVEL ${isolationLevel}`);
+    await connection.run('BEGIN');
+  }
+
+  async commitTransaction(connection: Connection): Promise<void> {
+    await connection.run('COMMIT');
+  }
+
+  async rollbackTransaction(connection: Connection): Promise<void> {
+    await connection.run('ROLLBACK').catch(() => connection.raw.destroy());
+  }
+
+  async releaseConnection(connection: Connection): Promise<void> {
+    this.busy--;
+    connection.raw.release();
+  }
+
+  async destroy(): Promise<void> {
+    await this.#pool.end().catch(() => {});
+  }
+}
+
+class Connection implements DatabaseConnection {
+  readonly raw: PoolConnection;
+  readonly #timeoutMs: number;
+  #fault: Error | undefined;
+
+  constructor(raw: PoolConnection, timeoutMs: number) {
+    this.raw = raw;
+    this.#timeoutMs = timeoutMs;
+  }
+
+  run(statement: string): Promise<unknown> {
+    return this.executeQuery(CompiledQuery.raw(statement));
+  }
+
+  async executeQuery<Row>({ sql, parameters }: CompiledQuery): Promise<QueryResult<Row>> {
+    if (this.#fault) throw this.#fault;
+    try {
+      const [result] = await this.raw.query({ sql, timeout: this.#timeoutMs }, parameters as unknown[]);
+      if (Array.isArray(result)) return { rows: result as Row[] };
+      return { rows: [], numAffectedRows: BigInt((result as ResultSetHeader).affectedRows) };
+    } catch (error) {
+      if (isAboutTheData(error)) throw error;
+      // Closing rolls back, and after a failover the next connection finds the new primary.
+      this.raw.destroy();
+      this.#fault = asOutage(error);
+      throw this.#fault;
+    }
+  }
+
+  streamQuery(): never {
+    invariant(false, 'the ledger pages by key and never streams');
+  }
+}
+
+/** Only these can make a dead letter. A missing table or right is the server's fault, and is waited out. */
+function isAboutTheData(error: unknown): boolean {
+  const { sqlState = '', errno = 0 } = error as { sqlState?: string; errno?: number };
+  return /^(22|23|45)/.test(sqlState) || CHECK_FAILED.includes(errno) || errno === BAD_STRING;
+}
+
+function asOutage(error: unknown): Outage {
+  if (error instanceof Outage) return error;
+  return Object.assign(new Outage(`SQL: ${messageOf(error)}`), { code: codeOf(error) });
+}

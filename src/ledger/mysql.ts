@@ -1,0 +1,64 @@
+import { CompiledQuery, Kysely, MysqlAdapter, MysqlIntrospector, MysqlQueryCompiler, sql } from 'kysely';
+import { codeOf, Outage } from '../runtime/errors.ts';
+import { quoted, type TableDefinition, tableLines } from './migrations/definition.ts';
+import type { PoolDriver } from './mysql-driver.ts';
+import type { Db, Dialect, Store } from './store.ts';
+import type { Consumer, Tables } from './tables.ts';
+
+const MAX_DEADLOCK_RETRIES = 3;
+const MIGRATION_LOCK = "CONCAT('flashgate:', DATABASE())";
+const MIGRATION_WAIT_SECONDS = 60;
+const TYPES = {
+  int: 'INT',
+  bigint: 'BIGINT',
+  tag: 'VARCHAR(64) CHARACTER SET ascii COLLATE ascii_bin',
+  line: 'VARCHAR(255)',
+  text: 'LONGTEXT',
+};
+
+export function openMysql(driver: PoolDriver, consumers: Consumer[]): Store {
+  const db = new Kysely<Tables>({
+    dialect: {
+      createDriver: () => driver,
+      createAdapter: () => new MysqlAdapter(),
+      createQueryCompiler: () => new MysqlQueryCompiler(),
+      createIntrospector: (kysely) => new MysqlIntrospector(kysely),
+    },
+  });
+  const dialect: Dialect = {
+    async write(work) {
+      for (let retries = 0; ; retries++) {
+        try {
+          return await db.transaction().execute(work);
+        } catch (error) {
+          if (codeOf(error) !== 'ER_LOCK_DEADLOCK' || retries === MAX_DEADLOCK_RETRIES) throw error;
+        }
+      }
+    },
+    snapshot: (work) => db.transaction().setIsolationLevel('repeatable read').execute(work),
+    forUpdate: (query) => query.forUpdate(),
+    insertRows: (trx, table, columns, rows) =>
+      trx.executeQuery(CompiledQuery.raw(`INSERT INTO ${table} (${quoted(columns)}) VALUES ?`, [rows])),
+    createTable,
+    whileMigrating: (work) => db.connection().execute((connection) => withMigrationLock(connection, work)),
+    isOutage: (error) => error instanceof Outage,
+  };
+  return { db, dialect, consumers };
+}
+
+async function withMigrationLock(db: Db, work: (db: Db) => Promise<void>): Promise<void> {
+  const lock = sql.raw<{ got: number }>(`SELECT GET_LOCK(${MIGRATION_LOCK}, ${MIGRATION_WAIT_SECONDS}) AS got`);
+  if (Number((await lock.execute(db)).rows[0]?.got) !== 1) throw new Outage('Another node is still migrating.');
+  try {
+    await work(db);
+  } finally {
+    await sql.raw(`SELECT RELEASE_LOCK(${MIGRATION_LOCK})`).execute(db);
+  }
+}
+
+function createTable(table: TableDefinition): string[] {
+  const keys = (kind: string, indexes: Record<string, string[]> = {}) =>
+    Object.entries(indexes).map(([name, columns]) => `${kind} ${name} (${quoted(columns)})`);
+  const lines = [...tableLines(table, TYPES), ...keys('UNIQUE KEY', table.unique), ...keys('KEY', table.indexes)];
+  return [`CREATE TABLE IF NOT EXISTS ${table.name} (${lines.join(', ')}) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4`];
+}

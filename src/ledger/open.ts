@@ -1,0 +1,81 @@
+import { Breaker } from '../runtime/breaker.ts';
+import type { Config } from '../runtime/config.ts';
+import { Outage, SetupError } from '../runtime/errors.ts';
+import { packageFile } from '../runtime/package-files.ts';
+import { lazyThread } from '../runtime/thread.ts';
+import { type Ledger, ledgerOver, type Run, runOn } from './ledger.ts';
+import { openMysql } from './mysql.ts';
+import { PoolDriver, type PoolLimits } from './mysql-driver.ts';
+import { databaseFile, lockDataFolder } from './sqlite.ts';
+import type { Consumer } from './tables.ts';
+
+export interface Ledgers {
+  ledger: Ledger;
+  /** The same data over other connections, for long reads that must not hold up a purchase. */
+  bulk: Ledger;
+  /** Like `bulk`, but may lag: the next replica in turn, if there are any. */
+  reports(): Ledger;
+  migrate(): Promise<void>;
+  pools: { name: string; driver: PoolDriver; breaker: Breaker }[];
+  close(): Promise<void>;
+}
+
+const QUICK = { connections: 10, queryTimeoutMs: 8000 };
+const PATIENT = { connections: 4, queryTimeoutMs: 120_000 };
+
+export function openLedgers(config: Config, consumers: Consumer[]): Ledgers {
+  return config.databaseUrl
+    ? onMysql(config.databaseUrl, config.replicaUrls, consumers)
+    : onSqlite(config.dataDir, consumers);
+}
+
+function onSqlite(dataDir: string, consumers: Consumer[]): Ledgers {
+  const unlock = lockDataFolder(dataDir);
+  const start = () =>
+    lazyThread(packageFile('dist/ledger/sqlite-thread.js'), { file: databaseFile(dataDir), consumers });
+  const [writer, reader] = [start(), start()];
+  const [ledger, bulk] = [ledgerOver(writer.call), ledgerOver(reader.call)];
+  return {
+    ledger,
+    bulk,
+    reports: () => bulk,
+    migrate: ledger.migrate,
+    pools: [],
+    async close() {
+      await reader.stop();
+      await ledger.close().finally(writer.stop).finally(unlock);
+    },
+  };
+}
+
+function onMysql(primaryUrl: string, replicaUrls: string[], consumers: Consumer[]): Ledgers {
+  if (new URL(primaryUrl).pathname.length < 2) throw new SetupError('FLASHGATE_DATABASE_URL must end in /<database>.');
+  const pools: Ledgers['pools'] = [];
+  function connect(name: string, url: string, limits: PoolLimits): Run {
+    const [driver, breaker] = [new PoolDriver(url, limits), new Breaker(name)];
+    const run = runOn(openMysql(driver, consumers));
+    pools.push({ name, driver, breaker });
+    return (operation, args) => breaker.run(() => run(operation, args));
+  }
+  const runInBulk = connect('sql_bulk', primaryUrl, PATIENT);
+  const bulk = ledgerOver(runInBulk);
+  const replicas = replicaUrls.map((url, index) => {
+    const run = connect(`sql_replica_${index + 1}`, url, PATIENT);
+    return ledgerOver((operation, args) =>
+      run(operation, args).catch((error) =>
+        error instanceof Outage ? runInBulk(operation, args) : Promise.reject(error),
+      ),
+    );
+  });
+  let turn = 0;
+  return {
+    ledger: ledgerOver(connect('sql', primaryUrl, QUICK)),
+    bulk,
+    reports: () => replicas[turn++ % replicas.length] ?? bulk,
+    migrate: bulk.migrate,
+    pools,
+    async close() {
+      await Promise.all(pools.map(({ driver }) => driver.destroy()));
+    },
+  };
+}

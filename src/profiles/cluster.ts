@@ -1,0 +1,58 @@
+import { SharedCache } from '../catalog/shared-cache.ts';
+import { Gate } from '../gate/gate.ts';
+import { LANES } from '../gate/keys.ts';
+import { Lanes } from '../gate/lanes.ts';
+import { Reconciler } from '../jobs/reconciler.ts';
+import { Recorder } from '../jobs/recorder.ts';
+import type { Job } from '../jobs/scheduler.ts';
+import { GateDesk } from '../purchase/gate-desk.ts';
+import { onOutage } from '../runtime/errors.ts';
+import { Peers } from '../runtime/peers.ts';
+import { RedisStore, riskySettings } from '../runtime/redis.ts';
+import type { Profile, Surroundings } from './profile.ts';
+
+export async function clusterProfile(
+  redisUrl: string,
+  { config, ledgers, clock, log }: Surroundings,
+): Promise<Profile> {
+  const redis = new RedisStore(redisUrl, log);
+  redis.onConnection((info) => {
+    for (const risk of riskySettings(info)) log.warn(risk);
+  });
+  const [peers, gate, lanes] = [new Peers(redis), new Gate(redis, config.maxBacklog), new Lanes(redis)];
+  const parts = { ledger: ledgers.ledger, redis, peers, gate, lanes, clock, log };
+  const [recorder, reconciler] = [new Recorder(parts), new Reconciler(parts)];
+  await redis.connected();
+
+  const onOneNode = (job: Job): Job => ({
+    ...job,
+    // With Redis away every worker runs it: holds must still end, and events still go out.
+    run: async () => (await peers.leads(job.name).catch(onOutage(true))) && job.run(),
+  });
+
+  async function recordOverdue(): Promise<boolean> {
+    const entries = (await Promise.all(LANES.map((lane) => lanes.takeOverdue(lane)))).flat();
+    await recorder.record(entries);
+    return entries.length > 0;
+  }
+
+  return {
+    desk: new GateDesk(parts),
+    gate,
+    sharedCache: new SharedCache(redis, peers),
+    jobs: [
+      ...LANES.map((lane) => ({
+        name: `lane ${lane}`,
+        everyMs: 0,
+        run: async () => recorder.record(await lanes.takeNew(lane)),
+      })),
+      { name: 'overdue entries', everyMs: 500, run: recordOverdue },
+      onOneNode({ name: 'gate outbox', everyMs: 250, run: () => reconciler.followOutbox() }),
+      onOneNode({ name: 'reconciler', everyMs: 1000, run: () => reconciler.tick() }),
+    ],
+    onOneNode,
+    // Not SQL: a preheated sale goes on queueing without it.
+    checkReady: () => redis.call('ping'),
+    close: async () => redis.close(),
+  };
+}

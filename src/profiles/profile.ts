@@ -1,0 +1,29 @@
+import type { SharedCache } from '../catalog/shared-cache.ts';
+import type { Gate } from '../gate/gate.ts';
+import type { Job } from '../jobs/scheduler.ts';
+import type { Ledgers } from '../ledger/open.ts';
+import type { Desk } from '../purchase/desk.ts';
+import type { Clock } from '../runtime/clock.ts';
+import type { Config } from '../runtime/config.ts';
+import type { Log } from '../runtime/log.ts';
+
+export interface Surroundings {
+  config: Config;
+  ledgers: Ledgers;
+  clock: Clock;
+  log: Log;
+}
+
+/** Everything that differs between one process and a cluster. */
+export interface Profile {
+  desk: Desk;
+  gate?: Gate;
+  sharedCache?: SharedCache;
+  /** What a worker runs besides the jobs of both profiles. */
+  jobs: Job[];
+  /** The job, run by one node at a time. */
+  onOneNode(job: Job): Job;
+  /** Rejects with Outage while this node cannot sell. */
+  checkReady(): Promise<unknown>;
+  close(): Promise<void>;
+}

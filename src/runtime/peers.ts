@@ -1,0 +1,38 @@
+import { randomUUID } from 'node:crypto';
+import { loadScript } from './lua.ts';
+import type { RedisStore } from './redis.ts';
+
+const TOPICS = ['decided', 'changed', 'suspects'] as const;
+export type Topic = (typeof TOPICS)[number];
+
+const LEASE = loadScript('lease.lua', import.meta.url);
+const LEASE_MS = 3000;
+
+export const channelOf = (topic: Topic) => `flashgate:${topic}`;
+
+/** The other nodes of a cluster. Messages between them are hints, which may be lost. */
+export class Peers {
+  readonly id = randomUUID();
+  readonly #redis: RedisStore;
+  readonly #listeners = new Map<string, ((message: string) => void)[]>(TOPICS.map((topic) => [channelOf(topic), []]));
+
+  constructor(redis: RedisStore) {
+    this.#redis = redis;
+    redis.anotherConnection().listen([...this.#listeners.keys()], (channel, message) => {
+      for (const listener of this.#listeners.get(channel) ?? []) listener(message);
+    });
+  }
+
+  on(topic: Topic, listener: (message: string) => void): void {
+    this.#listeners.get(channelOf(topic))?.push(listener);
+  }
+
+  tell(topic: Topic, message: string): void {
+    this.#redis.call('publish', channelOf(topic), message).catch(() => {});
+  }
+
+  /** Whether this node should run a job now. It saves work only: every job stays correct if two nodes run it. */
+  async leads(job: string): Promise<boolean> {
+    return (await this.#redis.run(LEASE, [`flashgate:lease:${job}`], [this.id, LEASE_MS])) === 'yours';
+  }
+}

@@ -1,0 +1,96 @@
+import { once } from 'node:events';
+import { Cluster } from 'ioredis';
+import { Breaker } from './breaker.ts';
+import { messageOf, Outage } from './errors.ts';
+import { type Log, sparingly } from './log.ts';
+import type { Script } from './lua.ts';
+import { type RedisClient, redisClient } from './redis-url.ts';
+
+type Argument = string | number;
+
+const FIRST_CONNECTION_MS = 3000;
+const SERVER_IS_AWAY =
+  /^(LOADING|READONLY|MASTERDOWN|CLUSTERDOWN|TRYAGAIN|BUSY |NOREPLICAS|MISCONF|UNBLOCKED|NOAUTH|WRONGPASS|NOPERM)/;
+
+/** One connection behind a circuit breaker. Its calls fail with Outage while Redis is away or full. */
+export class RedisStore {
+  readonly breaker = new Breaker('redis');
+  readonly #client: RedisClient;
+  readonly #url: string;
+  readonly #log: Log;
+  readonly #others: RedisStore[] = [];
+  /** Rises whenever the server may have been replaced by one that missed some writes. */
+  generation = 0;
+
+  constructor(url: string, log: Log, warn = sparingly(log.warn.bind(log))) {
+    this.#url = url;
+    this.#log = log;
+    this.#client = redisClient(url);
+    this.#client.on('error', (error) => warn({ cause: messageOf(error) }, 'Redis cannot be reached.'));
+    for (const event of ['ready', '+node', '-node']) this.#client.on(event, () => this.generation++);
+  }
+
+  /** Gives Redis a moment to answer; a node that starts during an outage goes on without it. */
+  async connected(): Promise<void> {
+    if (this.#client.status === 'ready') return;
+    await once(this.#client, 'ready', { signal: AbortSignal.timeout(FIRST_CONNECTION_MS) }).catch(() => {});
+  }
+
+  /** For a blocking read or a subscription. It closes with this one. */
+  anotherConnection(): RedisStore {
+    const other = new RedisStore(this.#url, this.#log, () => {});
+    this.#others.push(other);
+    return other;
+  }
+
+  async call<Reply>(command: string, ...args: Argument[]): Promise<Reply> {
+    try {
+      return (await this.breaker.run(() => this.#client.call(command, args).catch(throwAsOutage))) as Reply;
+    } catch (error) {
+      // Past the breaker, so that the commands which drain a full Redis still reach it.
+      throw messageOf(error).startsWith('OOM') ? new Outage('Redis has reached maxmemory.') : error;
+    }
+  }
+
+  run<Reply>(script: Script, keys: string[], args: Argument[]): Promise<Reply> {
+    return this.call<Reply>('evalsha', script.sha, keys.length, ...keys, ...args).catch((error) => {
+      if (!messageOf(error).startsWith('NOSCRIPT')) throw error;
+      return this.call<Reply>('eval', script.source, keys.length, ...keys, ...args);
+    });
+  }
+
+  /** Messages sent while the connection is down are lost, so no listener may depend on one. */
+  listen(channels: string[], onMessage: (channel: string, message: string) => void): void {
+    this.#client.on('message', onMessage).on('ready', () => this.#client.subscribe(...channels).catch(() => {}));
+  }
+
+  /** Gives the `INFO` of each primary, whenever a connection is made. */
+  onConnection(inspect: (info: string) => void): void {
+    const client = this.#client;
+    client.on('ready', () => {
+      for (const node of client instanceof Cluster ? client.nodes('master') : [client])
+        node.info().then(inspect, () => {});
+    });
+  }
+
+  close(): void {
+    for (const other of this.#others) other.close();
+    this.#client.disconnect();
+  }
+}
+
+function throwAsOutage(error: Error): never {
+  const isAboutTheCommand = error.name === 'ReplyError' && !SERVER_IS_AWAY.test(error.message);
+  throw isAboutTheCommand ? error : new Outage(`Redis: ${error.message}`);
+}
+
+/** The settings in an `INFO` reply that can lose orders. `INFO`, because managed services forbid `CONFIG`. */
+export function riskySettings(info: string): string[] {
+  const read = (field: string) => new RegExp(`^${field}:(\\S+)`, 'm').exec(info)?.[1];
+  const policy = read('maxmemory_policy');
+  return [
+    Number.parseInt(read('redis_version') ?? '7', 10) < 7 && 'Flashgate needs Redis 7 or later, or Valkey.',
+    policy !== 'noeviction' && `Redis has maxmemory-policy ${policy}, which can drop queued orders. Set noeviction.`,
+    read('aof_enabled') === '0' && 'Redis has appendonly no, so a restart drops queued orders. Set appendonly yes.',
+  ].filter((risk) => typeof risk === 'string');
+}
