@@ -1,8 +1,9 @@
 import { cpus } from 'node:os';
+import { cluster } from './cluster.js';
 import { embedded, million } from './embedded.js';
 import { SECONDS } from './wrk.js';
 
-const PARTS = { embedded, million };
+const PARTS = { embedded, million, cluster };
 const DEFAULT_PARTS = ['embedded', 'million'];
 
 const asked = process.argv.slice(2);

@@ -30,10 +30,11 @@ export async function warmUp(flashgate, options) {
   });
 }
 
-export async function soldOutAnswers(flashgate, options) {
+export async function soldOutAnswers(flashgate, onceWarm) {
   const { sale, target } = await openSale(flashgate, { stock: 100 });
   await load({ ...target, seconds: WARM_UP_SECONDS });
-  const result = await load({ ...target, firstBuyer: 200_000, ...options });
+  await onceWarm?.();
+  const result = await load({ ...target, firstBuyer: 200_000 });
   if ((await unitsHeld(sale)) !== 100 || result.refused !== result.requests)
     throw new Error('The sale did not sell exactly its stock.');
   return result;

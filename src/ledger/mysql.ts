@@ -6,7 +6,7 @@ import type { Db, Dialect, Store } from './store.ts';
 import type { Consumer, Tables } from './tables.ts';
 
 const MAX_DEADLOCK_RETRIES = 3;
-const MIGRATION_LOCK = "CONCAT('flashgate:', DATABASE())";
+const MIGRATION_LOCK = "LEFT(CONCAT('flashgate:', DATABASE()), 64)";
 const MIGRATION_WAIT_SECONDS = 60;
 const TYPES = {
   int: 'INT',

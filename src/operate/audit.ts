@@ -18,12 +18,13 @@ export function auditing(ledger: Ledger, gate: Gate | undefined, clock: Clock): 
     const tally = await ledger.tally(sale.id);
     const { problems } = tally;
     let state: GateState | undefined;
+    let latest: LedgerStock = tally;
     if (gate && leavesAt(sale) > clock()) {
       state = await onceCaughtUp(gate, sale.id, tally.revision).catch(onOutage(undefined));
-      const latest = state && state.sum > tally.revision ? await ledger.readStock(sale.id) : tally;
+      if (state && state.sum > tally.revision) latest = await ledger.readStock(sale.id);
       problems.push(...compareGate(state, tally.revision, latest));
     }
-    const items = tally.items.map(({ item, stock, held, sold }) => {
+    const items = latest.items.map(({ item, stock, held, sold }) => {
       const queued = state?.items[item]?.queued ?? 0;
       return { sku: sale.items[item]?.sku ?? '', stock, available: stock - held - sold, held, sold, queued };
     });

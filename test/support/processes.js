@@ -5,6 +5,7 @@ import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
 
 const MAX_OUTPUT_CHARACTERS = 200_000;
 const running = new Set();
@@ -14,6 +15,9 @@ process.on('exit', () => {
   for (const child of running) child.kill('SIGKILL');
   for (const folder of folders) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
 });
+
+/** A path in the checkout's own folder of downloaded test servers. */
+export const cached = (path) => fileURLToPath(new URL(`../../.cache/${path}`, import.meta.url));
 
 export function tempFolder(name) {
   folders.push(mkdtempSync(join(tmpdir(), `flashgate-${name}-`)));

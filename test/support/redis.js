@@ -1,14 +1,19 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { freePort, launch, mustRun, tempFolder, until } from './processes.js';
+import { cached, freePort, launch, mustRun, tempFolder, until } from './processes.js';
 
 const install = 'apt-get install redis-server';
+const PROGRAMS = {
+  redis: ['redis-server', install],
+  valkey: [cached('valkey/bin/valkey-server'), 'micromamba create -y -p .cache/valkey -c conda-forge valkey-server'],
+};
 
 export const redisCli = (port, ...args) =>
   mustRun('redis-cli', ['-h', '127.0.0.1', '-p', port, ...args].map(String), { install }).then((text) => text.trim());
 
 /** One redis-server, which keeps its port and folder over restarts. */
-export async function startRedis(settings = [], { sentinel } = {}) {
+export async function startRedis(settings = [], { sentinel, program = 'redis' } = {}) {
+  const [command, install] = PROGRAMS[program];
   const [port, folder] = [await freePort(), tempFolder('redis')];
   const file = join(folder, 'redis.conf');
   const durable = ['appendonly yes', 'save ""', 'repl-diskless-sync-delay 0'];
@@ -18,7 +23,7 @@ export async function startRedis(settings = [], { sentinel } = {}) {
   );
   const server = { port, url: `redis://127.0.0.1:${port}`, call: (...args) => redisCli(port, ...args) };
   server.start = async () => {
-    server.process = launch('redis-server', [file, ...(sentinel ? ['--sentinel'] : [])], { install });
+    server.process = launch(command, [file, ...(sentinel ? ['--sentinel'] : [])], { install });
     await server.process.ready(async () => (await server.call('ping')) === 'PONG');
     return server;
   };

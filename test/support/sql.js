@@ -1,11 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { createConnection } from 'mysql2/promise';
-import { freePort, launch, mustRun, tempFolder } from './processes.js';
+import { cached, freePort, launch, mustRun, tempFolder } from './processes.js';
 
-const MYSQL_HOME = fileURLToPath(new URL('../../.cache/mysql', import.meta.url));
+const MYSQL_HOME = cached('mysql');
 const env = { ...process.env, PATH: `${process.env.PATH}:/usr/sbin` };
 
 const ENGINES = {
