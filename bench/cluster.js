@@ -21,7 +21,7 @@ export const clusterOver =
       redis,
       databaseUrl: await sql.newDatabase(),
       env: { ...BENCH_ENV, ...env },
-      rules: 'default',
+      guards: 'default',
     });
     const client = new Redis(redis.url);
     return {

@@ -4,7 +4,7 @@ import { BENCH_ENV, onFresh, openSale, ordersStored, soldOutAnswers, storing, un
 import { load, memoryMb } from './wrk.js';
 
 const MILLION = 1_000_000;
-export const start = () => startEmbedded(BENCH_ENV);
+export const start = () => startEmbedded(BENCH_ENV, { guards: 'default' });
 
 export function embedded() {
   return contest('Embedded', {

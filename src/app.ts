@@ -1,7 +1,14 @@
+import { Accounts } from './admission/accounts.ts';
+import { addressReader } from './admission/address.ts';
 import { Admission } from './admission/admission.ts';
+import { Lists } from './admission/lists.ts';
+import { Policies } from './admission/policy.ts';
+import { Rooms } from './admission/room/rooms.ts';
 import { Catalog } from './catalog/catalog.ts';
+import { liveSales } from './catalog/live-sales.ts';
 import { StatusBoard } from './catalog/status.ts';
 import { startServer } from './http/server.ts';
+import { roomCaller } from './jobs/room-caller.ts';
 import { startJobs } from './jobs/scheduler.ts';
 import { openLedgers } from './ledger/open.ts';
 import { auditing } from './operate/audit.ts';
@@ -13,6 +20,7 @@ import { Settling } from './purchase/settling.ts';
 import { SoldOutMemory } from './purchase/sold-out.ts';
 import { type Config, type Environment, listenUrl } from './runtime/config.ts';
 import { createLog } from './runtime/log.ts';
+import { Pressure } from './runtime/pressure.ts';
 import { ensureSecrets, type Secrets } from './runtime/secrets.ts';
 
 export interface App {
@@ -34,7 +42,13 @@ export async function startApp(config: Config, env: Environment): Promise<App> {
     : embeddedProfile(surroundings));
   const { desk } = profile;
   const catalog = new Catalog(ledger, profile.sharedCache);
-  const admission = new Admission(secrets);
+  const live = liveSales(ledger, clock);
+  const pressure = new Pressure(config.maxTurnMs);
+  const policies = new Policies(ledger, profile.sharedCache);
+  const lists = new Lists(ledger, policies);
+  const { limitStore, peers } = profile;
+  const admission = new Admission({ secrets, jwks: config.jwks, policies, lists, pressure, limitStore, peers });
+  const rooms = new Rooms(profile.roomStore, desk, secrets.secret, clock);
   const soldOut = new SoldOutMemory(desk, clock);
   const settling = new Settling(ledger, desk, soldOut, clock);
   const server = await startServer({
@@ -44,11 +58,16 @@ export async function startApp(config: Config, env: Environment): Promise<App> {
     clock,
     ledgers,
     catalog,
+    addressOf: addressReader(config.trustedProxies, log),
+    policies,
+    lists,
     admission,
+    accounts: new Accounts(ledger),
+    rooms,
     soldOut,
     desk,
     settling,
-    status: new StatusBoard({ clock, stock: (sale) => desk.stock(sale) }),
+    status: new StatusBoard({ clock, stock: (sale) => desk.stock(sale), room: (sale) => rooms.status(sale) }),
     buy: buying(admission, desk, soldOut),
     editor: new SaleEditor(ledger, catalog, desk, clock),
     audit: auditing(bulk, profile.gate, clock),
@@ -57,8 +76,13 @@ export async function startApp(config: Config, env: Environment): Promise<App> {
   const workerJobs = [
     ...profile.jobs,
     profile.onOneNode({ name: 'expiry', everyMs: 250, run: () => settling.expireHolds() }),
+    profile.onOneNode(roomCaller(rooms, catalog, live)),
   ];
-  const stopJobs = startJobs(config.role === 'api' ? [] : workerJobs, log);
+  const apiJobs = [{ name: 'lists', everyMs: 500, run: async () => lists.preload((await live()).map(({ id }) => id)) }];
+  const stopJobs = startJobs(
+    [...(config.role === 'api' ? [] : workerJobs), ...(config.role === 'worker' ? [] : apiJobs)],
+    log,
+  );
   const url = listenUrl(config.host, server.port);
   log.info({ url, role: config.role }, 'Flashgate is listening.');
   return {
@@ -67,6 +91,7 @@ export async function startApp(config: Config, env: Environment): Promise<App> {
     async close() {
       await server.close();
       await stopJobs();
+      pressure.close();
       await profile.close();
       await ledgers.close();
     },

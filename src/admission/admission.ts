@@ -1,27 +1,97 @@
+import type { JwksConfig } from '../runtime/config.ts';
+import type { Peers } from '../runtime/peers.ts';
+import type { Pressure } from '../runtime/pressure.ts';
 import type { Secrets } from '../runtime/secrets.ts';
+import { Refused, refuse } from '../sale/refusals.ts';
 import { refuseUnlessOpen } from '../sale/sale.ts';
 import type { Attempt, Guard, Verdict } from './attempt.ts';
-import { identify } from './identity.ts';
+import { Challenges } from './challenges.ts';
+import { Identity, requireKindOfBuyer } from './identity.ts';
+import { limitTraffic } from './limits/guard.ts';
+import type { LimitStore } from './limits/limit.ts';
+import type { Lists } from './lists.ts';
 import { Passes, requirePass } from './passes.ts';
+import type { Policies, Policy } from './policy.ts';
+import { Suspects } from './suspects.ts';
 
-const requireOpen: Guard = ({ door, sale, now }) =>
-  sale && door !== 'reads' ? refuseUnlessOpen(sale, now) : undefined;
+export interface AdmissionParts {
+  secrets: Secrets;
+  jwks: JwksConfig | undefined;
+  policies: Policies;
+  lists: Lists;
+  pressure: Pressure;
+  limitStore: LimitStore;
+  peers: Peers | undefined;
+}
+
+const OVERLOADED = refuse('overloaded');
+
+const requireOpen: Guard = ({ door, sale, now }) => {
+  const refusal = sale && door !== 'reads' && door !== 'accounts' ? refuseUnlessOpen(sale, now) : undefined;
+  return door === 'room' && refusal?.code !== 'closed' ? undefined : refusal;
+};
 
 /** Decides who may try. */
 export class Admission {
   readonly passes: Passes;
+  readonly identity: Identity;
+  readonly challenges: Challenges;
+  readonly #policies: Policies;
+  readonly #pressure: Pressure;
+  readonly #limitTraffic: Guard;
   readonly #guards: Guard[];
 
-  constructor(secrets: Secrets) {
+  constructor({ secrets, jwks, policies, lists, pressure, limitStore, peers }: AdmissionParts) {
+    const suspects = new Suspects(peers);
     this.passes = new Passes(secrets.secret);
-    this.#guards = [identify(secrets.buyerSecret, this.passes), requireOpen, requirePass];
+    this.identity = new Identity(secrets, this.passes, jwks);
+    this.challenges = new Challenges(secrets.secret, limitStore, suspects);
+    this.#policies = policies;
+    this.#pressure = pressure;
+    this.#limitTraffic = limitTraffic(limitStore, suspects);
+    this.#guards = [
+      ({ now }) => (pressure.mustShed(now) ? OVERLOADED : undefined),
+      this.identity.guard,
+      this.#limitTraffic,
+      requireOpen,
+      requirePass,
+      requireKindOfBuyer,
+      lists.guard,
+      this.challenges.guard,
+    ];
   }
 
   /** Runs the guards in order; the first refusal ends the run. */
-  async admit(attempt: Attempt): Promise<Verdict> {
-    for (const guard of this.#guards) {
-      const answer = guard(attempt);
-      const verdict = answer instanceof Promise ? await answer : answer;
+  admit(attempt: Attempt): Verdict | Promise<Verdict> {
+    const policy = this.#policies.peek();
+    return policy
+      ? this.#run(attempt, policy, 0)
+      : this.#policies.get().then((loaded) => this.#run(attempt, loaded, 0));
+  }
+
+  /** Public reads name no buyer and are cheaper to answer than to shed, so only the rules apply. */
+  admitAnyone(attempt: () => Attempt): Verdict | Promise<Verdict> {
+    const run = (policy: Policy) =>
+      policy.limits.reads.length > 0 ? this.#limitTraffic(attempt(), policy) : undefined;
+    const policy = this.#policies.peek();
+    return policy ? run(policy) : this.#policies.get().then(run);
+  }
+
+  /** Whether statistics, exports and sign-ups must give way. */
+  async isEssentialOnly(now: number): Promise<boolean> {
+    return this.#pressure.isHigh(now) || (await this.#policies.get()).essentialOnly;
+  }
+
+  async refuseIfEssentialOnly(now: number): Promise<void> {
+    if (!(await this.isEssentialOnly(now))) return;
+    throw new Refused({ ...refuse('overloaded', 'Only essential work is done just now.'), retryAfterSeconds: 10 });
+  }
+
+  #run(attempt: Attempt, policy: Policy, first: number): Verdict | Promise<Verdict> {
+    for (let index = first; index < this.#guards.length; index++) {
+      const verdict = (this.#guards[index] as Guard)(attempt, policy);
+      if (verdict instanceof Promise)
+        return verdict.then((refusal) => refusal ?? this.#run(attempt, policy, index + 1));
       if (verdict) return verdict;
     }
     return undefined;

@@ -1,12 +1,27 @@
+import { LRUCache } from 'lru-cache';
+import type { JwksConfig } from '../runtime/config.ts';
+import { deriveKey, type Secrets } from '../runtime/secrets.ts';
 import { buyerTagOf } from '../sale/order-id.ts';
 import { type Refusal, refuse } from '../sale/refusals.ts';
 import { isBuyerId } from '../sale/schema.ts';
-import type { Guard, Visitor } from './attempt.ts';
+import { formatTime } from '../sale/time.ts';
+import type { SessionView } from '../sale/views.ts';
+import type { Attempt, Guard, Verdict, Visitor } from './attempt.ts';
 import { type Claims, Hs256 } from './hs256.ts';
+import { Jwks } from './jwks.ts';
 import { PASS_PREFIX, type Passes } from './passes.ts';
+
+/** No shop's token may name a buyer like these. */
+export const ACCOUNT_PREFIX = 'flashgate-account:';
+export const REHEARSAL_PREFIX = 'flashgate-rehearsal:';
+const SESSION_PREFIX = 'session_';
+const SESSION_SECONDS = 7 * 86_400;
+const MAX_CACHED_TOKEN_CHARACTERS = 24_000_000;
+const CACHE_ENTRY_OVERHEAD = 200;
 
 const NO_TOKEN = refuse('unauthenticated', 'Send "Authorization: Bearer <token>".');
 const BAD_TOKEN = refuse('unauthenticated', 'The token is malformed or wrongly signed.');
+const EXPIRED = refuse('unauthenticated', 'The token has expired.');
 
 /** What a shop does for its signed-in buyer. */
 export function buyerTokenSigner(buyerSecret: string, lifetimeSeconds: number): (buyer: string) => string {
@@ -14,25 +29,83 @@ export function buyerTokenSigner(buyerSecret: string, lifetimeSeconds: number): 
   return (buyer) => tokens.sign({ sub: buyer, exp: Math.ceil(Date.now() / 1000) + lifetimeSeconds });
 }
 
-export function identify(buyerSecret: string, passes: Passes): Guard {
-  const tokens = new Hs256(buyerSecret);
-  return (attempt) => {
-    const { credential, door, now } = attempt;
-    if (!credential) return NO_TOKEN;
-    const isPass = door === 'orders' && credential.startsWith(PASS_PREFIX);
-    const visitor = isPass ? (passes.read(credential) ?? BAD_TOKEN) : visitorOf(tokens.verify(credential), now);
-    if ('code' in visitor) return visitor;
-    attempt.visitor = visitor;
-    return undefined;
+/** Says who is asking, from a pass, a session of Flashgate's own, or a token of the shop. It needs no store. */
+export class Identity {
+  readonly #shopTokens: Hs256;
+  readonly #sessions: Hs256;
+  readonly #passes: Passes;
+  readonly #jwks: Jwks | undefined;
+  readonly #verified = new LRUCache<string, Visitor>({
+    maxSize: MAX_CACHED_TOKEN_CHARACTERS,
+    sizeCalculation: (_visitor, token) => token.length + CACHE_ENTRY_OVERHEAD,
+  });
+
+  constructor(secrets: Secrets, passes: Passes, jwks: JwksConfig | undefined) {
+    this.#shopTokens = new Hs256(secrets.buyerSecret);
+    this.#sessions = new Hs256(deriveKey(secrets.secret, 'sessions'));
+    this.#passes = passes;
+    this.#jwks = jwks && new Jwks(jwks);
+  }
+
+  /** For a built-in account or a simulated buyer. */
+  startSession(buyer: string, now: number): SessionView {
+    const exp = Math.floor(now / 1000) + SESSION_SECONDS;
+    return {
+      token: SESSION_PREFIX + this.#sessions.sign({ sub: buyer, exp }),
+      buyer,
+      expiresAt: formatTime(exp * 1000),
+    };
+  }
+
+  readonly guard: Guard = (attempt) => {
+    const { credential: token, door, now } = attempt;
+    // At this door the name being tried stands for the buyer.
+    if (door === 'accounts') return undefined;
+    if (!token) return NO_TOKEN;
+    if (door === 'orders' && token.startsWith(PASS_PREFIX))
+      return accept(attempt, this.#passes.read(token) ?? BAD_TOKEN);
+    const cached = this.#verified.size > 0 ? this.#verified.get(token) : undefined;
+    if (cached) return accept(attempt, now < cached.expiresAt ? cached : EXPIRED);
+    const isOwn = token.startsWith(SESSION_PREFIX);
+    const claims = isOwn ? this.#sessions.verify(token.slice(SESSION_PREFIX.length)) : this.#shopTokens.verify(token);
+    // A purchase is a token's last use, and caching it would cost as much as checking it did.
+    if (claims || isOwn || !this.#jwks)
+      return this.#conclude(attempt, token, visitorOf(claims, isOwn, now), door !== 'orders');
+    return this.#jwks
+      .verify(token, now)
+      .then((signed) => this.#conclude(attempt, token, visitorOf(signed, false, now), true));
   };
+
+  #conclude(attempt: Attempt, token: string, visitor: Visitor | Refusal, isWorthCaching: boolean): Verdict {
+    if (isWorthCaching && !('code' in visitor)) this.#verified.set(token, visitor);
+    return accept(attempt, visitor);
+  }
 }
 
-function visitorOf(claims: Claims | undefined, now: number): Visitor | Refusal {
+function accept(attempt: Attempt, visitor: Visitor | Refusal): Verdict {
+  if ('code' in visitor) return visitor;
+  attempt.visitor = visitor;
+  return undefined;
+}
+
+function visitorOf(claims: Claims | undefined, isOwn: boolean, now: number): Visitor | Refusal {
   if (!claims) return BAD_TOKEN;
   const { sub, exp, nbf } = claims;
   if (!isBuyerId(sub)) return refuse('unauthenticated', "The token's sub must be text of 1 to 128 characters.");
+  if (!isOwn && (sub.startsWith(ACCOUNT_PREFIX) || sub.startsWith(REHEARSAL_PREFIX))) {
+    return refuse('unauthenticated', "The token's sub begins like the ids that Flashgate keeps for itself.");
+  }
   if (typeof exp !== 'number') return refuse('unauthenticated', 'The token needs a numeric exp.');
-  if (now >= exp * 1000) return refuse('unauthenticated', 'The token has expired.');
+  if (now >= exp * 1000) return EXPIRED;
   if (Number(nbf) * 1000 > now) return refuse('unauthenticated', 'The token is not valid yet.');
-  return { buyer: sub, buyerTag: buyerTagOf(sub) };
+  return { buyer: sub, buyerTag: buyerTagOf(sub), expiresAt: exp * 1000 };
 }
+
+/** Built-in accounts buy only where the sale says so, and simulated buyers are the only ones in a rehearsal. */
+export const requireKindOfBuyer: Guard = ({ door, sale, visitor }) => {
+  if (!sale || !visitor || door === 'reads') return undefined;
+  if (!sale.accounts && visitor.buyer.startsWith(ACCOUNT_PREFIX))
+    return refuse('not_eligible', 'This sale does not take built-in accounts.');
+  if (visitor.buyer.startsWith(REHEARSAL_PREFIX) === (sale.rehearsal ?? false)) return undefined;
+  return refuse('not_eligible', 'A rehearsal is for simulated buyers, and they buy nowhere else.');
+};

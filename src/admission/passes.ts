@@ -28,14 +28,13 @@ export class Passes {
     const claims = this.#tokens.verify(pass.slice(PASS_PREFIX.length));
     if (!claims) return undefined;
     const { sub, aud, until } = claims as { sub: string; aud: string; until: number };
-    return { buyer: sub, buyerTag: buyerTagOf(sub), pass: { sale: aud, expiresAt: until } };
+    return { buyer: sub, buyerTag: buyerTagOf(sub), expiresAt: until, passFor: aud };
   }
 }
 
 export const requirePass: Guard = ({ door, sale, visitor, now }) => {
   if (door !== 'orders' || !sale) return undefined;
-  const pass = visitor?.pass;
-  if (!pass) return sale.entry === 'direct' ? undefined : refuse('pass_required');
-  if (pass.sale !== sale.id) return refuse('pass_required', 'The pass is for another sale.');
-  return now < pass.expiresAt ? undefined : refuse('pass_required', 'The pass has expired.');
+  if (!visitor?.passFor) return sale.entry === 'direct' ? undefined : refuse('pass_required');
+  if (visitor.passFor !== sale.id) return refuse('pass_required', 'The pass is for another sale.');
+  return now < visitor.expiresAt ? undefined : refuse('pass_required', 'The pass has expired.');
 };

@@ -1,12 +1,13 @@
 import type { Clock } from '../runtime/clock.ts';
 import { freeUnits, type ItemStock, type Sale, type Stock, stateOf } from '../sale/sale.ts';
-import type { StatusView } from '../sale/views.ts';
+import type { RoomStatus, StatusView } from '../sale/views.ts';
 
 const FRESH_FOR_MS = 200;
 
 export interface StatusSources {
   clock: Clock;
   stock(sale: Sale): Promise<Stock>;
+  room(sale: Sale): Promise<RoomStatus>;
 }
 
 interface Slot {
@@ -39,7 +40,11 @@ export class StatusBoard {
   async #load(sale: Sale, slot: Slot): Promise<string> {
     const now = this.#sources.clock();
     try {
-      slot.json = JSON.stringify(viewStatus(sale, await this.#sources.stock(sale), now));
+      const [stock, room] = await Promise.all([
+        this.#sources.stock(sale),
+        sale.entry === 'room' ? this.#sources.room(sale) : undefined,
+      ]);
+      slot.json = JSON.stringify({ ...viewStatus(sale, stock, now), room });
       const nextChange = now < sale.opensAt ? sale.opensAt : now < sale.closesAt ? sale.closesAt : Infinity;
       slot.freshUntil = Math.min(now + FRESH_FOR_MS, nextChange);
       return slot.json;

@@ -13,6 +13,7 @@ import { migrate } from './migrate.ts';
 import { rebuild } from './rebuild.ts';
 import { serve } from './serve.ts';
 import { token } from './token.ts';
+import { verifyDraw } from './verify-draw.ts';
 
 const ADVICE: Partial<Record<FlashgateError['code'], string>> = {
   network: ' Is `flashgate serve` running there? Name another server with --url.',
@@ -22,7 +23,7 @@ const ADVICE: Partial<Record<FlashgateError['code'], string>> = {
 const program = new Command('flashgate')
   .description('A flash-sale service. Settings come from FLASHGATE_* environment variables.')
   .version(packageVersion);
-for (const command of [serve, demo, apply, audit, keys, token, migrate, backup, rebuild]) {
+for (const command of [serve, demo, apply, audit, keys, token, migrate, backup, rebuild, verifyDraw]) {
   program.addCommand(command.showHelpAfterError('Add --help for usage.'));
 }
 

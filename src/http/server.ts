@@ -12,8 +12,8 @@ import type { Api } from './api.ts';
 import { buyerRoutes } from './buyer/routes.ts';
 import { cors } from './cors.ts';
 import { dispatcher } from './crowd/dispatch.ts';
+import { publicReads } from './crowd/public-reads.ts';
 import { purchaseRoute } from './crowd/purchase.ts';
-import { statusRoute } from './crowd/status.ts';
 import { describeRoutes } from './openapi.ts';
 import { processRoutes } from './process.ts';
 import { readJson, SLOW_CLIENT_MS, SMALL_BODY_BYTES } from './request.ts';
@@ -37,7 +37,7 @@ export async function startServer(services: Services): Promise<HttpServer> {
   const { config, log } = services;
   const refusalFor = refusalsFor(log);
   const sells = config.role !== 'worker';
-  const crowdRoutes = sells ? [purchaseRoute(services), statusRoute(services)] : [];
+  const crowdRoutes = sells ? [purchaseRoute(services), ...publicReads(services)] : [];
   const [answerPreflight, answerCrowd] = [cors(config.corsOrigins), dispatcher(crowdRoutes, refusalFor)];
   let isDraining = false;
 

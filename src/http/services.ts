@@ -1,4 +1,9 @@
+import type { IncomingMessage } from 'node:http';
+import type { Accounts } from '../admission/accounts.ts';
 import type { Admission } from '../admission/admission.ts';
+import type { Lists } from '../admission/lists.ts';
+import type { Policies } from '../admission/policy.ts';
+import type { Rooms } from '../admission/room/rooms.ts';
 import type { Catalog } from '../catalog/catalog.ts';
 import type { StatusBoard } from '../catalog/status.ts';
 import type { Ledgers } from '../ledger/open.ts';
@@ -22,7 +27,12 @@ export interface Services {
   ledgers: Ledgers;
   catalog: Catalog;
   status: StatusBoard;
+  addressOf(request: IncomingMessage): string;
+  policies: Policies;
+  lists: Lists;
   admission: Admission;
+  accounts: Accounts;
+  rooms: Rooms;
   soldOut: SoldOutMemory;
   desk: Desk;
   buy: Buy;

@@ -121,7 +121,9 @@ export class Book {
     if (this.#touchedItems.size > 0) await this.#saveCounters();
     await this.#trx.updateTable('sales').set({ revision, orderCount }).where('saleKey', '=', saleKey).execute();
     // A new order needs no row for the gate: its stream entry stays until the gate has mirrored it.
-    const consumers = store.consumers.filter((consumer) => consumer !== 'gate' || this.#updates.size > 0);
+    const consumers = store.consumers.filter((consumer) =>
+      consumer === 'gate' ? this.#updates.size > 0 : !this.terms.rehearsal,
+    );
     if (this.#changes.length > 0) await appendOutbox(this.#trx, consumers, this.#sale, now, this.#changes);
   }
 

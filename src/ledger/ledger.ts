@@ -1,11 +1,15 @@
 import { messageOf, Outage } from '../runtime/errors.ts';
+import * as accounts from './accounts.ts';
 import * as deadLetters from './dead-letters.ts';
+import * as lists from './lists.ts';
 import { checkFormat, migrate } from './migrate.ts';
 import * as outbox from './outbox.ts';
 import * as readOrders from './read-orders.ts';
 import * as readSales from './read-sales.ts';
 import { record } from './record.ts';
+import * as rooms from './rooms.ts';
 import * as saveSale from './save-sale.ts';
+import { readSettings, saveSettings } from './settings.ts';
 import { expireDue, settle } from './settle.ts';
 import type { Store } from './store.ts';
 
@@ -32,9 +36,15 @@ const OPERATIONS = {
   readOutbox: outbox.readOutbox,
   finishOutbox: outbox.finishOutbox,
   discardOutbox: outbox.discardOutbox,
-  buryPurchase: deadLetters.buryPurchase,
-  listDeadLetters: deadLetters.listDeadLetters,
-  dismissDeadLetters: deadLetters.dismissDeadLetters,
+  ...deadLetters,
+  readSettings,
+  saveSettings,
+  writeListPart: lists.writeListPart,
+  readListPart: lists.readListPart,
+  switchList: lists.switchList,
+  setListEntry: lists.setListEntry,
+  ...accounts,
+  ...rooms,
   close: ({ db }: Store) => db.destroy(),
 };
 

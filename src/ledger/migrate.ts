@@ -2,11 +2,12 @@ import { sql } from 'kysely';
 import { SetupError } from '../runtime/errors.ts';
 import { ledgerTables } from './migrations/001-ledger.ts';
 import { deadLetterTables } from './migrations/002-dead-letters.ts';
+import { admissionTables } from './migrations/003-admission.ts';
 import type { TableDefinition } from './migrations/definition.ts';
 import type { Db, Store } from './store.ts';
 
 /** Migration n is at index n - 1. A released migration never changes. */
-const MIGRATIONS: TableDefinition[][] = [ledgerTables, deadLetterTables];
+const MIGRATIONS: TableDefinition[][] = [ledgerTables, deadLetterTables, admissionTables];
 
 export const FORMAT_VERSION = MIGRATIONS.length;
 

@@ -60,7 +60,7 @@ async function edit(
 ): Promise<Saved | Refusal> {
   const known = new Map((await selectItemRows(trx, row.saleKey)).map((item) => [item.sku, item]));
   const next = { ...row, ...fields, edition: row.edition + 1 };
-  const refusal = checkItems(known, items) ?? checkCurrency(row, next, known, items);
+  const refusal = checkItems(known, items) ?? checkCurrency(row, next, known, items) ?? checkRehearsal(row, next);
   if (refusal) return refusal;
 
   await writeItems(trx, row.saleKey, known, items);
@@ -91,6 +91,11 @@ function checkItems(known: Map<string, ItemRow>, items: ItemTerms[]): Refusal | 
     return refuse('invalid_request', `items: a sale has at most ${MAX_ITEMS_PER_SALE}.`);
   }
   return undefined;
+}
+
+function checkRehearsal(row: SaleRow, next: SaleRow): Refusal | undefined {
+  const isRehearsal = ({ terms }: SaleRow) => (JSON.parse(terms) as Terms).rehearsal === true;
+  return isRehearsal(row) === isRehearsal(next) ? undefined : refuse('invalid_request', 'rehearsal cannot change.');
 }
 
 /** Stored prices are bare minor units: under another currency they would mean something else. */

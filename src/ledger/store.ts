@@ -1,4 +1,5 @@
 import type { Kysely, SelectQueryBuilder, Transaction } from 'kysely';
+import { codeOf } from '../runtime/errors.ts';
 import type { TableDefinition } from './migrations/definition.ts';
 import type { Consumer, Tables } from './tables.ts';
 
@@ -27,4 +28,15 @@ export interface Store {
   db: Db;
   dialect: Dialect;
   consumers: Consumer[];
+}
+
+/** False if a row with that key is there already. */
+export async function insertUnlessTaken({ db }: Store, insert: (db: Db) => Promise<unknown>): Promise<boolean> {
+  try {
+    await insert(db);
+    return true;
+  } catch (error) {
+    if (['SQLITE_CONSTRAINT_PRIMARYKEY', 'ER_DUP_ENTRY'].includes(codeOf(error))) return false;
+    throw error;
+  }
 }

@@ -39,6 +39,12 @@ export interface Tables {
   item_details: { saleKey: number; item: number; details: string };
   orders: StoredOrder & { saleKey: number };
   order_changes: { saleKey: number; seq: number; version: number; state: OrderState; actor: string; at: number };
+  settings: { id: number; json: string };
+  list_parts: { upload: string; part: number; edition: number; tags: string };
+  accounts: { nameHash: string; name: string; passwordHash: string; createdAt: number };
+  /** The embedded profile's rooms; a cluster keeps them in Redis. */
+  rooms: { saleKey: number; progress: string };
+  room_joins: { saleKey: number; seq: number; joins: string };
   dead_letters: { id: string; at: number; letter: string };
   outbox: { consumer: Consumer; saleKey: number; revision: number; at: number; changes: string };
 }

@@ -1,3 +1,5 @@
+import { RedisLimits } from '../admission/limits/redis-limits.ts';
+import { RedisRooms } from '../admission/room/redis-rooms.ts';
 import { SharedCache } from '../catalog/shared-cache.ts';
 import { Gate } from '../gate/gate.ts';
 import { LANES } from '../gate/keys.ts';
@@ -38,6 +40,9 @@ export async function clusterProfile(
 
   return {
     desk: new GateDesk(parts),
+    limitStore: new RedisLimits(redis),
+    roomStore: new RedisRooms(redis),
+    peers,
     gate,
     sharedCache: new SharedCache(redis, peers),
     jobs: [

@@ -1,3 +1,5 @@
+import type { LimitStore } from '../admission/limits/limit.ts';
+import type { RoomStore } from '../admission/room/room-store.ts';
 import type { SharedCache } from '../catalog/shared-cache.ts';
 import type { Gate } from '../gate/gate.ts';
 import type { Job } from '../jobs/scheduler.ts';
@@ -6,6 +8,7 @@ import type { Desk } from '../purchase/desk.ts';
 import type { Clock } from '../runtime/clock.ts';
 import type { Config } from '../runtime/config.ts';
 import type { Log } from '../runtime/log.ts';
+import type { Peers } from '../runtime/peers.ts';
 
 export interface Surroundings {
   config: Config;
@@ -17,6 +20,9 @@ export interface Surroundings {
 /** Everything that differs between one process and a cluster. */
 export interface Profile {
   desk: Desk;
+  limitStore: LimitStore;
+  roomStore: RoomStore;
+  peers?: Peers;
   gate?: Gate;
   sharedCache?: SharedCache;
   /** What a worker runs besides the jobs of both profiles. */

@@ -26,6 +26,8 @@ export interface Desk {
   /** The ledger's own view, for the shop, which may hear of a change before the gate does. */
   readDecided(sale: Sale, tags: Tags): Promise<Order | undefined>;
   ordersOf(sale: Sale, buyerTag: string): Promise<Order[]>;
+  /** Whether the buyer has an order that is queued, held or paid. Costs the database nothing for one with none. */
+  hasWon(sale: Sale, buyerTag: string): Promise<boolean>;
   stock(sale: Sale): Promise<Stock>;
   confirm(sale: Sale, cursor: KeyCursor | undefined): Promise<Confirmation | undefined>;
   /** Tells the desk of orders that the ledger has just changed. Never fails. */

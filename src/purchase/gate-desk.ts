@@ -6,7 +6,7 @@ import type { Clock } from '../runtime/clock.ts';
 import { Outage, onOutage } from '../runtime/errors.ts';
 import type { Peers } from '../runtime/peers.ts';
 import type { RedisStore } from '../runtime/redis.ts';
-import { type Order, orderFrom, type Placed, type Purchase } from '../sale/order.ts';
+import { type Order, orderFrom, type Placed, type Purchase, takesUnits } from '../sale/order.ts';
 import type { Tags } from '../sale/order-id.ts';
 import type { Refusal } from '../sale/refusals.ts';
 import { freeUnits, type Sale, type Stock } from '../sale/sale.ts';
@@ -87,6 +87,11 @@ export class GateDesk implements Desk {
     const reading = this.#inLedger.add(sale.id, buyerTag);
     const decided = await (mirrored ? reading.catch(onOutage([])) : reading);
     return [...decided, ...(mirrored ?? []).filter((order) => !pick(decided, order))];
+  }
+
+  async hasWon(sale: Sale, buyerTag: string): Promise<boolean> {
+    const orders = (await this.#inGate.add(sale.id, buyerTag)) ?? (await this.#inLedger.add(sale.id, buyerTag));
+    return orders.some(takesUnits);
   }
 
   async stock(sale: Sale): Promise<Stock> {

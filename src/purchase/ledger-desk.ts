@@ -4,7 +4,7 @@ import type { Recorded } from '../ledger/record.ts';
 import { Batcher } from '../runtime/batcher.ts';
 import { BloomFilter, hash32 } from '../runtime/bloom.ts';
 import type { Clock } from '../runtime/clock.ts';
-import { type Order, orderFrom, type Placed, type Purchase } from '../sale/order.ts';
+import { type Order, orderFrom, type Placed, type Purchase, takesUnits } from '../sale/order.ts';
 import type { Tags } from '../sale/order-id.ts';
 import type { Refusal } from '../sale/refusals.ts';
 import { freeUnits, type Sale, type Stock, totalStock } from '../sale/sale.ts';
@@ -51,6 +51,10 @@ export class LedgerDesk implements Desk {
     if (!buyers) this.#learnBuyers(sale).catch(() => this.#buyers.delete(sale.id));
     if (buyers?.isComplete && !buyers.filter.mayHave(hash32(buyerTag))) return [];
     return this.#lookups.add(sale.id, buyerTag);
+  }
+
+  async hasWon(sale: Sale, buyerTag: string): Promise<boolean> {
+    return (await this.ordersOf(sale, buyerTag)).some(takesUnits);
   }
 
   stock(sale: Sale): Promise<Stock> {

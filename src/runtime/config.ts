@@ -3,6 +3,12 @@ import { SetupError } from './errors.ts';
 
 export type Environment = Record<string, string | undefined>;
 
+export interface JwksConfig {
+  url: string;
+  issuer: string;
+  audience: string;
+}
+
 export interface Config {
   host: string;
   port: number;
@@ -16,6 +22,9 @@ export interface Config {
   redisUrl: string | undefined;
   role: 'all' | 'api' | 'worker';
   maxBacklog: number;
+  maxTurnMs: number;
+  trustedProxies: string[];
+  jwks: JwksConfig | undefined;
 }
 
 export function readConfig(env: Environment): Config {
@@ -42,6 +51,7 @@ export function readConfig(env: Environment): Config {
     return value && checkUrl(name, value, schemes);
   }
 
+  const jwksUrl = url('FLASHGATE_JWKS_URL', WEB);
   const config: Config = {
     host: text('FLASHGATE_HOST') ?? '127.0.0.1',
     port: integer('FLASHGATE_PORT', 8080, 0, 65_535),
@@ -59,6 +69,11 @@ export function readConfig(env: Environment): Config {
     redisUrl: text('FLASHGATE_REDIS_URL'),
     role: choice('FLASHGATE_ROLE', ['all', 'api', 'worker']),
     maxBacklog: integer('FLASHGATE_MAX_BACKLOG', 200_000, 1, 10_000_000),
+    maxTurnMs: integer('FLASHGATE_MAX_LAG_MS', 100, 1, 60_000),
+    trustedProxies: list('FLASHGATE_TRUSTED_PROXIES'),
+    jwks: jwksUrl
+      ? { url: jwksUrl, issuer: text('FLASHGATE_JWT_ISSUER') ?? '', audience: text('FLASHGATE_JWT_AUDIENCE') ?? '' }
+      : undefined,
   };
   for (const [name, needed] of NEEDS) {
     if (text(name) && !text(needed)) throw new SetupError(`${name} needs ${needed} too.`);
@@ -68,6 +83,10 @@ export function readConfig(env: Environment): Config {
 }
 
 const NEEDS = [
+  ['FLASHGATE_JWKS_URL', 'FLASHGATE_JWT_ISSUER'],
+  ['FLASHGATE_JWKS_URL', 'FLASHGATE_JWT_AUDIENCE'],
+  ['FLASHGATE_JWT_ISSUER', 'FLASHGATE_JWKS_URL'],
+  ['FLASHGATE_JWT_AUDIENCE', 'FLASHGATE_JWKS_URL'],
   ['FLASHGATE_REDIS_URL', 'FLASHGATE_DATABASE_URL'],
   ['FLASHGATE_REPLICA_URLS', 'FLASHGATE_DATABASE_URL'],
 ] as const;

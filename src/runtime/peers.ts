@@ -14,6 +14,7 @@ export const channelOf = (topic: Topic) => `flashgate:${topic}`;
 export class Peers {
   readonly id = randomUUID();
   readonly #redis: RedisStore;
+  readonly #leases = new Map<string, { isMine: boolean; askAgainAt: number }>();
   readonly #listeners = new Map<string, ((message: string) => void)[]>(TOPICS.map((topic) => [channelOf(topic), []]));
 
   constructor(redis: RedisStore) {
@@ -33,6 +34,10 @@ export class Peers {
 
   /** Whether this node should run a job now. It saves work only: every job stays correct if two nodes run it. */
   async leads(job: string): Promise<boolean> {
-    return (await this.#redis.run(LEASE, [`flashgate:lease:${job}`], [this.id, LEASE_MS])) === 'yours';
+    const [known, now] = [this.#leases.get(job), performance.now()];
+    if (known && now < known.askAgainAt) return known.isMine;
+    const isMine = (await this.#redis.run(LEASE, [`flashgate:lease:${job}`], [this.id, LEASE_MS])) === 'yours';
+    this.#leases.set(job, { isMine, askAgainAt: now + LEASE_MS / 2 });
+    return isMine;
   }
 }

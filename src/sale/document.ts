@@ -47,6 +47,9 @@ export const SaleDocument = Strict({
   ),
   challenge: Optional(Choice(['never', 'suspicious', 'always'], 'Default suspicious.')),
   accounts: Optional(Type.Boolean({ description: "Lets Flashgate's own accounts buy. Default false." })),
+  rehearsal: Optional(
+    Type.Boolean({ description: 'Only simulated buyers buy, and no events are sent. Cannot change.' }),
+  ),
   loginUrl: Optional(WebUrl()),
   checkoutUrl: Optional(WebUrl()),
   paymentNote: Optional(Prose(2000, 'Shown to winners when there is no checkoutUrl.')),

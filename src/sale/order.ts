@@ -111,3 +111,6 @@ export function viewOrder(sale: Pick<Sale, 'id' | 'currency' | 'decimals'>, orde
     reason: order.reason ?? undefined,
   };
 }
+
+export const takesUnits = ({ state }: Pick<Order, 'state'>) =>
+  state === 'queued' || state === 'held' || state === 'paid';

@@ -16,6 +16,7 @@ export const REFUSALS = {
   not_your_turn: [409, 'This buyer has no turn now.'],
   wrong_state: [409, 'This cannot be done in the present state.'],
   stock_below_committed: [409, 'More units than that are held or sold.'],
+  name_taken: [409, 'An account has this name already.'],
   too_large: [413, 'The request is too large.'],
   idempotency_conflict: [422, 'This Idempotency-Key was used with another quantity.'],
   rate_limited: [429, 'Too many requests.'],

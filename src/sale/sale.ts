@@ -17,6 +17,7 @@ export interface Terms {
   room: { admitPerSecond: number; turnSeconds: number };
   challenge: 'never' | 'suspicious' | 'always';
   accounts: boolean;
+  rehearsal?: boolean;
   loginUrl?: string;
   checkoutUrl?: string;
   paymentNote?: string;

@@ -34,6 +34,9 @@ export const Strict = <Properties extends TProperties>(properties: Properties, o
 export const WebUrl = (description?: string) =>
   Shaped(`^https?://[^ ${NOT_PRINTABLE}]{1,1000}$`, 'an http or https URL of at most 1000 characters', description);
 
+/** A number in a query string. */
+export const Digits = (description: string) => Shaped('^\\d{1,15}$', 'a whole number', description);
+
 export const Money = Shaped('^\\d{1,15}(\\.\\d{1,15})?$', 'a decimal string such as "19.99"');
 
 export const Time = Shaped(

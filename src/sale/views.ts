@@ -1,9 +1,39 @@
-import Type, { type Static } from 'typebox';
+import Type, { type Static, type TSchema } from 'typebox';
 import { Choice, Time } from './schema.ts';
+
+const OrNull = <Schema extends TSchema>(schema: Schema, description: string) =>
+  Type.Union([schema, Type.Null()], { description });
+
+export const RoomStatus = Type.Object({
+  serving: Type.Integer({ description: 'The highest place called.' }),
+  waiting: Type.Integer(),
+  callsPerSecond: Type.Number({ description: 'The pace so far, for estimating a wait.' }),
+  drawHash: Type.String({ description: 'SHA-256 of drawKey, in hex.' }),
+  drawKey: OrNull(Type.String(), 'Null until the opening.'),
+});
+export type RoomStatus = Static<typeof RoomStatus>;
+
+export const PlaceView = Type.Object({
+  place: OrNull(Type.Integer(), 'From 1; null until the opening.'),
+  state: Choice(['waiting', 'called', 'missed', 'done']),
+  turnEndsAt: OrNull(Time, 'Null unless the turn is now.'),
+  estimatedWaitSeconds: OrNull(Type.Integer(), 'Null until the opening.'),
+});
+export type PlaceView = Static<typeof PlaceView>;
+
+export const DrawPage = Type.Object({
+  total: Type.Integer(),
+  entrants: Type.Array(Type.String(), { description: 'Hashed, in the order of their places.' }),
+});
+export type DrawPage = Static<typeof DrawPage>;
+
+export const SessionView = Type.Object({ token: Type.String(), buyer: Type.String(), expiresAt: Time });
+export type SessionView = Static<typeof SessionView>;
 
 export const StatusView = Type.Object({
   state: Choice(['upcoming', 'open', 'paused', 'closed']),
   items: Type.Array(Type.Object({ sku: Type.String(), state: Choice(['available', 'all_held', 'sold_out']) })),
+  room: Type.Optional(RoomStatus),
   pollAfterSeconds: Type.Number(),
 });
 export type StatusView = Static<typeof StatusView>;

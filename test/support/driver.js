@@ -56,6 +56,10 @@ export function driver(urls) {
       audit: async () => (await admin('GET', `/sales/${id}/audit`)).body,
       ordersOf: async (buyer) => (await as(buyer, 'GET', `${sale.path}/orders`)).body.orders,
 
+      join: (buyer, options) => as(buyer, 'POST', `${sale.path}/room`, options),
+      placeOf: async (buyer) => (await as(buyer, 'GET', `${sale.path}/room`)).body,
+      pass: (buyer, options) => as(buyer, 'POST', `${sale.path}/passes`, options),
+
       /** One purchase request, and its first answer. */
       send: (buyer, { sku = 'phone', key = randomUUID(), quantity = 1, headers, ...options } = {}) =>
         as(buyer, 'POST', `${sale.path}/items/${encodeURIComponent(sku)}/orders`, {
@@ -103,6 +107,11 @@ export function driver(urls) {
     as,
     agreeOn,
     handleOf,
+    async setRules(rules) {
+      const { status, text } = await admin('PUT', '/rules', { rules });
+      if (status !== 200) throw new Error(text);
+      await agreeOn('/rules');
+    },
     pay: (order, reference = `payment-${order.id}`) => shop('POST', `${order.id}/pay`, { reference }),
     cancel: (order) => as(order.buyer, 'POST', `/v1/orders/${order.id}/cancel`),
     reaches: (order, state) =>

@@ -3,7 +3,7 @@ import { startCluster, startEmbedded } from './deployment.js';
 
 const PROFILES = {
   embedded: startEmbedded,
-  cluster: (env) => startCluster({ env }),
+  cluster: (env, options) => startCluster({ env, ...options }),
 };
 
 /** Stops a server or a deployment when the file's tests end. */
@@ -14,4 +14,4 @@ export async function use(starting) {
 }
 
 /** Flashgate in the profile that this test project is for. */
-export const useFlashgate = (env) => use(PROFILES[process.env.TEST_PROFILE](env));
+export const useFlashgate = (env, options) => use(PROFILES[process.env.TEST_PROFILE](env, options));

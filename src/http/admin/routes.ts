@@ -1,11 +1,15 @@
 import { type Api, behindKeys } from '../api.ts';
 import type { Services } from '../services.ts';
 import { deadLetterRoutes } from './dead-letters.ts';
+import { listRoutes } from './lists.ts';
 import { saleRoutes } from './sales.ts';
+import { trafficRoutes } from './traffic.ts';
 
 export function adminRoutes(root: Api, services: Services): void {
   behindKeys(root, 'admin', { adminKey: services.secrets.adminKey }, (api) => {
     saleRoutes(api, services);
+    trafficRoutes(api, services);
+    listRoutes(api, services);
     deadLetterRoutes(api, services);
   });
 }

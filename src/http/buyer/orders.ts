@@ -1,4 +1,4 @@
-import type { FastifyRequest } from 'fastify';
+import type { FastifyReply } from 'fastify';
 import Type from 'typebox';
 import { OrderView, viewOrder } from '../../sale/order.ts';
 import { orThrow } from '../../sale/refusals.ts';
@@ -20,8 +20,8 @@ export function orderRoutes(api: Api, services: Services): void {
   const oneOrder = { ...AS_BUYER, params: OrderParams, response: { 200: OrderView } };
 
   /** The id names its buyer, so another buyer's order is refused with no look-up. */
-  async function locateOwn(request: FastifyRequest, id: string, waitMs: number) {
-    const { buyer, buyerTag } = await admit(services, request, 'reads');
+  async function locateOwn(reply: FastifyReply, id: string, waitMs: number) {
+    const { buyer, buyerTag } = await admit(services, reply, 'reads');
     const { sale, tags } = await locateOrder(catalog, id);
     const order = tags.buyerTag === buyerTag && (await desk.read(sale, tags, waitMs));
     if (!order) throw ORDER_NOT_FOUND;
@@ -31,9 +31,9 @@ export function orderRoutes(api: Api, services: Services): void {
   api.get(
     '/v1/orders/:id',
     { schema: { ...oneOrder, summary: 'Read my order.', querystring: Strict({ wait: Type.Optional(Wait) }) } },
-    async (request) => {
+    async (request, reply) => {
       const waitMs = Math.min(Number(request.query.wait ?? 0), MAX_WAIT_SECONDS) * 1000;
-      const { sale, order } = await locateOwn(request, request.params.id, waitMs);
+      const { sale, order } = await locateOwn(reply, request.params.id, waitMs);
       return viewOrder(sale, order);
     },
   );
@@ -41,8 +41,8 @@ export function orderRoutes(api: Api, services: Services): void {
   api.post(
     '/v1/orders/:id/cancel',
     { schema: { ...oneOrder, summary: 'Give up a held order that no checkout has claimed.' } },
-    async (request) => {
-      const { sale, tags } = await locateOwn(request, request.params.id, 0);
+    async (request, reply) => {
+      const { sale, tags } = await locateOwn(reply, request.params.id, 0);
       return viewOrder(sale, orThrow(await settling.settle(sale, { ...tags, kind: 'cancel', actor: 'buyer' })));
     },
   );
@@ -57,9 +57,9 @@ export function orderRoutes(api: Api, services: Services): void {
         response: { 200: Type.Object({ orders: Type.Array(OrderView) }) },
       },
     },
-    async (request) => {
+    async (request, reply) => {
       const sale = await findSale(catalog, request.params.sale);
-      const { buyer, buyerTag } = await admit(services, request, 'reads', sale);
+      const { buyer, buyerTag } = await admit(services, reply, 'reads', sale);
       return { orders: (await desk.ordersOf(sale, buyerTag)).map((order) => viewOrder(sale, { ...order, buyer })) };
     },
   );

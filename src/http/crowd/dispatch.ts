@@ -10,10 +10,10 @@ export function dispatcher(routes: CrowdRoute[], refusalFor: RefusalFor) {
     pattern: new RegExp(`^${route.path.replace(/\{\w+\}/g, '([^/?]+)')}(?:\\?|$)`),
   }));
 
-  function run(route: CrowdRoute, match: string[], request: IncomingMessage, response: ServerResponse): void {
+  function run(route: CrowdRoute, match: string[], response: ServerResponse): void {
     const fail = (error: unknown) => send(response, problem(refusalFor(error)));
     try {
-      const answer = route.handle(request, match.slice(1).map(decodeSegment));
+      const answer = route.handle(response, match.slice(1).map(decodeSegment));
       if (answer instanceof Promise) answer.then((ready) => send(response, ready), fail);
       else send(response, answer);
     } catch (error) {
@@ -26,7 +26,7 @@ export function dispatcher(routes: CrowdRoute[], refusalFor: RefusalFor) {
     for (const { route, pattern } of patterns) {
       const match = route.method === method && pattern.exec(request.url ?? '');
       if (!match) continue;
-      run(route, match, request, response);
+      run(route, match, response);
       return true;
     }
     return false;

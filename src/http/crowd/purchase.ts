@@ -1,4 +1,4 @@
-import type { IncomingMessage } from 'node:http';
+import type { ServerResponse } from 'node:http';
 import Type from 'typebox';
 import type { Listing } from '../../catalog/catalog.ts';
 import { MAX_UNITS } from '../../sale/document.ts';
@@ -24,17 +24,17 @@ const BAD_KEY = problem(refuse('invalid_request', 'Idempotency-Key must be 1 to 
 export function purchaseRoute(services: Services): CrowdRoute {
   const { catalog, soldOut, clock, buy } = services;
 
-  function screen(request: IncomingMessage, { sale, itemsBySku }: Listing, sku: string): Answer | Promise<Answer> {
+  function screen(response: ServerResponse, { sale, itemsBySku }: Listing, sku: string): Answer | Promise<Answer> {
     const item = itemsBySku.get(sku);
     if (!item) return NO_SUCH_ITEM;
-    const key = request.headers['idempotency-key'];
+    const key = response.req.headers['idempotency-key'];
     if (typeof key !== 'string' || !IDEMPOTENCY_KEY.test(key)) return BAD_KEY;
-    return soldOut.refuses(sale, item, key, clock()) ? SOLD_OUT : purchase(request, sale, item, key);
+    return soldOut.refuses(sale, item, key, clock()) ? SOLD_OUT : purchase(response, sale, item, key);
   }
 
-  async function purchase(request: IncomingMessage, sale: Sale, item: Item, key: string): Promise<Answer> {
-    const { quantity = 1 } = checkBody(await readJson(request, SMALL_BODY_BYTES));
-    const result = await buy(attemptAt(services, request, 'orders', sale, item), key, quantity);
+  async function purchase(response: ServerResponse, sale: Sale, item: Item, key: string): Promise<Answer> {
+    const { quantity = 1 } = checkBody(await readJson(response.req, SMALL_BODY_BYTES));
+    const result = await buy(attemptAt(services, response, 'orders', sale, item), key, quantity);
     if ('code' in result) return problem(result);
     const status = !result.isNew ? 200 : result.order.state === 'queued' ? 202 : 201;
     return answer(status, JSON_TYPE, 'no-store', JSON.stringify(viewOrder(sale, result.order)));
@@ -43,10 +43,10 @@ export function purchaseRoute(services: Services): CrowdRoute {
   return {
     method: 'POST',
     path: '/v1/sales/{sale}/items/{sku}/orders',
-    handle(request, [saleId = '', sku = '']) {
+    handle(response, [saleId = '', sku = '']) {
       const listing = catalog.peek(saleId);
-      if (listing) return screen(request, listing, sku);
-      return findListing(catalog, saleId).then((found) => screen(request, found, sku));
+      if (listing) return screen(response, listing, sku);
+      return findListing(catalog, saleId).then((found) => screen(response, found, sku));
     },
     describe: {
       tags: ['buyer'],

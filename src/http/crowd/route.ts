@@ -1,4 +1,4 @@
-import type { IncomingMessage } from 'node:http';
+import type { ServerResponse } from 'node:http';
 import type { Answer } from '../answers.ts';
 
 /**
@@ -12,7 +12,7 @@ export interface CrowdRoute {
   /** The OpenAPI operation. */
   describe: object;
   /** `parameters` are decoded, in the path's order. Answers without a promise whenever memory suffices. */
-  handle(request: IncomingMessage, parameters: string[]): Answer | Promise<Answer>;
+  handle(response: ServerResponse, parameters: string[]): Answer | Promise<Answer>;
 }
 
 export const pathParameter = (name: string) => ({ name, in: 'path', required: true, schema: { type: 'string' } });

@@ -1,0 +1,76 @@
+import { type Challenge, createChallenge, verifySolution } from 'altcha-lib';
+import { deriveKey as pbkdf2 } from 'altcha-lib/algorithms/pbkdf2';
+import { deriveKey } from '../runtime/secrets.ts';
+import { refuse } from '../sale/refusals.ts';
+import type { Sale } from '../sale/sale.ts';
+import { type Attempt, type Guard, isFirstDoor, type Verdict } from './attempt.ts';
+import { type LimitStore, limitOf } from './limits/limit.ts';
+import type { Suspects } from './suspects.ts';
+
+const LIFETIME_SECONDS = 300;
+/** About 4,096 tries of 250 rounds: a second or two on a phone, and one try for the server to check. */
+const WORK = { algorithm: 'PBKDF2/SHA-256', cost: 250, keyPrefix: '000', deriveKey: pbkdf2 };
+const ONCE = [
+  limitOf({
+    name: 'challenge',
+    on: 'passes',
+    per: 'buyer',
+    algorithm: 'fixed_window',
+    limit: 1,
+    windowSeconds: LIFETIME_SECONDS,
+  }),
+];
+
+const MISSING = refuse('challenge_required', 'Solve a challenge, and send it as Flashgate-Challenge.');
+const WRONG = refuse('challenge_required', 'The challenge is unsolved, expired, used, or for another buyer or sale.');
+
+/** ALTCHA proof of work, bound to a buyer and a sale. While Redis is away a solution gets 503: it might be used twice. */
+export class Challenges {
+  readonly #secret: string;
+  readonly #uses: LimitStore;
+  readonly #suspects: Suspects;
+
+  constructor(secret: string, uses: LimitStore, suspects: Suspects) {
+    this.#secret = deriveKey(secret, 'challenges');
+    this.#uses = uses;
+    this.#suspects = suspects;
+  }
+
+  issue(sale: Sale, buyerTag: string, now: number): Promise<Challenge> {
+    const expiresAt = new Date(now + LIFETIME_SECONDS * 1000);
+    return createChallenge({
+      ...WORK,
+      data: { sale: sale.id, buyer: buyerTag },
+      expiresAt,
+      hmacSignatureSecret: this.#secret,
+    });
+  }
+
+  readonly guard: Guard = (attempt) => {
+    const { sale, visitor, address, now } = attempt;
+    if (!sale || !visitor || sale.challenge === 'never' || !isFirstDoor(attempt)) return undefined;
+    if (sale.challenge === 'suspicious' && !this.#suspects.observe(address, visitor.buyerTag, now)) return undefined;
+    return attempt.solution ? this.#check(attempt, attempt.solution) : MISSING;
+  };
+
+  async #check(attempt: Attempt, payload: string): Promise<Verdict> {
+    const nonce = await this.#nonceIfSolved(attempt, payload).catch(() => undefined);
+    if (!nonce) return WRONG;
+    const { refusedBy } = await this.#uses.take(ONCE, { subjects: [nonce], now: attempt.now, since: 0 });
+    return refusedBy === undefined ? undefined : WRONG;
+  }
+
+  async #nonceIfSolved({ sale, visitor }: Attempt, payload: string): Promise<string | undefined> {
+    const { challenge, solution } = JSON.parse(Buffer.from(payload, 'base64').toString());
+    const { data, nonce, keyPrefix } = (challenge as Challenge).parameters;
+    if (data?.sale !== sale?.id || data?.buyer !== visitor?.buyerTag || !solution.derivedKey.startsWith(keyPrefix))
+      return undefined;
+    const { verified } = await verifySolution({
+      challenge,
+      solution,
+      deriveKey: pbkdf2,
+      hmacSignatureSecret: this.#secret,
+    });
+    return verified ? nonce : undefined;
+  }
+}

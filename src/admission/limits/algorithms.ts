@@ -1,0 +1,42 @@
+import type { Limit } from './limit.ts';
+
+const MAX_PACED_WAIT_MS = 10_000;
+const COLDEST_SHARE = 0.1;
+const ROUNDING = 1e-6;
+
+/**
+ * Counts a request into a subject's state, which starts empty. Gives how long it must wait, or, as a negative
+ * number, how long it is refused for. limits.lua is the same, and one test holds both to one model.
+ */
+export function count(limit: Limit, state: number[], now: number, since: number): number {
+  const share = limit.warmUpMs ? Math.min(1, Math.max(COLDEST_SHARE, (now - since) / limit.warmUpMs)) : 1;
+  if (limit.kind === 'bucket') return pour(limit, state, now, share);
+  const allowed = Math.ceil(limit.limit * share);
+  if (limit.kind === 'log') {
+    while ((state[0] ?? Infinity) <= now) state.shift();
+    if (state.length >= allowed) return now - (state[0] as number);
+    state.push(now + limit.windowMs);
+    return 0;
+  }
+  // A window opens with its first request, so that a crowd's windows do not all turn at once.
+  if (now >= (state[1] ?? 0)) state.splice(0, 2, 0, now + limit.windowMs);
+  const [used, endsAt] = state as [number, number];
+  if (used >= allowed) return now - endsAt;
+  state[0] = used + 1;
+  return 0;
+}
+
+function pour(limit: Limit, state: number[], now: number, share: number): number {
+  const [perMs, size, pouredAt] = [
+    (limit.limit * share) / limit.windowMs,
+    Math.max(1, limit.burst * share),
+    state[1] ?? now,
+  ];
+  const level = Math.max(0, (state[0] ?? 0) - Math.max(0, now - pouredAt) * perMs);
+  const waitMs = limit.paces ? level / perMs : 0;
+  if (level + 1 > size + ROUNDING) return (size - level - 1) / perMs;
+  if (waitMs > MAX_PACED_WAIT_MS) return MAX_PACED_WAIT_MS - waitMs;
+  state[0] = level + 1;
+  state[1] = Math.max(now, pouredAt);
+  return waitMs;
+}

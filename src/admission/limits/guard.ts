@@ -1,0 +1,67 @@
+import { setTimeout } from 'node:timers/promises';
+import { Outage } from '../../runtime/errors.ts';
+import { refuse } from '../../sale/refusals.ts';
+import type { Attempt, Guard, Verdict } from '../attempt.ts';
+import type { Suspects } from '../suspects.ts';
+import { type Claim, type Decision, type Limit, type LimitStore, NOBODY } from './limit.ts';
+import { MemoryLimits } from './memory-limits.ts';
+
+const MAX_PACED_REQUESTS = 10_000;
+
+function subjectOf({ per }: Limit, { address, visitor, sale, item }: Attempt): string {
+  if (per === 'ip') return address;
+  if (per === 'buyer') return visitor?.buyerTag ?? NOBODY;
+  if (per === 'item') return sale ? `${sale.id}/${item?.item ?? ''}` : NOBODY;
+  return 'all';
+}
+
+/** Applies the traffic rules. While Redis is away, each node applies them by itself. */
+export function limitTraffic(store: LimitStore, suspects: Suspects): Guard {
+  const standIn = new MemoryLimits();
+  let paced = 0;
+
+  function conclude(
+    attempt: Attempt,
+    limits: Limit[],
+    claim: Claim,
+    from: LimitStore,
+    { refusedBy, waitMs }: Decision,
+  ) {
+    if (limits.some((limit) => limit.isGivenBack)) {
+      const subjects = claim.subjects.map((subject, index) => (index < (refusedBy ?? Infinity) ? subject : NOBODY));
+      const giveBack = () => from.giveBack(limits, { ...claim, subjects });
+      if (attempt.response.closed) giveBack();
+      else attempt.response.once('close', giveBack);
+    }
+    if (refusedBy === undefined) return waitMs > 0 ? pace(waitMs) : undefined;
+    const { name, per } = limits[refusedBy] as Limit;
+    if (per === 'ip' || per === 'buyer') suspects.add(claim.subjects[refusedBy] as string);
+    const retryAfterSeconds = limits[refusedBy]?.isGivenBack ? 1 : Math.ceil(waitMs / 1000);
+    return { ...refuse('rate_limited', `The rule "${name}" refused this request.`), retryAfterSeconds };
+  }
+
+  async function pace(waitMs: number): Promise<Verdict> {
+    if (paced >= MAX_PACED_REQUESTS) return refuse('overloaded');
+    paced++;
+    await setTimeout(waitMs);
+    paced--;
+    return undefined;
+  }
+
+  return (attempt, policy) => {
+    const limits = policy.limits[attempt.door];
+    if (limits.length === 0) return undefined;
+    const { now, sale } = attempt;
+    const subjects = limits.map((limit) => subjectOf(limit, attempt));
+    const claim = { subjects, now, since: Math.max(policy.rulesSavedAt, sale?.opensAt ?? 0) };
+    const decision = store.take(limits, claim);
+    if (!(decision instanceof Promise)) return conclude(attempt, limits, claim, store, decision);
+    return decision.then(
+      (decided) => conclude(attempt, limits, claim, store, decided),
+      (error) =>
+        error instanceof Outage
+          ? conclude(attempt, limits, claim, standIn, standIn.take(limits, claim))
+          : Promise.reject(error),
+    );
+  };
+}

@@ -1,0 +1,61 @@
+import { count } from './algorithms.ts';
+import { type Claim, type Decision, type Limit, type LimitStore, NOBODY } from './limit.ts';
+
+const MAX_SUBJECTS_PER_GENERATION = 200_000;
+const MAX_LIMITS_REMEMBERED = 200;
+const GO: Decision = { refusedBy: undefined, waitMs: 0 };
+
+/** States are forgotten a whole generation at a time, which needs no timer and no list. */
+class Generations {
+  #current = new Map<string, number[]>();
+  #previous = this.#current;
+  #turnsAt = 0;
+
+  stateOf(subject: string, now: number, lifetimeMs: number): number[] {
+    if (now >= this.#turnsAt || this.#current.size >= MAX_SUBJECTS_PER_GENERATION) {
+      [this.#previous, this.#current, this.#turnsAt] = [this.#current, new Map(), now + lifetimeMs];
+    }
+    let state = this.#current.get(subject);
+    if (!state) {
+      state = this.#previous.get(subject) ?? [];
+      this.#current.set(subject, state);
+    }
+    return state;
+  }
+}
+
+/** Limits within one process. */
+export class MemoryLimits implements LimitStore {
+  readonly #byLimit = new Map<string, Generations>();
+
+  take(limits: Limit[], { subjects, now, since }: Claim): Decision {
+    let waitMs = 0;
+    for (let index = 0; index < limits.length; index++) {
+      const [limit, subject] = [limits[index] as Limit, subjects[index] as string];
+      if (subject === NOBODY) continue;
+      const result = count(limit, this.#stateOf(limit, subject, now), now, since);
+      if (result < 0) return { refusedBy: index, waitMs: -result };
+      waitMs = Math.max(waitMs, result);
+    }
+    return waitMs === 0 ? GO : { refusedBy: undefined, waitMs };
+  }
+
+  giveBack(limits: Limit[], { subjects, now }: Claim): void {
+    for (const [index, limit] of limits.entries()) {
+      if (!limit.isGivenBack) continue;
+      const state = this.#stateOf(limit, subjects[index] as string, now);
+      const position = state.lastIndexOf(now + limit.windowMs);
+      if (position >= 0) state.splice(position, 1);
+    }
+  }
+
+  #stateOf({ key, lifetimeMs }: Limit, subject: string, now: number): number[] {
+    let generations = this.#byLimit.get(key);
+    if (!generations) {
+      if (this.#byLimit.size >= MAX_LIMITS_REMEMBERED) this.#byLimit.clear();
+      generations = new Generations();
+      this.#byLimit.set(key, generations);
+    }
+    return generations.stateOf(subject, now, lifetimeMs);
+  }
+}

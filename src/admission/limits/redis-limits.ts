@@ -1,0 +1,59 @@
+import { LRUCache } from 'lru-cache';
+import { Batcher } from '../../runtime/batcher.ts';
+import { loadScript } from '../../runtime/lua.ts';
+import type { RedisStore } from '../../runtime/redis.ts';
+import type { Claim, Decision, Limit, LimitStore } from './limit.ts';
+
+const SCRIPT = loadScript('limits.lua', import.meta.url);
+const BATCHES = { maxBatchSize: 1000, maxWaiting: 20_000 };
+const MAX_REFUSALS_REMEMBERED = 100_000;
+const GO: Decision = { refusedBy: undefined, waitMs: 0 };
+
+interface Step {
+  verb: 'take' | 'give';
+  claim: Claim;
+}
+
+/** Limits across all nodes: one script for each batch of claims. */
+export class RedisLimits implements LimitStore {
+  readonly #redis: RedisStore;
+  readonly #steps = new Batcher<Limit[], Step, Decision>(BATCHES, (limits, steps) => this.#run(limits, steps));
+  /** Until when a subject stays refused, so that one who hammers costs Redis nothing. */
+  readonly #refusedUntil = new LRUCache<string, number>({ max: MAX_REFUSALS_REMEMBERED });
+
+  constructor(redis: RedisStore) {
+    this.#redis = redis;
+  }
+
+  take(limits: Limit[], claim: Claim): Decision | Promise<Decision> {
+    for (let index = 0; index < limits.length && this.#refusedUntil.size > 0; index++) {
+      const until = this.#refusedUntil.get(`${limits[index]?.key}${claim.subjects[index]}`) ?? 0;
+      if (claim.now < until) return { refusedBy: index, waitMs: until - claim.now };
+    }
+    return this.#steps.add(limits, { verb: 'take', claim });
+  }
+
+  giveBack(limits: Limit[], claim: Claim): void {
+    this.#steps.add(limits, { verb: 'give', claim }).catch(() => {});
+  }
+
+  async #run(limits: Limit[], steps: Step[]): Promise<Decision[]> {
+    const latest = steps.reduce((time, { claim }) => Math.max(time, claim.now), 0);
+    const keys = limits.flatMap(({ key, lifetimeMs }) =>
+      [0, 1].map((age) => `flashgate:{limits}:${key}:${Math.floor(latest / lifetimeMs) - age}`),
+    );
+    const words = steps.map(({ verb, claim }) => `${verb} ${claim.now} ${claim.since} ${claim.subjects.join(' ')}`);
+    const rules = JSON.stringify(limits);
+    const results = (await this.#redis.run<string>(SCRIPT, keys, [rules, words.join(' ')])).split('\n');
+    return results.map((result, position) => {
+      if (result === '0 0') return GO;
+      const [number = 0, waitMs = 0] = result.split(' ').map(Number);
+      const [limit, { claim }] = [limits[number - 1], steps[position] as Step];
+      // A permit given back, or a ramp, can end a refusal sooner than was said.
+      if (limit && !limit.isGivenBack && !limit.warmUpMs) {
+        this.#refusedUntil.set(`${limit.key}${claim.subjects[number - 1]}`, claim.now + waitMs - 1);
+      }
+      return { refusedBy: limit ? number - 1 : undefined, waitMs };
+    });
+  }
+}

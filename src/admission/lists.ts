@@ -1,0 +1,110 @@
+import { randomUUID } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import type { Ledger } from '../ledger/ledger.ts';
+import { LIST_IS_FULL, MAX_LIST_ENTRIES } from '../ledger/lists.ts';
+import type { ListHead } from '../ledger/settings.ts';
+import { Outage } from '../runtime/errors.ts';
+import { TAG_SET_PARTS, TagSet } from '../runtime/tag-set.ts';
+import { BUYER_TAG_LENGTH, buyerTagOf } from '../sale/order-id.ts';
+import { Refused, refuse } from '../sale/refusals.ts';
+import { type Guard, isFirstDoor, type Verdict } from './attempt.ts';
+import type { Policies } from './policy.ts';
+
+export const BLOCK_LIST = 'block';
+export const allowListOf = (saleId: string) => `allow:${saleId}`;
+
+const MAX_TAGS_IN_MEMORY = 8_000_000;
+/** What an empty set costs, in tags. */
+const SET_OVERHEAD = 5000;
+const NOT_ELIGIBLE = refuse('not_eligible');
+
+type Loaded = ListHead & { tags: TagSet };
+
+/** The block list and the allow-lists. Each node holds them whole, so neither SQL nor Redis is asked about a buyer. */
+export class Lists {
+  readonly #ledger: Ledger;
+  readonly #policies: Policies;
+  readonly #loaded = new LRUCache<string, Loaded>({
+    maxSize: MAX_TAGS_IN_MEMORY,
+    sizeCalculation: ({ count }) => count + SET_OVERHEAD,
+  });
+  readonly #loading = new Map<string, Promise<TagSet>>();
+
+  constructor(ledger: Ledger, policies: Policies) {
+    this.#ledger = ledger;
+    this.#policies = policies;
+  }
+
+  readonly guard: Guard = (attempt, { lists }) => {
+    const { door, sale, visitor } = attempt;
+    if (!sale || !visitor || door === 'reads' || door === 'accounts') return undefined;
+    const allowName = allowListOf(sale.id);
+    const [block, allow] = [lists[BLOCK_LIST], isFirstDoor(attempt) ? lists[allowName] : undefined];
+    if (!block && !allow) return undefined;
+    const judge = ([blocked, allowed]: (TagSet | undefined)[]): Verdict =>
+      blocked?.has(visitor.buyerTag) || allowed?.has(visitor.buyerTag) === false ? NOT_ELIGIBLE : undefined;
+    const sets = [block && this.#tagsOf(BLOCK_LIST, block), allow && this.#tagsOf(allowName, allow)];
+    return sets.some((set) => set instanceof Promise) ? Promise.all(sets).then(judge) : judge(sets as TagSet[]);
+  };
+
+  async has(name: string, buyer: string): Promise<boolean> {
+    const head = (await this.#policies.get()).lists[name];
+    return head !== undefined && (await this.#load(name, head)).has(buyerTagOf(buyer));
+  }
+
+  async replace(name: string, tags: TagSet): Promise<void> {
+    const upload = randomUUID();
+    for (const part of TAG_SET_PARTS) await this.#ledger.writeListPart(upload, part, tags.textOfPart(part));
+    const settings = await this.#ledger.switchList(name, { upload, count: tags.size });
+    this.#loaded.set(name, { upload, edition: settings.edition, count: tags.size, tags });
+    await this.#policies.put(settings);
+  }
+
+  async remove(name: string): Promise<void> {
+    await this.#policies.put(await this.#ledger.switchList(name, null));
+    this.#loaded.delete(name);
+  }
+
+  async setEntry(name: string, buyer: string, isListed: boolean): Promise<void> {
+    const { count = 0 } = (await this.#policies.get()).lists[name] ?? {};
+    if (isListed && count >= MAX_LIST_ENTRIES) throw new Refused(LIST_IS_FULL);
+    const settings = await this.#ledger.setListEntry(name, buyerTagOf(buyer), isListed);
+    await this.#policies.put(settings);
+    const head = settings.lists[name];
+    if (head) await this.#load(name, head);
+  }
+
+  /** Fetches every list that has changed, so that no buyer waits for one. */
+  async preload(saleIds: string[]): Promise<void> {
+    const { lists } = await this.#policies.get();
+    for (const name of [BLOCK_LIST, ...saleIds.map(allowListOf)]) if (lists[name]) await this.#load(name, lists[name]);
+  }
+
+  /** The former list stays in force while its successor loads. */
+  #tagsOf(name: string, head: ListHead): TagSet | Promise<TagSet> {
+    const loaded = this.#loaded.get(name);
+    if (!loaded) return this.#load(name, head);
+    if (loaded.edition < head.edition && !this.#loading.has(name)) this.#load(name, head).catch(() => {});
+    return loaded.tags;
+  }
+
+  async #load(name: string, head: ListHead): Promise<TagSet> {
+    while (this.#loading.has(name)) await this.#loading.get(name);
+    const loaded = this.#loaded.get(name);
+    if (loaded && loaded.edition >= head.edition) return loaded.tags;
+    const loading = this.#fetch(name, head, loaded?.upload === head.upload ? loaded : undefined);
+    this.#loading.set(name, loading);
+    return loading.finally(() => this.#loading.delete(name));
+  }
+
+  async #fetch(name: string, head: ListHead, known: Loaded | undefined): Promise<TagSet> {
+    const tags = known?.tags ?? new TagSet(BUYER_TAG_LENGTH);
+    for (const part of TAG_SET_PARTS) {
+      const text = await this.#ledger.readListPart(head.upload, part, known?.edition ?? -1);
+      if (text !== null) tags.replacePart(part, text);
+      else if (!known) throw new Outage('A list was replaced while it was loading.');
+    }
+    if ((this.#loaded.get(name)?.edition ?? -1) < head.edition) this.#loaded.set(name, { ...head, tags });
+    return tags;
+  }
+}

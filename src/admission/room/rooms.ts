@@ -1,0 +1,135 @@
+import { Batcher } from '../../runtime/batcher.ts';
+import type { Clock } from '../../runtime/clock.ts';
+import { deriveKey } from '../../runtime/secrets.ts';
+import { type Refusal, refuse } from '../../sale/refusals.ts';
+import { freeUnits, type Sale, type Stock } from '../../sale/sale.ts';
+import { formatTime } from '../../sale/time.ts';
+import type { DrawPage, PlaceView, RoomStatus } from '../../sale/views.ts';
+import type { Visitor } from '../attempt.ts';
+import { advance, firstProgress, type Progress, turnEndOf } from './calling.ts';
+import { drawHashOf, entrantOf, entrantOfTicket, ticketOf } from './draw.ts';
+import { NO_PLACE, type RoomStore, UNDRAWN, type Visit } from './room-store.ts';
+
+const VISIT_BATCHES = { maxBatchSize: 500, maxWaiting: 20_000 };
+export const ENTRANTS_PER_PAGE = 1000;
+
+/** What a room needs to know of the purchases. */
+export interface Till {
+  stock(sale: Sale): Promise<Stock>;
+  hasWon(sale: Sale, buyerTag: string): Promise<boolean>;
+}
+
+interface Standing {
+  place: number;
+  progress: Progress | undefined;
+}
+
+const readProgress = (json: string): Progress | undefined => (json ? JSON.parse(json) : undefined);
+
+/** The waiting rooms: a draw among those who came before the opening, then the order of arrival. */
+export class Rooms {
+  readonly #store: RoomStore;
+  readonly #till: Till;
+  readonly #secret: string;
+  readonly #clock: Clock;
+  readonly #visits: Batcher<Sale, Visit, Standing>;
+  readonly #drawKeys = new WeakMap<Sale, string>();
+
+  constructor(store: RoomStore, till: Till, secret: string, clock: Clock) {
+    this.#store = store;
+    this.#till = till;
+    this.#secret = secret;
+    this.#clock = clock;
+    this.#visits = new Batcher(VISIT_BATCHES, async (sale, visits) => {
+      const line = await store.visit(sale, visits);
+      const progress = readProgress(line.progress);
+      return line.places.map((place) => ({ place, progress }));
+    });
+  }
+
+  async join(sale: Sale, visitor: Visitor): Promise<PlaceView | Refusal> {
+    let view = await this.#visit(sale, visitor, NO_PLACE);
+    if (view?.state === 'missed') view = await this.#visit(sale, visitor, view.place ?? undefined);
+    return view ?? refuse('overloaded', 'The room is full.');
+  }
+
+  async look(sale: Sale, visitor: Visitor): Promise<PlaceView | Refusal> {
+    return (await this.#visit(sale, visitor, undefined)) ?? refuse('not_found', 'This buyer has not joined the room.');
+  }
+
+  /** When the buyer's turn ends, if it is now. */
+  async turnOf(sale: Sale, visitor: Visitor): Promise<number | Refusal> {
+    const { place, progress } = await this.#stand(sale, visitor, undefined);
+    const endsAt = progress && turnEndOf(progress, place);
+    return endsAt && endsAt > this.#clock() ? endsAt : refuse('not_your_turn');
+  }
+
+  async status(sale: Sale): Promise<RoomStatus> {
+    const line = await this.#store.visit(sale, []);
+    const [progress, drawKey] = [readProgress(line.progress), this.#drawKeyOf(sale)];
+    const serving = progress?.serving ?? 0;
+    return {
+      serving,
+      waiting: line.length - serving,
+      callsPerSecond: paceOf(sale, progress, this.#clock()),
+      drawHash: drawHashOf(drawKey),
+      drawKey: line.isDrawn ? drawKey : null,
+    };
+  }
+
+  async draw(sale: Sale, from: number): Promise<DrawPage | Refusal> {
+    const { isDrawn, drawSize } = await this.#store.visit(sale, []);
+    if (!isDrawn) return refuse('not_open', 'The draw is made at the opening.');
+    return {
+      total: drawSize,
+      entrants: (await this.#store.tickets(sale, from, ENTRANTS_PER_PAGE)).map(entrantOfTicket),
+    };
+  }
+
+  async callNext(sale: Sale): Promise<void> {
+    const line = await this.#store.visit(sale, []);
+    const before = readProgress(line.progress);
+    if (!line.isDrawn || (line.length === (before?.serving ?? 0) && !before?.calls.length)) return;
+    const { items, orderCount } = await this.#till.stock(sale);
+    const free = items.reduce((sum, item) => sum + freeUnits(item), 0);
+    const now = this.#clock();
+    const isPaused = sale.paused || now < sale.opensAt;
+    const facts = { now, isPaused, room: sale.room, lineLength: line.length, freeUnits: free, orderCount };
+    await this.#store.saveProgress(sale, line.progress, JSON.stringify(advance(before ?? firstProgress(facts), facts)));
+  }
+
+  #stand(sale: Sale, { buyer }: Visitor, leaving: number | undefined): Promise<Standing> {
+    return this.#visits.add(sale, { ticket: ticketOf(this.#drawKeyOf(sale), entrantOf(sale.id, buyer)), leaving });
+  }
+
+  async #visit(sale: Sale, visitor: Visitor, leaving: number | undefined): Promise<PlaceView | undefined> {
+    const { place, progress } = await this.#stand(sale, visitor, leaving);
+    if (place === NO_PLACE) return undefined;
+    if (place === UNDRAWN) return { place: null, state: 'waiting', turnEndsAt: null, estimatedWaitSeconds: null };
+    const [ahead, now] = [place - (progress?.serving ?? 0), this.#clock()];
+    if (!progress || ahead > 0) {
+      return {
+        place,
+        state: 'waiting',
+        turnEndsAt: null,
+        estimatedWaitSeconds: Math.ceil(ahead / paceOf(sale, progress, now)),
+      };
+    }
+    const endsAt = turnEndOf(progress, place) ?? 0;
+    const isTurn = endsAt > now || (endsAt > 0 && sale.paused);
+    const state = (await this.#till.hasWon(sale, visitor.buyerTag)) ? 'done' : isTurn ? 'called' : 'missed';
+    return { place, state, turnEndsAt: isTurn ? formatTime(endsAt) : null, estimatedWaitSeconds: 0 };
+  }
+
+  #drawKeyOf(sale: Sale): string {
+    const key = this.#drawKeys.get(sale) ?? deriveKey(this.#secret, `draw ${sale.id} ${sale.createdAt}`);
+    this.#drawKeys.set(sale, key);
+    return key;
+  }
+}
+
+function paceOf({ room }: Sale, progress: Progress | undefined, now: number): number {
+  if (!progress?.serving) return room.admitPerSecond;
+  const sinceStart = (progress.serving * 1000) / Math.max(1000, now - progress.startedAt);
+  return Number(Math.min(room.admitPerSecond, sinceStart).toPrecision(2));
+}

@@ -1,0 +1,51 @@
+import { randomInt } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import { BloomFilter, hash32 } from '../runtime/bloom.ts';
+import type { Peers } from '../runtime/peers.ts';
+
+const SUSPECT_FOR_MS = 600_000;
+const MAX_SUSPECTS = 100_000;
+const MANY_BUYERS = 50;
+const COUNT_FOR_MS = 300_000;
+const MAX_PAIRS_COUNTED = 1_000_000;
+const COUNTER_BITS = 20;
+
+/** The buyers and addresses that a `suspicious` sale challenges. Nodes tell each other, if Redis is there. */
+export class Suspects {
+  readonly #suspects = new LRUCache<string, true>({ max: MAX_SUSPECTS, ttl: SUSPECT_FOR_MS });
+  readonly #peers: Peers | undefined;
+  /** Buyers by address, in counters that addresses share: fixed memory, at the price of a rare needless challenge. */
+  readonly #buyers = new Uint8Array(2 ** COUNTER_BITS);
+  readonly #spread = randomInt(2 ** 31) | 1;
+  #pairs = new BloomFilter(0);
+  #pairCount = 0;
+  #countUntil = 0;
+
+  constructor(peers: Peers | undefined) {
+    this.#peers = peers;
+    peers?.on('suspects', (subject) => this.#suspects.set(subject, true));
+  }
+
+  add(subject: string): void {
+    if (this.#suspects.has(subject)) return;
+    this.#suspects.set(subject, true);
+    this.#peers?.tell('suspects', subject);
+  }
+
+  /** Counts the visit, and says whether it is suspicious. */
+  observe(address: string, buyerTag: string, now: number): boolean {
+    if (now >= this.#countUntil || this.#pairCount >= MAX_PAIRS_COUNTED) {
+      this.#buyers.fill(0);
+      [this.#pairs, this.#pairCount, this.#countUntil] = [new BloomFilter(MAX_PAIRS_COUNTED), 0, now + COUNT_FOR_MS];
+    }
+    const addressHash = Math.imul(hash32(address), this.#spread);
+    const [pair, counter] = [addressHash ^ hash32(buyerTag), addressHash >>> (32 - COUNTER_BITS)];
+    if (!this.#pairs.mayHave(pair)) {
+      this.#pairs.add(pair);
+      this.#pairCount++;
+      if (this.#buyers[counter] === MANY_BUYERS) this.add(address);
+      else this.#buyers[counter] = (this.#buyers[counter] as number) + 1;
+    }
+    return this.#suspects.size > 0 && (this.#suspects.has(address) || this.#suspects.has(buyerTag));
+  }
+}

@@ -1,0 +1,41 @@
+import { Command } from 'commander';
+import { drawHashOf, entrantOf, ticketOf } from '../admission/room/draw.ts';
+import { path, requestJson } from '../client/http.ts';
+import { SetupError } from '../runtime/errors.ts';
+import type { DrawPage, StatusView } from '../sale/views.ts';
+import { type ServerOptions, serverUrl, urlOption } from './options.ts';
+
+export const verifyDraw = new Command('verify-draw')
+  .description("check a room's draw from public routes alone; exits 1 if it does not hold")
+  .argument('<sale>', "the sale's id")
+  .option('--hash <drawHash>', 'the drawHash that you noted before the opening')
+  .option('--buyer <id>', "also show this buyer's place in the draw")
+  .addOption(urlOption())
+  .action(async (sale: string, options: ServerOptions & { hash?: string; buyer?: string }) => {
+    const get = <Result>(route: string) =>
+      requestJson<Result>({ url: serverUrl(options) }, 'GET', path`/v1/sales/${sale}/` + route);
+    const { room } = await get<StatusView>('status');
+    if (!room) throw new SetupError(`${sale} has no room.`);
+    const { drawKey } = room;
+    if (!drawKey) throw new SetupError(`The draw is made at the opening. Note its hash now: ${room.drawHash}`);
+    if (drawHashOf(drawKey) !== (options.hash ?? room.drawHash).toLowerCase())
+      throw new SetupError('The key does NOT match the hash.');
+
+    const wanted = options.buyer && entrantOf(sale, options.buyer);
+    let [place, previous, found] = [0, '', 0];
+    for (let total = 1; place < total; ) {
+      const page = await get<DrawPage>(`draw?from=${place}`);
+      total = page.total;
+      if (page.entrants.length === 0 && place < total)
+        throw new SetupError(`The entrants end at place ${place} of ${total}.`);
+      for (const entrant of page.entrants) {
+        const ticket = ticketOf(drawKey, entrant);
+        place++;
+        if (ticket <= previous) throw new SetupError(`Place ${place} does NOT follow from the key.`);
+        if (entrant === wanted) found = place;
+        previous = ticket;
+      }
+    }
+    console.log(`The key matches the hash, and all ${place} places follow from it.`);
+    if (wanted) console.log(found ? `${options.buyer} drew place ${found}.` : `${options.buyer} is not in the draw.`);
+  });

@@ -1,0 +1,78 @@
+import type { FastifyRequest } from 'fastify';
+import Type from 'typebox';
+import { allowListOf, BLOCK_LIST } from '../../admission/lists.ts';
+import { readListFile } from '../../operate/list-file.ts';
+import { ListImport, ListView } from '../../sale/admin-views.ts';
+import { BuyerId } from '../../sale/schema.ts';
+import type { Api } from '../api.ts';
+import { findSale } from '../lookups.ts';
+import type { Services } from '../services.ts';
+import { UploadQuery, uploadOf, withFileBodies } from './uploads.ts';
+
+const MAX_LIST_BYTES = 150_000_000;
+const Entry = Type.Object({ buyer: Type.String(), listed: Type.Boolean() });
+
+export function listRoutes(root: Api, services: Services): void {
+  oneList(root, services, '/v1/admin/block-list', 'the block list', async () => BLOCK_LIST);
+  oneList(root, services, '/v1/admin/sales/:sale/allow-list', "the sale's allow-list", async ({ params }) =>
+    allowListOf((await findSale(services.catalog, (params as { sale: string }).sale)).id),
+  );
+}
+
+function oneList(
+  api: Api,
+  { lists, policies }: Services,
+  url: string,
+  title: string,
+  nameOf: (request: FastifyRequest) => Promise<string>,
+): void {
+  const saleParameter = url.includes(':sale') && { sale: Type.String() };
+  const whole = { params: Type.Object({ ...saleParameter }), response: { 200: ListView } };
+  const single = { params: Type.Object({ ...saleParameter, buyer: BuyerId }), response: { 200: Entry } };
+  const view = async (name: string) => ({ count: (await policies.get()).lists[name]?.count ?? null });
+
+  api.get(url, { schema: { ...whole, summary: `Count ${title}.` } }, async (request) => view(await nameOf(request)));
+
+  withFileBodies(api, (files) => {
+    const schema = {
+      ...whole,
+      summary: `Replace ${title} from text/csv with a buyer column.`,
+      querystring: UploadQuery,
+      response: { 200: ListImport },
+    };
+    files.put(url, { schema }, async (request) => {
+      const name = await nameOf(request);
+      const [before, tags] = [await view(name), await readListFile(uploadOf(request, MAX_LIST_BYTES))];
+      if (request.query.preview !== 'true') await lists.replace(name, tags);
+      return { count: tags.size, countBefore: before.count };
+    });
+  });
+
+  api.delete(url, { schema: { ...whole, summary: `Remove ${title}.` } }, async (request) => {
+    await lists.remove(await nameOf(request));
+    return { count: null };
+  });
+
+  api.get(`${url}/:buyer`, { schema: { ...single, summary: `Look a buyer up in ${title}.` } }, async (request) => {
+    const { buyer } = request.params;
+    return { buyer, listed: await lists.has(await nameOf(request), buyer) };
+  });
+
+  for (const [method, listed] of [
+    ['PUT', true],
+    ['DELETE', false],
+  ] as const) {
+    api.route({
+      method,
+      url: `${url}/:buyer`,
+      schema: {
+        ...single,
+        summary: listed ? `Add a buyer to ${title}, creating it if need be.` : `Take a buyer off ${title}.`,
+      },
+      async handler(request) {
+        await lists.setEntry(await nameOf(request), request.params.buyer, listed);
+        return { buyer: request.params.buyer, listed };
+      },
+    });
+  }
+}

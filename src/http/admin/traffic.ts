@@ -1,0 +1,49 @@
+import Type from 'typebox';
+import { Rules } from '../../sale/rules.ts';
+import { Strict } from '../../sale/schema.ts';
+import type { Api } from '../api.ts';
+import type { Services } from '../services.ts';
+
+const MAX_RULES_BYTES = 65_536;
+const Mode = Strict({
+  essentialOnly: Type.Boolean({ description: 'Statistics, exports and sign-ups give way, as under pressure.' }),
+});
+
+export function trafficRoutes(api: Api, { policies, clock }: Services): void {
+  api.get(
+    '/v1/admin/rules',
+    { schema: { summary: 'Read the traffic rules.', response: { 200: Rules } } },
+    async () => ({
+      rules: (await policies.get()).rules,
+    }),
+  );
+
+  api.put(
+    '/v1/admin/rules',
+    {
+      bodyLimit: MAX_RULES_BYTES,
+      schema: { summary: 'Replace the traffic rules.', body: Rules, response: { 200: Rules } },
+    },
+    async ({ body }) => {
+      await policies.setRules(body.rules, clock());
+      return body;
+    },
+  );
+
+  api.get(
+    '/v1/admin/mode',
+    { schema: { summary: 'Whether only essential work is forced.', response: { 200: Mode } } },
+    async () => ({
+      essentialOnly: (await policies.get()).essentialOnly,
+    }),
+  );
+
+  api.put(
+    '/v1/admin/mode',
+    { schema: { summary: 'Force or end that mode.', body: Mode, response: { 200: Mode } } },
+    async ({ body }) => {
+      await policies.setEssentialOnly(body.essentialOnly);
+      return body;
+    },
+  );
+}

@@ -1,0 +1,130 @@
+import { generateKeyPairSync } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { solveChallenge } from 'altcha-lib';
+import { deriveKey } from 'altcha-lib/algorithms/pbkdf2';
+import { createSigner } from 'fast-jwt';
+import { afterAll, expect, test } from 'vitest';
+import { outcome } from '../support/driver.js';
+import { countBy, inParallel, jwt } from '../support/flashgate.js';
+import { useFlashgate } from '../support/profile.js';
+
+const [shopKeys, strangerKeys] = [0, 1].map(() => generateKeyPairSync('ec', { namedCurve: 'P-256' }));
+const jwks = createServer((_request, response) =>
+  response.end(JSON.stringify({ keys: [{ ...shopKeys.publicKey.export({ format: 'jwk' }), kid: 'one' }] })),
+);
+await once(jwks.listen(0, '127.0.0.1'), 'listening');
+afterAll(() => jwks.close());
+
+const flashgate = await useFlashgate({
+  FLASHGATE_JWKS_URL: `http://127.0.0.1:${jwks.address().port}/keys`,
+  FLASHGATE_JWT_ISSUER: 'shop',
+  FLASHGATE_JWT_AUDIENCE: 'flash',
+});
+const { admin, call } = flashgate;
+const solved = (payload) => ({ headers: { 'flashgate-challenge': btoa(JSON.stringify(payload)) } });
+/** On every node, twice over. */
+const expectAlways = (send, code) =>
+  expect
+    .poll(async () =>
+      Object.keys(countBy(await inParallel(4, 1, () => send().then((answer) => answer.body.code ?? 'ok')))),
+    )
+    .toEqual([code]);
+
+test('a solved challenge passes once, for its own buyer and sale', async () => {
+  const [sale, other] = await inParallel(2, 2, () => flashgate.createSale({ entry: 'pass', challenge: 'always' }));
+  const challenge = (await flashgate.as('ann', 'GET', `${sale.path}/challenge`)).body;
+  const solution = await solveChallenge({ challenge, deriveKey });
+  const easier = { ...challenge, parameters: { ...challenge.parameters, keyPrefix: '' } };
+  const refused = await Promise.all([
+    sale.pass('ann'),
+    sale.pass('ann', { headers: { 'flashgate-challenge': '{' } }),
+    sale.pass('ann', solved({ challenge, solution: { ...solution, counter: solution.counter + 1 } })),
+    sale.pass('ann', solved({ challenge: easier, solution: await solveChallenge({ challenge: easier, deriveKey }) })),
+    sale.pass('bob', solved({ challenge, solution })),
+    other.pass('ann', solved({ challenge, solution })),
+  ]);
+  expect(countBy(refused.map(outcome))).toEqual({ challenge_required: 6 });
+  expect(
+    countBy(await inParallel(20, 20, async () => (await sale.pass('ann', solved({ challenge, solution }))).status)),
+  ).toEqual({ 201: 1, 403: 19 });
+});
+
+test('an address that brings many buyers is challenged, whatever it forwards, and the log says so once', async () => {
+  const sale = await flashgate.createSale({ entry: 'pass', challenge: 'suspicious' });
+  const statuses = await inParallel(
+    120,
+    1,
+    async (index) => (await sale.pass(`buyer-${index}`, { headers: { 'x-forwarded-for': `10.0.0.${index}` } })).status,
+  );
+  expect([countBy(statuses.slice(0, 50)), statuses.at(-1)]).toEqual([{ 201: 50 }, 403]);
+  expect(flashgate.apis[0].process.output.match(/untrusted peer/g)).toHaveLength(1);
+});
+
+test('an allow-list is replaced, edited and removed', async () => {
+  const sale = await flashgate.createSale({ entry: 'pass' });
+  const list = `/sales/${sale.id}/allow-list`;
+  expect((await sale.upload('PUT', 'allow-list', 'buyer\nann\n007\n')).body).toEqual({ count: 2, countBefore: null });
+  await expectAlways(() => sale.pass('7'), 'not_eligible');
+  await expectAlways(() => sale.pass('007'), 'ok');
+  expect((await sale.upload('PUT', 'allow-list', 'buyer\nbob\n1.23457E+18\n')).body.detail).toMatch(/Row 3.*rounded/);
+  await admin('PUT', `${list}/${encodeURIComponent('a/b c')}`);
+  await admin('DELETE', `${list}/007`);
+  await expectAlways(() => sale.pass('007'), 'not_eligible');
+  await expectAlways(() => sale.pass('a/b c'), 'ok');
+  await flashgate.apis[0].restart();
+  await expectAlways(() => sale.pass('ann'), 'ok');
+  await expectAlways(() => sale.pass('bob'), 'not_eligible');
+  await admin('DELETE', list);
+  await expectAlways(() => sale.pass('bob'), 'ok');
+});
+
+test('a buyer who is blocked after getting a pass cannot buy', async () => {
+  const sale = await flashgate.createSale({ entry: 'pass' });
+  const { pass } = (await sale.pass('mallory')).body;
+  await admin('PUT', '/block-list/mallory');
+  await expectAlways(() => sale.pass('mallory'), 'not_eligible');
+  expect(outcome(await sale.buy('mallory', { bearer: pass }))).toBe('not_eligible');
+});
+
+test("a token from the shop's JWKS needs its key, issuer, audience and expiry", async () => {
+  const exp = Math.floor(Date.now() / 1000) + 600;
+  const statusOf = async (claims, { privateKey } = shopKeys) => {
+    const sign = createSigner({ key: privateKey.export({ type: 'pkcs8', format: 'pem' }), kid: 'one' });
+    const payload = JSON.parse(JSON.stringify({ sub: 'ann', iss: 'shop', aud: 'flash', exp, ...claims }));
+    return (await call('GET', '/v1/me', { bearer: sign(payload) })).status;
+  };
+  expect(await statusOf({})).toBe(200);
+  const wrong = [{ iss: 'other' }, { aud: 'other' }, { aud: undefined }, { exp: undefined }, { exp: 1 }];
+  expect(await Promise.all([statusOf({}, strangerKeys), ...wrong.map((claims) => statusOf(claims))])).toEqual(
+    Array(6).fill(401),
+  );
+});
+
+test('a cached token does not outlive its exp', async () => {
+  const bearer = jwt({ sub: 'ann', exp: Date.now() / 1000 + 2 });
+  await expectAlways(() => call('GET', '/v1/me', { bearer }), 'ok');
+  await expectAlways(() => call('GET', '/v1/me', { bearer }), 'unauthenticated');
+});
+
+test('built-in accounts buy only where a sale takes them, and no shop token can pose as one', async () => {
+  const [sale, shopOnly] = [await flashgate.createSale({ accounts: true }), await flashgate.createSale()];
+  const post = (target, route, name, password = 'correct horse') =>
+    call('POST', `${target.path}/${route}`, { json: { name, password } });
+  expect(outcome(await post(shopOnly, 'accounts', 'ann'))).toBe('not_eligible');
+  expect((await post(sale, 'accounts', 'Ann@Example.com')).status).toBe(201);
+  const refused = [
+    post(sale, 'accounts', 'ann@example.com '),
+    post(sale, 'sessions', 'ann@example.com', 'wrong horse'),
+    post(sale, 'sessions', 'nobody'),
+  ];
+  expect((await Promise.all(refused)).map(outcome)).toEqual(['name_taken', 'unauthenticated', 'unauthenticated']);
+  const { token, buyer } = (await post(sale, 'sessions', 'ANN@example.com')).body;
+  expect((await sale.send(buyer, { bearer: token })).body).toMatchObject({
+    buyer: 'flashgate-account:ann@example.com',
+  });
+  expect([outcome(await shopOnly.send(buyer, { bearer: token })), outcome(await sale.send(buyer))]).toEqual([
+    'not_eligible',
+    'unauthenticated',
+  ]);
+});

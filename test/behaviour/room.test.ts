@@ -1,0 +1,92 @@
+import { describe, expect, test } from 'vitest';
+import { inSeconds, outcome } from '../support/driver.js';
+import { cli, countBy, inParallel } from '../support/flashgate.js';
+import { until } from '../support/processes.js';
+import { useFlashgate } from '../support/profile.js';
+
+const flashgate = await useFlashgate();
+const roomSale = (fields, turnSeconds = 2) =>
+  flashgate.createSale({ entry: 'room', room: { admitPerSecond: 1000, turnSeconds }, ...fields });
+const serving = (sale, place) =>
+  until(`place ${place} to be called`, async () => (await sale.status()).room.serving >= place);
+
+async function buyInTurn(sale, buyer) {
+  const answer = await sale.pass(buyer);
+  return answer.status === 201 ? sale.buy(buyer, { bearer: answer.body.pass }) : answer;
+}
+
+test('the draw is secret until the opening, can be checked after, and survives a restart', async () => {
+  const sale = await roomSale({ opensAt: inSeconds(3000) }, 600);
+  const joined = await inParallel(30, 10, async (index) => (await sale.join(`buyer-${index}`)).body);
+  expect(countBy(joined.map(({ place }) => place))).toEqual({ null: 30 });
+  await expect.poll(async () => (await sale.status()).room).toMatchObject({ waiting: 30, serving: 0, drawKey: null });
+  const { drawHash } = (await sale.status()).room;
+  await flashgate.apis[0].restart();
+  await sale.save({ opensAt: inSeconds(-1) });
+
+  const places = await inParallel(30, 10, async (index) => (await sale.join(`buyer-${index}`)).body.place);
+  expect(places.toSorted((a, b) => a - b)).toEqual(places.map((_place, index) => index + 1));
+  expect((await sale.join('late')).body).toMatchObject({ place: 31, state: 'waiting' });
+  await serving(sale, 10);
+  await flashgate.apis[0].restart();
+  expect([(await sale.placeOf('late')).place, (await sale.status()).room.serving]).toEqual([31, 10]);
+  expect(outcome(await sale.pass('late'))).toBe('not_your_turn');
+
+  const verify = (hash) =>
+    cli(['verify-draw', sale.id, '--url', flashgate.urls[0], '--hash', hash, '--buyer', 'buyer-7']);
+  expect(await verify(drawHash)).toMatchObject({
+    code: 0,
+    output: expect.stringContaining(`drew place ${places[7]}.`),
+  });
+  expect(await verify('0'.repeat(64))).toMatchObject({ code: 1 });
+});
+
+describe.concurrent('turns', () => {
+  test('when the first 20 of 30 leave, the last ten are called, and one who missed goes to the back', async () => {
+    const sale = await roomSale({}, 3);
+    await inParallel(30, 1, (index) => sale.join(`buyer-${index}`));
+    const outcomes = await inParallel(10, 10, (index) =>
+      serving(sale, 21 + index).then(() => buyInTurn(sale, `buyer-${20 + index}`)),
+    );
+    expect(countBy(outcomes.map(outcome))).toEqual({ held: 10 });
+    expect([(await sale.placeOf('buyer-0')).state, (await sale.join('buyer-29')).body.state]).toEqual([
+      'missed',
+      'done',
+    ]);
+    expect((await sale.join('buyer-0')).body).toMatchObject({ place: 31, state: 'waiting' });
+  });
+
+  test('a returned unit goes to the next in line, and the status tells everyone when all is paid', async () => {
+    const sale = await roomSale({ stock: 1 }, 600);
+    for (const buyer of ['ann', 'bob', 'cat']) await sale.join(buyer);
+    await serving(sale, 1);
+    await flashgate.cancel((await buyInTurn(sale, 'ann')).body);
+    await serving(sale, 2);
+    await flashgate.pay(await sale.win('bob', { bearer: (await sale.pass('bob')).body.pass }));
+    await expect.poll(sale.status).toMatchObject({ items: [{ state: 'sold_out' }], room: { serving: 2, waiting: 1 } });
+  });
+
+  test('a pass ends with its turn', async () => {
+    const sale = await roomSale({});
+    await sale.join('ann');
+    await serving(sale, 1);
+    const { pass } = (await sale.pass('ann')).body;
+    await expect.poll(() => sale.placeOf('ann')).toMatchObject({ state: 'missed' });
+    expect(outcome(await sale.buy('ann', { bearer: pass }))).toBe('pass_required');
+  });
+});
+
+test('100 bots that come first and retry 100 times as often win their share of the identities', async () => {
+  const sale = await roomSale({ opensAt: inSeconds(3000), stock: 220 }, 600);
+  const names = Array.from({ length: 1100 }, (_, index) => (index < 100 ? `bot-${index}` : `person-${index}`));
+  await inParallel(10_000, 100, (index) => sale.join(names[index % 100]));
+  await inParallel(1000, 100, (index) => sale.join(names[100 + index]));
+  await sale.save({ opensAt: inSeconds(-1) });
+  await serving(sale, 220);
+  const winners = (await inParallel(1100, 50, (index) => buyInTurn(sale, names[index]))).filter(
+    (answer) => outcome(answer) === 'held',
+  );
+  expect(winners).toHaveLength(220);
+  // 20 are expected, with a standard deviation of 3.8; the key is new each run, so the bound is five of those.
+  expect(Math.abs(winners.filter(({ body }) => body.buyer.startsWith('bot')).length - 20)).toBeLessThanOrEqual(19);
+});
