@@ -20,6 +20,8 @@ export default defineConfig({
         TEST_ENGINE: 'sqlite',
       }),
       project('cluster', ['ledger', 'behaviour', 'cluster'], { TEST_PROFILE: 'cluster', TEST_ENGINE: 'mariadb' }),
+      project('browser-embedded', ['browser'], { TEST_PROFILE: 'embedded' }),
+      project('browser-cluster', ['browser'], { TEST_PROFILE: 'cluster' }),
       project('mysql', ['ledger'], { TEST_ENGINE: 'mysql' }),
     ],
   },

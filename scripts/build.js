@@ -1,9 +1,22 @@
 import { execSync } from 'node:child_process';
 import { chmodSync, cpSync, rmSync } from 'node:fs';
+import { build } from 'vite';
 
-const run = (command) => execSync(command, { stdio: 'inherit' });
+const bundle = (app, options) =>
+  build({
+    configFile: false,
+    logLevel: 'warn',
+    base: './',
+    ssr: { noExternal: true },
+    build: { outDir: `dist/web/${app}`, emptyOutDir: false, modulePreload: false, target: 'es2020', ...options },
+  });
 
 rmSync('dist', { recursive: true, force: true });
-run('tsc');
+execSync('tsc', { stdio: 'inherit' });
 cpSync('src', 'dist', { recursive: true, filter: (path) => !path.endsWith('.ts') });
 chmodSync('dist/cli/main.js', 0o755);
+
+for (const app of ['buyer']) {
+  await bundle(app, { manifest: 'manifest.json', rolldownOptions: { input: `web/${app}/main.tsx` } });
+}
+await bundle('buyer', { ssr: 'web/buyer/prerender.tsx' });

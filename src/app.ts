@@ -8,6 +8,7 @@ import { Catalog } from './catalog/catalog.ts';
 import { liveSales } from './catalog/live-sales.ts';
 import { StatusBoard } from './catalog/status.ts';
 import { startServer } from './http/server.ts';
+import { eventJobs, outboxConsumers } from './jobs/events.ts';
 import { roomCaller } from './jobs/room-caller.ts';
 import { startJobs } from './jobs/scheduler.ts';
 import { openLedgers } from './ledger/open.ts';
@@ -31,7 +32,7 @@ export interface App {
 
 export async function startApp(config: Config, env: Environment): Promise<App> {
   const [clock, log] = [Date.now, createLog(config.logLevel)];
-  const ledgers = openLedgers(config, config.redisUrl ? ['gate'] : []);
+  const ledgers = openLedgers(config, outboxConsumers(config));
   const { ledger, bulk } = ledgers;
   const secrets = ensureSecrets(config, env);
   await (config.migrateOnStart ? ledgers.migrate() : ledger.checkFormat());
@@ -77,8 +78,12 @@ export async function startApp(config: Config, env: Environment): Promise<App> {
     ...profile.jobs,
     profile.onOneNode({ name: 'expiry', everyMs: 250, run: () => settling.expireHolds() }),
     profile.onOneNode(roomCaller(rooms, catalog, live)),
+    ...eventJobs(config, ledger, clock).map(profile.onOneNode),
   ];
-  const apiJobs = [{ name: 'lists', everyMs: 500, run: async () => lists.preload((await live()).map(({ id }) => id)) }];
+  const apiJobs = [
+    { name: 'lists', everyMs: 500, run: () => lists.preload(live) },
+    { name: 'hot keys', everyMs: 2000, run: async () => catalog.pinHottest() },
+  ];
   const stopJobs = startJobs(
     [...(config.role === 'api' ? [] : workerJobs), ...(config.role === 'worker' ? [] : apiJobs)],
     log,

@@ -75,8 +75,11 @@ export class Lists {
   }
 
   /** Fetches every list that has changed, so that no buyer waits for one. */
-  async preload(saleIds: string[]): Promise<void> {
+  async preload(liveSales: () => Promise<{ id: string }[]>): Promise<void> {
     const { lists } = await this.#policies.get();
+    const saleIds = Object.keys(lists).some((name) => name !== BLOCK_LIST)
+      ? (await liveSales()).map(({ id }) => id)
+      : [];
     for (const name of [BLOCK_LIST, ...saleIds.map(allowListOf)]) if (lists[name]) await this.#load(name, lists[name]);
   }
 

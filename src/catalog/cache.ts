@@ -17,9 +17,17 @@ interface Entry<Ready> {
   checkedAt: number;
   /** The last check failed, so readers take the entry as it is rather than wait for the next. */
   isCutOff: boolean;
+  /** Reads since the last ranking. */
+  reads: number;
+}
+
+export interface HotKey {
+  key: string;
+  readsPerSecond: number;
 }
 
 const MAX_ENTRIES = 500;
+const MAX_PINNED = 8;
 const MAX_ABSENT_KEYS = 1000;
 const ABSENT_FOR_MS = 500;
 const CHECK_IN_BACKGROUND_AFTER_MS = 400;
@@ -30,6 +38,10 @@ const CHECK_FIRST_AFTER_MS = 900;
 export class Cache<Value extends Editioned, Ready> {
   readonly #options: CacheOptions<Value, Ready>;
   readonly #entries = new LRUCache<string, Entry<Ready>>({ max: MAX_ENTRIES });
+  /** The hottest entries, which no scan of cold ones can push out. */
+  #pinned = new Map<string, Entry<Ready>>();
+  #rankedAt = performance.now();
+  readonly counts = { hits: 0, loads: 0 };
   readonly #absent = new LRUCache<string, true>({ max: MAX_ABSENT_KEYS, ttl: ABSENT_FOR_MS });
   readonly #loading = new Map<string, Promise<Ready | undefined>>();
 
@@ -38,7 +50,7 @@ export class Cache<Value extends Editioned, Ready> {
     options.shared?.onChange((sharedKey) => {
       if (!sharedKey.startsWith(`${options.name}:`)) return;
       const key = sharedKey.slice(options.name.length + 1);
-      const entry = this.#entries.peek(key);
+      const entry = this.#entry(key);
       if (entry) entry.checkedAt = -Infinity;
       this.#absent.delete(key);
     });
@@ -46,8 +58,11 @@ export class Cache<Value extends Editioned, Ready> {
 
   /** The value if it can be had without waiting. */
   peek(key: string): Ready | undefined {
-    const entry = this.#entries.get(key);
-    if (!entry || !this.#options.shared) return entry?.ready;
+    const entry = this.#entry(key);
+    if (!entry) return undefined;
+    entry.reads++;
+    this.counts.hits++;
+    if (!this.#options.shared) return entry.ready;
     const ageMs = performance.now() - entry.checkedAt;
     if (ageMs < CHECK_IN_BACKGROUND_AFTER_MS) return entry.ready;
     if (!this.#loading.has(key)) this.#refresh(key).catch(() => {});
@@ -65,6 +80,22 @@ export class Cache<Value extends Editioned, Ready> {
     await this.#options.shared?.write(`${this.#options.name}:${key}`, value).catch(onOutage(undefined));
   }
 
+  /** Pins the entries that were read most since the last call, and gives them. */
+  pinHottest(): HotKey[] {
+    const seconds = (performance.now() - this.#rankedAt) / 1000;
+    for (const [key, entry] of this.#pinned) this.#entries.set(key, entry);
+    const read = [...this.#entries].filter(([, entry]) => entry.reads > 0);
+    this.#pinned = new Map(read.sort(([, a], [, b]) => b.reads - a.reads).slice(0, MAX_PINNED));
+    const hottest = [...this.#pinned].map(([key, { reads }]) => ({ key, readsPerSecond: Math.ceil(reads / seconds) }));
+    for (const [, entry] of read) entry.reads = 0;
+    this.#rankedAt = performance.now();
+    return hottest;
+  }
+
+  #entry(key: string): Entry<Ready> | undefined {
+    return this.#pinned.get(key) ?? this.#entries.get(key);
+  }
+
   #refresh(key: string): Promise<Ready | undefined> {
     let loading = this.#loading.get(key);
     if (!loading) {
@@ -76,7 +107,8 @@ export class Cache<Value extends Editioned, Ready> {
 
   async #load(key: string): Promise<Ready | undefined> {
     const { name, shared, load } = this.#options;
-    const [known, askedAt] = [this.#entries.peek(key), performance.now()];
+    const [known, askedAt] = [this.#entry(key), performance.now()];
+    this.counts.loads++;
     try {
       const value = await (shared?.read(`${name}:${key}`, known?.edition ?? NO_EDITION, () => load(key)) ?? load(key));
       return this.#keep(key, value, askedAt) ?? known?.ready;
@@ -88,10 +120,17 @@ export class Cache<Value extends Editioned, Ready> {
   }
 
   #keep(key: string, value: Value | null, checkedAt: number): Ready | undefined {
-    let entry = this.#entries.peek(key);
+    let entry = this.#entry(key);
     if (value && value.edition > (entry?.edition ?? NO_EDITION)) {
-      entry = { edition: value.edition, ready: this.#options.prepare(value), checkedAt, isCutOff: false };
+      entry = {
+        edition: value.edition,
+        ready: this.#options.prepare(value),
+        checkedAt,
+        isCutOff: false,
+        reads: entry?.reads ?? 0,
+      };
       this.#entries.set(key, entry);
+      if (this.#pinned.has(key)) this.#pinned.set(key, entry);
     }
     if (!entry) {
       this.#absent.set(key, true);

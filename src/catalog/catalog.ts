@@ -2,7 +2,7 @@ import type { Ledger } from '../ledger/ledger.ts';
 import { BloomFilter, hash32 } from '../runtime/bloom.ts';
 import { viewPublicSale } from '../sale/document.ts';
 import type { Item, Sale } from '../sale/sale.ts';
-import { Cache } from './cache.ts';
+import { Cache, type HotKey } from './cache.ts';
 import type { SharedCache } from './shared-cache.ts';
 
 /** One edition of a sale, ready to serve. */
@@ -26,6 +26,7 @@ export class Catalog {
   readonly #sales: Cache<Sale, Listing>;
   readonly #directory: Cache<Directory, BloomFilter>;
   readonly #ledger: Ledger;
+  hotKeys: HotKey[] = [];
 
   constructor(ledger: Ledger, shared: SharedCache | undefined) {
     this.#ledger = ledger;
@@ -47,6 +48,14 @@ export class Catalog {
   async put(sale: Sale, created: boolean): Promise<void> {
     await this.#sales.put(sale.id, sale);
     if (created) await this.#directory.put(ALL, await this.#loadDirectory());
+  }
+
+  get cacheCounts() {
+    return this.#sales.counts;
+  }
+
+  pinHottest(): void {
+    this.hotKeys = this.#sales.pinHottest();
   }
 
   async #loadDirectory(): Promise<Directory> {

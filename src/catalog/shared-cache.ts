@@ -14,7 +14,7 @@ const PREFIX = 'flashgate:cache:';
 const LEASE_MS = 2000;
 const WAIT_FOR_LOADER_MS = 20;
 /** Edits are written through, so this only bounds the age of a value whose edit could not reach Redis. */
-const FRESH_FOR_MS = 5000;
+const FRESH_FOR_MS = 15_000;
 /** Long, so that a preheated sale can be served through an outage of SQL. */
 const KEPT_FOR_MS = 7 * 86_400_000;
 const ABSENT_FOR_MS = 1000;

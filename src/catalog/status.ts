@@ -59,7 +59,13 @@ function viewStatus(sale: Sale, stock: Stock, now: number): StatusView {
   const items = sale.items.map(({ item, sku }) => ({ sku, state: stateOfItem(stock.items[item]) }));
   const isOver = state === 'closed' || items.every((item) => item.state === 'sold_out');
   const secondsToOpening = (sale.opensAt - now) / 1000;
-  return { state, items, pollAfterSeconds: isOver || secondsToOpening > 60 ? 15 : state === 'open' ? 2 : 3 };
+  const usualSeconds = isOver || secondsToOpening > 60 ? 15 : state === 'open' ? 2 : 3;
+  // A waiter must hear of a turn while most of it is left.
+  const pollAfterSeconds =
+    sale.entry === 'room' && !isOver && secondsToOpening < 5
+      ? Math.max(0.5, Math.min(usualSeconds, sale.room.turnSeconds / 10))
+      : usualSeconds;
+  return { state, items, edition: sale.edition, pollAfterSeconds };
 }
 
 function stateOfItem(stock: ItemStock | undefined): StatusView['items'][number]['state'] {

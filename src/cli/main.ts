@@ -10,6 +10,7 @@ import { backup } from './backup.ts';
 import { demo } from './demo.ts';
 import { keys } from './keys.ts';
 import { migrate } from './migrate.ts';
+import { publish } from './publish.ts';
 import { rebuild } from './rebuild.ts';
 import { serve } from './serve.ts';
 import { token } from './token.ts';
@@ -23,7 +24,7 @@ const ADVICE: Partial<Record<FlashgateError['code'], string>> = {
 const program = new Command('flashgate')
   .description('A flash-sale service. Settings come from FLASHGATE_* environment variables.')
   .version(packageVersion);
-for (const command of [serve, demo, apply, audit, keys, token, migrate, backup, rebuild, verifyDraw]) {
+for (const command of [serve, demo, apply, audit, keys, token, migrate, backup, rebuild, publish, verifyDraw]) {
   program.addCommand(command.showHelpAfterError('Add --help for usage.'));
 }
 

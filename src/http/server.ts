@@ -12,6 +12,7 @@ import type { Api } from './api.ts';
 import { buyerRoutes } from './buyer/routes.ts';
 import { cors } from './cors.ts';
 import { dispatcher } from './crowd/dispatch.ts';
+import { pageRoutes } from './crowd/pages.ts';
 import { publicReads } from './crowd/public-reads.ts';
 import { purchaseRoute } from './crowd/purchase.ts';
 import { describeRoutes } from './openapi.ts';
@@ -37,7 +38,7 @@ export async function startServer(services: Services): Promise<HttpServer> {
   const { config, log } = services;
   const refusalFor = refusalsFor(log);
   const sells = config.role !== 'worker';
-  const crowdRoutes = sells ? [purchaseRoute(services), ...publicReads(services)] : [];
+  const crowdRoutes = sells ? [purchaseRoute(services), ...publicReads(services), ...pageRoutes(services)] : [];
   const [answerPreflight, answerCrowd] = [cors(config.corsOrigins), dispatcher(crowdRoutes, refusalFor)];
   let isDraining = false;
 

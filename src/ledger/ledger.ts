@@ -1,6 +1,7 @@
 import { messageOf, Outage } from '../runtime/errors.ts';
 import * as accounts from './accounts.ts';
 import * as deadLetters from './dead-letters.ts';
+import * as deliveries from './deliveries.ts';
 import * as lists from './lists.ts';
 import { checkFormat, migrate } from './migrate.ts';
 import * as outbox from './outbox.ts';
@@ -45,6 +46,7 @@ const OPERATIONS = {
   setListEntry: lists.setListEntry,
   ...accounts,
   ...rooms,
+  ...deliveries,
   close: ({ db }: Store) => db.destroy(),
 };
 

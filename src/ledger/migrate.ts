@@ -3,11 +3,12 @@ import { SetupError } from '../runtime/errors.ts';
 import { ledgerTables } from './migrations/001-ledger.ts';
 import { deadLetterTables } from './migrations/002-dead-letters.ts';
 import { admissionTables } from './migrations/003-admission.ts';
+import { operationTables } from './migrations/004-operations.ts';
 import type { TableDefinition } from './migrations/definition.ts';
 import type { Db, Store } from './store.ts';
 
 /** Migration n is at index n - 1. A released migration never changes. */
-const MIGRATIONS: TableDefinition[][] = [ledgerTables, deadLetterTables, admissionTables];
+const MIGRATIONS: TableDefinition[][] = [ledgerTables, deadLetterTables, admissionTables, operationTables];
 
 export const FORMAT_VERSION = MIGRATIONS.length;
 

@@ -1,3 +1,4 @@
+import { eventOf, type OrderEvent } from '../sale/events.ts';
 import type { Order, Progress } from '../sale/order.ts';
 import type { Sale, Terms } from '../sale/sale.ts';
 import type { Db, Store } from './store.ts';
@@ -86,4 +87,10 @@ export async function discardOutbox(store: Store, consumer: Consumer, limit: num
   const keys = await query.limit(limit).execute();
   await finishOutbox(store, consumer, keys);
   return keys.length;
+}
+
+export function eventsIn(entries: OutboxEntry[]): OrderEvent[] {
+  return entries.flatMap(({ sale, at, changes }) =>
+    changes.filter(({ isEvent }) => isEvent).map(({ order }) => eventOf(sale, order, at)),
+  );
 }

@@ -31,6 +31,18 @@ export interface ItemRow {
   limitPerBuyer: number;
 }
 
+export interface DeliveryRow {
+  id: string;
+  /** `retrying` has failed at least once; `failed` has been given up. */
+  state: 'pending' | 'retrying' | 'delivered' | 'failed';
+  /** The next attempt or, once there will be none, the last. */
+  dueAt: number;
+  attempts: number;
+  firstAt: number;
+  result: string;
+  body: string;
+}
+
 export interface Tables {
   migrations: { version: number };
   sales: SaleRow;
@@ -45,6 +57,8 @@ export interface Tables {
   /** The embedded profile's rooms; a cluster keeps them in Redis. */
   rooms: { saleKey: number; progress: string };
   room_joins: { saleKey: number; seq: number; joins: string };
+  deliveries: DeliveryRow;
+  actions: { at: number; id: string; operator: string; address: string; action: string };
   dead_letters: { id: string; at: number; letter: string };
   outbox: { consumer: Consumer; saleKey: number; revision: number; at: number; changes: string };
 }

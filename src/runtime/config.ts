@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { SetupError } from './errors.ts';
+import type { Receiver } from './webhook.ts';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -25,6 +26,8 @@ export interface Config {
   maxTurnMs: number;
   trustedProxies: string[];
   jwks: JwksConfig | undefined;
+  webhook: Receiver | undefined;
+  alertWebhook: Receiver | undefined;
 }
 
 export function readConfig(env: Environment): Config {
@@ -51,6 +54,13 @@ export function readConfig(env: Environment): Config {
     return value && checkUrl(name, value, schemes);
   }
 
+  function receiver(name: string): Receiver | undefined {
+    const [address, secret = ''] = [url(name, WEB), text('FLASHGATE_WEBHOOK_SECRET')];
+    if (!address) return undefined;
+    if (/^whsec_[A-Za-z0-9+/]{26,}={0,2}$/.test(secret)) return { url: address, secret };
+    throw new SetupError(`${name} needs FLASHGATE_WEBHOOK_SECRET; try \`echo whsec_$(openssl rand -base64 32)\`.`);
+  }
+
   const jwksUrl = url('FLASHGATE_JWKS_URL', WEB);
   const config: Config = {
     host: text('FLASHGATE_HOST') ?? '127.0.0.1',
@@ -70,6 +80,8 @@ export function readConfig(env: Environment): Config {
     role: choice('FLASHGATE_ROLE', ['all', 'api', 'worker']),
     maxBacklog: integer('FLASHGATE_MAX_BACKLOG', 200_000, 1, 10_000_000),
     maxTurnMs: integer('FLASHGATE_MAX_LAG_MS', 100, 1, 60_000),
+    webhook: receiver('FLASHGATE_WEBHOOK_URL'),
+    alertWebhook: receiver('FLASHGATE_ALERT_URL'),
     trustedProxies: list('FLASHGATE_TRUSTED_PROXIES'),
     jwks: jwksUrl
       ? { url: jwksUrl, issuer: text('FLASHGATE_JWT_ISSUER') ?? '', audience: text('FLASHGATE_JWT_AUDIENCE') ?? '' }

@@ -63,6 +63,7 @@ export type StoredSale = Static<typeof StoredSale>;
 export const PublicSale = Type.Object({
   ...Type.Omit(SaleDocument, ['maxUnpaidPerBuyer', 'checkoutSeconds']).properties,
   id: SaleId,
+  edition: Type.Integer({ description: 'Rises with every edit.' }),
   items: Type.Array(Type.Omit(ItemDocument, ['stock'])),
 });
 export type PublicSale = Static<typeof PublicSale>;
@@ -126,5 +127,5 @@ export function viewSale(sale: Sale): StoredSale {
 
 export function viewPublicSale(sale: Sale): PublicSale {
   const { maxUnpaidPerBuyer: _unpaid, checkoutSeconds: _checkout, paused: _paused, items, ...fields } = viewSale(sale);
-  return { ...fields, items: items.map(({ stock: _stock, ...item }) => item) };
+  return { ...fields, edition: sale.edition, items: items.map(({ stock: _stock, ...item }) => item) };
 }

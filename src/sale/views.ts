@@ -34,6 +34,7 @@ export const StatusView = Type.Object({
   state: Choice(['upcoming', 'open', 'paused', 'closed']),
   items: Type.Array(Type.Object({ sku: Type.String(), state: Choice(['available', 'all_held', 'sold_out']) })),
   room: Type.Optional(RoomStatus),
+  edition: Type.Integer({ description: "The sale's; when it rises, read the sale again." }),
   pollAfterSeconds: Type.Number(),
 });
 export type StatusView = Static<typeof StatusView>;

@@ -58,7 +58,7 @@ test.each([
 
 test('broken URLs and unknown routes get problem documents', async () => {
   expectProblem(await flashgate.call('GET', '/v1/sales/%E0%A4/status'), 400, 'invalid_request', 'URL');
-  expectProblem(await flashgate.call('GET', '/v1/sales/%E0%A4'), 400, 'invalid_request', 'url');
+  expectProblem(await flashgate.call('GET', '/v1/sales/%E0%A4'), 400, 'invalid_request', 'URL');
   expectProblem(await flashgate.call('GET', '/v2/anything'), 404, 'not_found', 'route');
 });
 

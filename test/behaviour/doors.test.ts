@@ -1,23 +1,20 @@
 import { generateKeyPairSync } from 'node:crypto';
-import { once } from 'node:events';
-import { createServer } from 'node:http';
 import { solveChallenge } from 'altcha-lib';
 import { deriveKey } from 'altcha-lib/algorithms/pbkdf2';
 import { createSigner } from 'fast-jwt';
-import { afterAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { outcome } from '../support/driver.js';
 import { countBy, inParallel, jwt } from '../support/flashgate.js';
+import { useServer } from '../support/loopback.js';
 import { useFlashgate } from '../support/profile.js';
 
 const [shopKeys, strangerKeys] = [0, 1].map(() => generateKeyPairSync('ec', { namedCurve: 'P-256' }));
-const jwks = createServer((_request, response) =>
+const jwks = await useServer((_request, response) =>
   response.end(JSON.stringify({ keys: [{ ...shopKeys.publicKey.export({ format: 'jwk' }), kid: 'one' }] })),
 );
-await once(jwks.listen(0, '127.0.0.1'), 'listening');
-afterAll(() => jwks.close());
 
 const flashgate = await useFlashgate({
-  FLASHGATE_JWKS_URL: `http://127.0.0.1:${jwks.address().port}/keys`,
+  FLASHGATE_JWKS_URL: `${jwks.url}/keys`,
   FLASHGATE_JWT_ISSUER: 'shop',
   FLASHGATE_JWT_AUDIENCE: 'flash',
 });
@@ -35,7 +32,7 @@ test('a solved challenge passes once, for its own buyer and sale', async () => {
   const [sale, other] = await inParallel(2, 2, () => flashgate.createSale({ entry: 'pass', challenge: 'always' }));
   const challenge = (await flashgate.as('ann', 'GET', `${sale.path}/challenge`)).body;
   const solution = await solveChallenge({ challenge, deriveKey });
-  const easier = { ...challenge, parameters: { ...challenge.parameters, keyPrefix: '' } };
+  const easier = { ...challenge, parameters: { ...challenge.parameters, keyPrefix: '0' } };
   const refused = await Promise.all([
     sale.pass('ann'),
     sale.pass('ann', { headers: { 'flashgate-challenge': '{' } }),

@@ -1,6 +1,7 @@
 import { type Api, behindKeys } from '../api.ts';
 import type { Services } from '../services.ts';
 import { deadLetterRoutes } from './dead-letters.ts';
+import { deliveryRoutes } from './deliveries.ts';
 import { listRoutes } from './lists.ts';
 import { saleRoutes } from './sales.ts';
 import { trafficRoutes } from './traffic.ts';
@@ -11,5 +12,6 @@ export function adminRoutes(root: Api, services: Services): void {
     trafficRoutes(api, services);
     listRoutes(api, services);
     deadLetterRoutes(api, services);
+    deliveryRoutes(api, services);
   });
 }

@@ -1,0 +1,82 @@
+// A shop's whole side of a sale: sign a buyer in, claim the order, take the payment, hear the events.
+// Anyone may sign in under any name and no money moves; a real shop has its own log-in and its own payments.
+import { createHmac } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { text } from 'node:stream/consumers';
+import { FlashgateError, ShopClient, verifyWebhook } from 'flashgate/client';
+import { checkoutPage, loginPage, messagePage } from './pages.js';
+
+export function exampleShop({ flashgateUrl, pageUrl = flashgateUrl, shopKey, buyerSecret, webhookSecret }) {
+  const flashgate = new ShopClient({ url: flashgateUrl, key: shopKey });
+
+  /** A JWT, signed with HS256. */
+  function buyerToken(buyer) {
+    const parts = [
+      { alg: 'HS256', typ: 'JWT' },
+      { sub: buyer, exp: Math.floor(Date.now() / 1000) + 7200 },
+    ];
+    const signed = parts.map((part) => Buffer.from(JSON.stringify(part)).toString('base64url')).join('.');
+    return `${signed}.${createHmac('sha256', buyerSecret).update(signed).digest('base64url')}`;
+  }
+
+  /** Claiming again changes nothing, so it also checks that the order is still this buyer's to pay. */
+  const claim = ({ query, buyer }) =>
+    flashgate.claim(query.get('order'), { buyer, reference: `checkout-${query.get('order')}` });
+
+  const routes = {
+    'GET /login': () => ({ html: loginPage() }),
+
+    'POST /login': ({ query, body }) => {
+      const [page, buyer] = [new URL(query.get('return')), new URLSearchParams(body).get('name')];
+      // Without this check, any site could ask for a buyer's token.
+      if (page.origin !== new URL(pageUrl).origin)
+        return { status: 400, html: messagePage('That is not our sale page.') };
+      page.hash = `token=${buyerToken(buyer)}`;
+      const cookie = `buyer=${encodeURIComponent(buyer)}; HttpOnly; SameSite=Lax`;
+      return { status: 303, headers: { location: page.href, 'set-cookie': cookie } };
+    },
+
+    'GET /checkout': async (visit) => ({ html: checkoutPage(await claim(visit)) }),
+
+    'POST /checkout': async (visit) => {
+      const { id } = await claim(visit);
+      // A real shop charges the card here, and sends its payment's own id.
+      const order = await flashgate.pay(id, { reference: `payment-${id}` });
+      if (order.state === 'paid') return { html: messagePage('Paid. Thank you!') };
+      await flashgate.refunded(id);
+      return { html: messagePage('The payment came too late, and has been refunded.') };
+    },
+
+    'POST /webhooks': ({ body, headers }) => {
+      const { type, data: order } = verifyWebhook(webhookSecret, body, headers);
+      // Events repeat and overtake each other: a real shop keeps each order's highest version.
+      console.log(`Shop heard ${type}: ${order.id}, version ${order.version}`);
+      return { status: 204 };
+    },
+
+    'GET /sneaker.svg': () => ({
+      headers: { 'content-type': 'image/svg+xml' },
+      html: readFileSync(new URL('sneaker.svg', import.meta.url)),
+    }),
+  };
+
+  async function answer(request) {
+    const { pathname, searchParams: query } = new URL(request.url, 'http://shop');
+    const route =
+      routes[`${request.method} ${pathname}`] ?? (() => ({ status: 404, html: messagePage('No such page.') }));
+    const buyer = decodeURIComponent(/(?:^|; )buyer=([^;]+)/.exec(request.headers.cookie ?? '')?.[1] ?? 'guest');
+    return route({ query, buyer, headers: request.headers, body: await text(request) });
+  }
+
+  return async (request, response) => {
+    const {
+      status = 200,
+      headers,
+      html,
+    } = await answer(request).catch((error) => ({
+      status: 400,
+      html: messagePage(error instanceof FlashgateError ? error.message : 'That request is not valid.'),
+    }));
+    response.writeHead(status, { 'content-type': 'text/html; charset=utf-8', ...headers }).end(html);
+  };
+}

@@ -1,0 +1,179 @@
+import type { Challenge } from 'altcha-lib';
+import type { PublicSale } from '../sale/document.ts';
+import type { OrderView } from '../sale/order.ts';
+import type { PassView, PlaceView, SessionView, StatusView } from '../sale/views.ts';
+import { type Call, type Connection, path, requestJson } from './http.ts';
+import { codeOf, isPassing, type Patience, pause, withRetries } from './retry.ts';
+
+export interface BuyerOptions extends Connection {
+  sale: string;
+  /** The buyer token. Public reads, signing up and logging in need none. */
+  token?: string;
+}
+
+export type Step = 'solving' | 'sending' | 'queued';
+
+export interface Journey extends Patience {
+  onStep?(step: Step): void;
+}
+
+export interface Wish extends Journey {
+  sku: string;
+  quantity?: number;
+  /** The idempotency key. Save it before calling: with the same key, a second call finds the same order. */
+  key: string;
+  /** The sale's `entry`. Default `pass`. */
+  entry?: PublicSale['entry'];
+}
+
+const MAX_SENDS = 5;
+const AFTER_A_FAILED_POLL_SECONDS = 3;
+
+/** One buyer in one sale. Methods that take `Patience` retry through overload and lost replies. */
+export class BuyerClient {
+  readonly #options: BuyerOptions;
+  readonly #base: string;
+
+  constructor(options: BuyerOptions) {
+    this.#options = options;
+    this.#base = path`/v1/sales/${options.sale}`;
+  }
+
+  sale(): Promise<PublicSale> {
+    return requestJson(this.#options, 'GET', this.#base);
+  }
+
+  status(): Promise<StatusView> {
+    return requestJson(this.#options, 'GET', `${this.#base}/status`);
+  }
+
+  /** The status, again and again, as often as the server asks. A failed poll gives undefined. */
+  async *watchStatus(signal?: AbortSignal): AsyncGenerator<StatusView | undefined> {
+    for (;;) {
+      const status = await this.status().catch((error) => (isPassing(error) ? undefined : Promise.reject(error)));
+      yield status;
+      await pause((status?.pollAfterSeconds ?? AFTER_A_FAILED_POLL_SECONDS) * 1000, signal);
+    }
+  }
+
+  /** What to add to `Date.now()` to get the server's time. */
+  async clockOffsetMs(): Promise<number> {
+    const sentAt = Date.now();
+    const { now } = await requestJson<{ now: string }>(this.#options, 'GET', '/v1/time');
+    return Date.parse(now) - (sentAt + Date.now()) / 2;
+  }
+
+  signUp(name: string, password: string): Promise<SessionView> {
+    return requestJson(this.#options, 'POST', `${this.#base}/accounts`, { json: { name, password } });
+  }
+
+  logIn(name: string, password: string): Promise<SessionView> {
+    return requestJson(this.#options, 'POST', `${this.#base}/sessions`, { json: { name, password } });
+  }
+
+  /** Checks the token, which also readies the server to accept it quickly. */
+  me(patience?: Patience): Promise<{ buyer: string }> {
+    return withRetries(() => this.#call('GET', '/v1/me'), patience);
+  }
+
+  join(journey: Journey = {}): Promise<PlaceView> {
+    return this.#knock(`${this.#base}/room`, {}, journey);
+  }
+
+  place(patience?: Patience): Promise<PlaceView> {
+    return withRetries(() => this.#call('GET', `${this.#base}/room`), patience);
+  }
+
+  /** Joins, and waits on the public status until the buyer is called, or nothing is left to wait for. */
+  async waitForTurn(journey: Journey = {}): Promise<PlaceView> {
+    let view = await this.join(journey);
+    if (view.state !== 'waiting') return view;
+    for await (const status of this.watchStatus(journey.signal)) {
+      if (!status?.room?.drawKey) continue;
+      if (status.state === 'closed' || status.items.every(({ state }) => state === 'sold_out')) break;
+      if (status.room.serving >= (view.place ?? 0)) view = await this.place(journey);
+      if (view.state !== 'waiting') break;
+    }
+    return view;
+  }
+
+  /** Gets a pass if one is needed, buys, and follows a queued order until it is decided. */
+  async buy(wish: Wish): Promise<OrderView> {
+    for (let sends = 1; ; sends++) {
+      let order: OrderView | undefined;
+      try {
+        order = await this.#send(wish);
+        while (order.state === 'queued') {
+          wish.onStep?.('queued');
+          const askedAt = performance.now();
+          order = await this.order(order.id, wish, 5);
+          // A busy server answers a long poll at once.
+          if (order.state === 'queued' && performance.now() - askedAt < 1000) await pause(1000, wish.signal);
+        }
+        return order;
+      } catch (error) {
+        const wasLost = order !== undefined && codeOf(error) === 'not_found';
+        if (sends === MAX_SENDS || !(wasLost || codeOf(error) === 'pass_required')) throw error;
+        await pause(400, wish.signal);
+      }
+    }
+  }
+
+  order(id: string, patience?: Patience, waitSeconds = 0): Promise<OrderView> {
+    return withRetries(() => this.#call('GET', `${path`/v1/orders/${id}`}?wait=${waitSeconds}`), patience);
+  }
+
+  async orders(patience?: Patience): Promise<OrderView[]> {
+    return (await withRetries(() => this.#call<{ orders: OrderView[] }>('GET', `${this.#base}/orders`), patience))
+      .orders;
+  }
+
+  cancel(id: string, patience?: Patience): Promise<OrderView> {
+    return withRetries(() => this.#call('POST', path`/v1/orders/${id}/cancel`), patience);
+  }
+
+  async #send(wish: Wish): Promise<OrderView> {
+    const { sku, quantity = 1, key, entry } = wish;
+    const purchase = (bearer = this.#options.token) =>
+      this.#knock<OrderView>(
+        this.#base + path`/items/${sku}/orders`,
+        { bearer, json: { quantity }, headers: { 'idempotency-key': key } },
+        wish,
+      );
+    if (entry === 'direct') return purchase();
+    return this.#knock<PassView>(`${this.#base}/passes`, {}, wish).then(
+      ({ pass }) => purchase(pass),
+      // With no pass to be had, the token still finds an order that this key has made.
+      (refusal) =>
+        isPassing(refusal)
+          ? Promise.reject(refusal)
+          : purchase().catch((error) => Promise.reject(isPassing(error) ? error : refusal)),
+    );
+  }
+
+  /** A POST at a door that may ask for a challenge. */
+  #knock<Result>(route: string, call: Call, journey: Journey): Promise<Result> {
+    const post = (headers?: Call['headers']) => {
+      journey.onStep?.('sending');
+      return this.#call<Result>('POST', route, { ...call, headers: { ...call.headers, ...headers } });
+    };
+    return withRetries(async () => {
+      try {
+        return await post();
+      } catch (error) {
+        if (codeOf(error) !== 'challenge_required') throw error;
+        journey.onStep?.('solving');
+        // Loaded on demand: most buyers never meet a challenge.
+        const [{ solve }, challenge] = await Promise.all([
+          import('./solve.ts'),
+          this.#call<Challenge>('GET', `${this.#base}/challenge`),
+        ]);
+        return post({ 'flashgate-challenge': await solve(challenge) });
+      }
+    }, journey);
+  }
+
+  #call<Result>(method: string, route: string, call?: Call): Promise<Result> {
+    return requestJson(this.#options, method, route, { bearer: this.#options.token, ...call });
+  }
+}

@@ -1,0 +1,53 @@
+import { FlashgateError } from './http.ts';
+
+/** Longer than a node's sold-out memory lasts, so that a winner's retry is recognised on every node. */
+const FIRST_PAUSE_MS = 400;
+const MAX_PAUSE_MS = 8000;
+const PATIENCE_MS = 120_000;
+const PASSING = new Set<unknown>(['network', 'rate_limited', 'overloaded', 'unavailable', 'too_slow']);
+
+export interface Patience {
+  signal?: AbortSignal;
+  /** How long to go on retrying. Default two minutes. */
+  patienceMs?: number;
+  onRetry?(error: FlashgateError): void;
+}
+
+export const codeOf = (error: unknown) => (error instanceof FlashgateError ? error.code : undefined);
+
+/** Whether the same request may succeed later, and may have succeeded already. */
+export const isPassing = (error: unknown): error is FlashgateError => PASSING.has(codeOf(error));
+
+/** Waits at least `ms`, and up to a third more, so that a crowd does not come back in step. */
+export function pause(ms: number, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    const end = () => {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', end);
+      if (signal?.aborted) reject(signal.reason);
+      else resolve();
+    };
+    const timer = setTimeout(end, ms * (1 + Math.random() / 3));
+    signal?.addEventListener('abort', end);
+  });
+}
+
+/** Repeats a request that is harmless to repeat, backing off and honouring Retry-After. */
+export async function withRetries<Result>(
+  send: () => Promise<Result>,
+  { signal, patienceMs = PATIENCE_MS, onRetry }: Patience = {},
+): Promise<Result> {
+  const deadline = performance.now() + patienceMs;
+  for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(MAX_PAUSE_MS, pauseMs * 2)) {
+    try {
+      return await send();
+    } catch (error) {
+      if (!isPassing(error)) throw error;
+      const waitMs = Math.max(pauseMs, (error.retryAfterSeconds ?? 0) * 1000);
+      if (performance.now() + waitMs > deadline) throw error;
+      onRetry?.(error);
+      await pause(waitMs, signal);
+    }
+  }
+}

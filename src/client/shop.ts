@@ -1,0 +1,53 @@
+import { Webhook } from 'standardwebhooks';
+import type { OrderEvent } from '../sale/events.ts';
+import type { OrderView } from '../sale/order.ts';
+import { type Connection, path, requestJson } from './http.ts';
+import { type Patience, withRetries } from './retry.ts';
+
+export type ShopOptions = Connection & Patience & { key: string };
+
+const PATIENCE_MS = 20_000;
+
+/** The shop's routes. Each is harmless to repeat, so each is retried for 20 seconds unless `patienceMs` says otherwise. */
+export class ShopClient {
+  readonly #options: ShopOptions;
+
+  constructor(options: ShopOptions) {
+    this.#options = { patienceMs: PATIENCE_MS, ...options };
+  }
+
+  order(id: string): Promise<OrderView> {
+    return this.#call('GET', id, '');
+  }
+
+  claim(id: string, claim: { buyer: string; reference: string }): Promise<OrderView> {
+    return this.#call('POST', id, '/claim', claim);
+  }
+
+  /** Look at the state: `refund_due` means that the payment came too late and must go back. */
+  pay(id: string, payment: { reference: string }): Promise<OrderView> {
+    return this.#call('POST', id, '/pay', payment);
+  }
+
+  cancel(id: string): Promise<OrderView> {
+    return this.#call('POST', id, '/cancel');
+  }
+
+  refunded(id: string): Promise<OrderView> {
+    return this.#call('POST', id, '/refunded');
+  }
+
+  #call(method: string, id: string, action: string, json?: object): Promise<OrderView> {
+    const options = this.#options;
+    return withRetries(
+      () => requestJson(options, method, path`/v1/shop/orders/${id}` + action, { bearer: options.key, json }),
+      options,
+    );
+  }
+}
+
+/** The event in a webhook request. `body` is the request's text, unparsed. Throws if the signature is wrong or old. */
+export function verifyWebhook(secret: string, body: string, headers: Headers | Record<string, unknown>): OrderEvent {
+  const plain = headers instanceof Headers ? Object.fromEntries(headers) : headers;
+  return new Webhook(secret).verify(body, plain as Record<string, string>) as OrderEvent;
+}

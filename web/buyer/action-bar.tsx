@@ -1,0 +1,53 @@
+import type { ComponentChildren } from 'preact';
+import type { Item, StockOf } from './picker.tsx';
+import type { LiveSale } from './use-sale.ts';
+import { type Trouble, useWords } from './words.ts';
+
+export interface Offer {
+  live: LiveSale;
+  chosen: Item | undefined;
+  stockOf: StockOf;
+  trouble: Trouble | undefined;
+}
+
+/** Of the chosen item or, with none chosen, of the best-stocked one. */
+export function stockOnOffer({ live, chosen, stockOf }: Offer): ReturnType<StockOf> {
+  const states = (chosen ? [chosen] : live.sale.items).map(stockOf);
+  return states.includes('available') ? 'available' : states.includes('all_held') ? 'all_held' : 'sold_out';
+}
+
+/** The one place for the next step, and for why it cannot be taken. */
+export function ActionBar({
+  offer,
+  isQuiet,
+  children,
+}: {
+  offer: Offer;
+  isQuiet?: boolean;
+  children?: ComponentChildren;
+}) {
+  const words = useWords();
+  const { live, trouble } = offer;
+  const stock = live.status && live.phase === 'open' && !isQuiet ? stockOnOffer(offer) : 'available';
+  const sentences = [
+    trouble && (trouble === 'no_orders' ? words.noOrders : (words.refusals[trouble] ?? words.trouble)),
+    live.isOffline && words.offline,
+    stock === 'all_held' && words.allHeld,
+    stock === 'sold_out' && words.soldOut,
+  ];
+  return (
+    <div class={children ? 'action sticky' : 'action'}>
+      <p role="status">{sentences.filter(Boolean).join(' ')}</p>
+      {children}
+    </div>
+  );
+}
+
+/** Not `disabled`, which would drop the keyboard's focus at the moment of the press. */
+export function ActionButton({ label, onPress }: { label: string; onPress?: () => void }) {
+  return (
+    <button type="button" class="primary" aria-disabled={!onPress} aria-live="polite" onClick={onPress}>
+      {label}
+    </button>
+  );
+}

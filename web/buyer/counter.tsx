@@ -1,0 +1,103 @@
+import type { ComponentChildren } from 'preact';
+import { useState } from 'preact/hooks';
+import type { OrderView, PublicSale } from '../../src/client/index.ts';
+import { ActionBar, ActionButton, type Offer, stockOnOffer } from './action-bar.tsx';
+import { OrderCard, PlaceCard } from './cards.tsx';
+import type { Item } from './picker.tsx';
+import { useOrders } from './use-orders.ts';
+import { usePlace } from './use-place.ts';
+import type { SignedIn } from './use-session.ts';
+import { type Trouble, useWords } from './words.ts';
+
+const MAX_QUANTITY_OFFERED = 20;
+
+interface Props {
+  offer: Offer;
+  signedIn: SignedIn;
+  picker: ComponentChildren;
+  onTrouble(trouble?: Trouble): void;
+  onSignOut(): void;
+}
+
+function unitsAllowed(sale: PublicSale, item: Item, orders: OrderView[]): number {
+  const live = orders.filter(({ state }) => state === 'queued' || state === 'held' || state === 'paid');
+  const units = (some: OrderView[]) => some.reduce((sum, { quantity }) => sum + quantity, 0);
+  return Math.min(
+    (item.limitPerBuyer ?? 1) - units(live.filter(({ sku }) => sku === item.sku)),
+    (sale.limitPerBuyer ?? Infinity) - units(live),
+  );
+}
+
+/** A signed-in buyer's part of the page. */
+export function Counter({ offer, signedIn, picker, onTrouble, onSignOut }: Props) {
+  const words = useWords();
+  const { live, chosen } = offer;
+  const { sale, phase } = live;
+  const purchases = useOrders(sale, signedIn, onTrouble);
+  const room = usePlace(live, signedIn, onTrouble);
+  const [wanted, setWanted] = useState(1);
+  const mayBuyMore =
+    sale.items.length === 0 || sale.items.some((item) => unitsAllowed(sale, item, purchases.orders) > 0);
+  const allowed = chosen ? Math.min(MAX_QUANTITY_OFFERED, unitsAllowed(sale, chosen, purchases.orders)) : 0;
+  const quantity = Math.min(wanted, allowed);
+  const isOver = phase === 'closed' || (live.status && stockOnOffer({ ...offer, chosen: undefined }) === 'sold_out');
+
+  function nextStep(): { label: string; onPress?: () => void } {
+    const busy = purchases.busy ?? room.busy;
+    if (busy || !phase) return { label: words.step[busy ?? 'sending'] };
+    if (purchases.hasPending) return { label: words.checkAgain, onPress: () => purchases.buy() };
+    if (isOver) return { label: phase === 'closed' ? words.phase.closed : words.stock.sold_out };
+    if (sale.entry === 'room' && !room.hasTurn && room.place?.state !== 'called') {
+      if (room.place?.state === 'waiting') return { label: words.waitButton };
+      return { label: room.place ? words.rejoin : words.join, onPress: room.join };
+    }
+    if (phase !== 'open') return { label: words.phase[phase] };
+    const stock = stockOnOffer(offer);
+    if (stock !== 'available') return { label: words.stock[stock] };
+    if (!chosen) return { label: words.chooseFirst };
+    if (allowed <= 0) return { label: words.limit(chosen.limitPerBuyer ?? 1) };
+    return { label: words.buy, onPress: () => purchases.buy({ sku: chosen.sku, quantity }) };
+  }
+
+  return (
+    <>
+      {purchases.orders.map((order, index) => (
+        <OrderCard
+          key={order.id}
+          order={order}
+          live={live}
+          isLatest={index === 0}
+          onCancel={() => purchases.cancel(order.id)}
+        />
+      ))}
+      {mayBuyMore && !isOver && room.place && room.place.state !== 'done' && (
+        <PlaceCard place={room.place} live={live} />
+      )}
+      {mayBuyMore && picker}
+      {allowed > 1 && (
+        <label class="line">
+          {words.quantity}
+          <select value={quantity} onChange={(event) => setWanted(Number(event.currentTarget.value))}>
+            {Array.from({ length: allowed }, (_, index) => (
+              <option key={index}>{index + 1}</option>
+            ))}
+          </select>
+        </label>
+      )}
+      <ActionBar offer={offer} isQuiet={!mayBuyMore}>
+        {mayBuyMore && <ActionButton {...nextStep()} />}
+      </ActionBar>
+      <footer class="fine">
+        <span>
+          {words.signedInAs} {signedIn.buyer.replace(/^flashgate-account:/, '')}
+        </span>
+        <button type="button" class="link" onClick={purchases.find}>
+          {words.findOrders}
+        </button>
+        <button type="button" class="link" onClick={onSignOut}>
+          {words.signOut}
+        </button>
+      </footer>
+    </>
+  );
+}

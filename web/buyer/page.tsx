@@ -1,0 +1,129 @@
+import { useMemo, useState } from 'preact/hooks';
+import type { PublicSale } from '../../src/client/index.ts';
+import { LanguageSwitch, useLanguage } from '../shared/language.tsx';
+import { ActionBar, ActionButton, type Offer } from './action-bar.tsx';
+import { Counter } from './counter.tsx';
+import { Countdown, Price } from './figures.tsx';
+import { type Item, Picker, type StockOf } from './picker.tsx';
+import { AccountForm } from './sign-in.tsx';
+import { type LiveSale, useSale } from './use-sale.ts';
+import { loginAddress, useSession } from './use-session.ts';
+import { languageOf, type Trouble, useWords, WORDS, Words } from './words.ts';
+
+export function Page({ first, apiUrl }: { first: PublicSale; apiUrl: string }) {
+  const [language, setLanguage] = useLanguage(languageOf(first));
+  const words = WORDS[language];
+  const live = useSale(first, apiUrl);
+  const { sale, status } = live;
+  const { signedIn, use } = useSession(first, apiUrl);
+  const [sku, setSku] = useState<string>();
+  const [trouble, setTrouble] = useState<Trouble>();
+
+  const chosen = sale.items.length === 1 ? sale.items[0] : sale.items.find((item) => item.sku === sku);
+  const stockOf = useMemo((): StockOf => {
+    const states = new Map(status?.items.map((item) => [item.sku, item.state]));
+    return (item) => states.get(item.sku) ?? 'available';
+  }, [status]);
+  const offer: Offer = { live, chosen, stockOf, trouble };
+  // The clock redraws the page each second, and a sale may have 2,000 items.
+  const picker = useMemo(
+    () => sale.items.length > 1 && <Picker sale={sale} chosen={chosen} stockOf={stockOf} onChoose={setSku} />,
+    [sale, chosen, stockOf],
+  );
+  const shown = chosen ?? sale.items[0];
+  const image = shown?.imageUrl;
+
+  function onTrouble(next?: Trouble) {
+    setTrouble(next);
+    if (next === 'unauthenticated') use(undefined);
+  }
+
+  const signIn =
+    signedIn === undefined ? (
+      <ActionButton label={words.step.sending} />
+    ) : sale.accounts ? undefined : sale.loginUrl ? (
+      <a class="primary" href={loginAddress(sale.loginUrl)}>
+        {words.signIn}
+      </a>
+    ) : (
+      <p>{words.noSignIn}</p>
+    );
+
+  return (
+    <Words.Provider value={words}>
+      <header>
+        <span>{words.flashSale}</span>
+        <LanguageSwitch language={language} onChoose={setLanguage} />
+      </header>
+      <main class={image ? 'pictured' : undefined}>
+        {image && <img class="hero" src={image} alt={shown.name} />}
+        <div class="offer">
+          <Pitch live={live} item={shown} />
+          {signedIn ? (
+            <Counter
+              key={signedIn.buyer}
+              offer={offer}
+              signedIn={signedIn}
+              picker={picker}
+              onTrouble={onTrouble}
+              onSignOut={() => use(undefined)}
+            />
+          ) : (
+            <>
+              {picker}
+              {signedIn === null && sale.accounts && (
+                <AccountForm sale={sale} apiUrl={apiUrl} onToken={use} onTrouble={onTrouble} />
+              )}
+              <ActionBar offer={offer}>{signIn}</ActionBar>
+            </>
+          )}
+        </div>
+      </main>
+    </Words.Provider>
+  );
+}
+
+function Pitch({ live: { sale, phase, now }, item }: { live: LiveSale; item: Item | undefined }) {
+  const words = useWords();
+  const saving = item?.listPrice ? Math.floor(100 - (100 * Number(item.price)) / Number(item.listPrice)) : 0;
+  const limit = sale.limitPerBuyer ?? (sale.items.length === 1 ? item?.limitPerBuyer : undefined);
+  return (
+    <>
+      <div class="line">
+        <p class={`phase ${phase ?? ''}`}>{phase ? words.phase[phase] : words.flashSale}</p>
+        {phase === 'open' && <Countdown label={words.endsIn} until={sale.closesAt} now={now} />}
+      </div>
+      <h1>{sale.name}</h1>
+      {item && (
+        <p class="price">
+          <b>
+            <Price amount={item.price} currency={sale.currency} />
+          </b>
+          {item.listPrice && saving > 0 && (
+            <>
+              <s>
+                <span class="unseen">{words.listPrice} </span>
+                <Price amount={item.listPrice} currency={sale.currency} />
+              </s>
+              <em>{words.saving(saving)}</em>
+            </>
+          )}
+        </p>
+      )}
+      {phase === 'upcoming' && (
+        <div class="opening">
+          <Countdown label={words.opensIn} until={sale.opensAt} now={now} />
+        </div>
+      )}
+      {sale.description && <p class="prose">{sale.description}</p>}
+      {item && sale.items.length === 1 && item.name !== sale.name && (
+        <p>
+          <b>{item.name}</b>
+        </p>
+      )}
+      {item?.description && <p class="prose">{item.description}</p>}
+      {limit && <p class="fine">{words.limit(limit)}</p>}
+      {sale.entry === 'room' && phase === 'upcoming' && <p class="fine">{words.drawNote}</p>}
+    </>
+  );
+}

@@ -1,0 +1,63 @@
+import { useState } from 'preact/hooks';
+import { BuyerClient } from '../../src/client/buyer.ts';
+import type { PublicSale } from '../../src/client/index.ts';
+import { troubleOf } from './use-orders.ts';
+import { loginAddress } from './use-session.ts';
+import { type Trouble, useWords } from './words.ts';
+
+interface Props {
+  sale: PublicSale;
+  apiUrl: string;
+  onToken(token: string): void;
+  onTrouble(trouble?: Trouble): void;
+}
+
+const OF_THE_FORM: Partial<Record<Trouble, Trouble>> = {
+  unauthenticated: 'wrong_password',
+  invalid_request: 'bad_account',
+};
+
+export function AccountForm({ sale, apiUrl, onToken, onTrouble }: Props) {
+  const words = useWords();
+  const [isBusy, setBusy] = useState(false);
+
+  async function submit(event: SubmitEvent) {
+    event.preventDefault();
+    const form = new FormData(event.target as HTMLFormElement);
+    const action = event.submitter?.id === 'sign-up' ? 'signUp' : 'logIn';
+    setBusy(true);
+    onTrouble();
+    await new BuyerClient({ url: apiUrl, sale: sale.id })
+      [action](String(form.get('name')), String(form.get('password')))
+      .then(
+        ({ token }) => onToken(token),
+        (error) => onTrouble(OF_THE_FORM[troubleOf(error)] ?? troubleOf(error)),
+      );
+    setBusy(false);
+  }
+
+  return (
+    <form class="card" onSubmit={submit}>
+      <h2>{words.signIn}</h2>
+      <label>
+        {words.name}
+        <input name="name" required maxLength={100} autocomplete="username" autocapitalize="none" />
+      </label>
+      <label>
+        {words.password}
+        <input name="password" type="password" required minLength={8} maxLength={200} autocomplete="current-password" />
+      </label>
+      <button type="submit" class="primary" disabled={isBusy}>
+        {words.logIn}
+      </button>
+      <button type="submit" class="secondary" id="sign-up" disabled={isBusy}>
+        {words.signUp}
+      </button>
+      {sale.loginUrl && (
+        <a class="link" href={loginAddress(sale.loginUrl)}>
+          {words.signInAtShop}
+        </a>
+      )}
+    </form>
+  );
+}

@@ -1,0 +1,56 @@
+import { useEffect, useRef, useState } from 'preact/hooks';
+import type { PlaceView } from '../../src/client/index.ts';
+import { codeOf } from '../../src/client/retry.ts';
+import { lasting } from '../shared/storage.ts';
+import { type Busy, troubleOf } from './use-orders.ts';
+import type { LiveSale } from './use-sale.ts';
+import type { SignedIn } from './use-session.ts';
+import type { Trouble } from './words.ts';
+
+/** The buyer's place in the room. It is asked for only when the public status says that it has changed. */
+export function usePlace(
+  { sale, status, now = 0 }: LiveSale,
+  { buyer, client }: SignedIn,
+  onTrouble: (trouble?: Trouble) => void,
+) {
+  const [place, setPlace] = useState<PlaceView>();
+  const [busy, setBusy] = useState<Busy>();
+  const isAsking = useRef(false);
+  const joinedKey = `${sale.id}:${buyer}:room`;
+
+  async function ask(request: () => Promise<PlaceView>) {
+    if (isAsking.current) return;
+    isAsking.current = true;
+    try {
+      setPlace(await request());
+      lasting.set(joinedKey, true);
+    } catch (error) {
+      if (codeOf(error) === 'not_found') {
+        lasting.set(joinedKey, undefined);
+        setPlace(undefined);
+      } else onTrouble(troubleOf(error));
+    }
+    isAsking.current = false;
+    setBusy(undefined);
+  }
+
+  const room = status?.room;
+  const turnEndsAt = Date.parse(place?.turnEndsAt ?? '');
+  useEffect(() => {
+    if (sale.entry !== 'room' || !lasting.get(joinedKey)) return;
+    const isCalled = place?.state === 'waiting' && room?.drawKey && room.serving >= (place.place ?? 0);
+    // A line shorter than this place is one that the server has lost.
+    const isLost = room && room.serving + room.waiting < (place?.place ?? 0);
+    if (!place || isCalled || isLost || now >= turnEndsAt) void ask(() => client.place());
+  }, [status]);
+
+  return {
+    place,
+    busy,
+    hasTurn: now < turnEndsAt,
+    join() {
+      onTrouble();
+      return ask(() => client.join({ onStep: setBusy, onRetry: () => setBusy('retrying') }));
+    },
+  };
+}

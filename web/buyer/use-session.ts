@@ -1,0 +1,57 @@
+import { useEffect, useState } from 'preact/hooks';
+import { BuyerClient } from '../../src/client/buyer.ts';
+import type { PublicSale } from '../../src/client/index.ts';
+import { codeOf } from '../../src/client/retry.ts';
+import { lasting, thisTab } from '../shared/storage.ts';
+
+export interface SignedIn {
+  buyer: string;
+  client: BuyerClient;
+}
+
+export interface Session {
+  /** Undefined while the token is being checked; null with none that is valid. */
+  signedIn: SignedIn | null | undefined;
+  use(token: string | undefined): void;
+}
+
+export function loginAddress(loginUrl: string): string {
+  const address = new URL(loginUrl);
+  address.searchParams.set('return', location.href.replace(/#.*/, ''));
+  return address.href;
+}
+
+export function useSession(sale: PublicSale, url: string): Session {
+  const [signedIn, setSignedIn] = useState<Session['signedIn']>();
+  const key = `${sale.id}:token`;
+
+  async function use(token: string | undefined) {
+    lasting.set(key, token);
+    if (!token) return setSignedIn(null);
+    const client = new BuyerClient({ url, sale: sale.id, token });
+    try {
+      setSignedIn({ buyer: (await client.me({ patienceMs: Infinity })).buyer, client });
+      thisTab.set(key, undefined);
+    } catch (error) {
+      if (codeOf(error) === 'unauthenticated') lasting.set(key, undefined);
+      setSignedIn(null);
+    }
+  }
+
+  useEffect(() => {
+    async function start() {
+      const given = new URLSearchParams(location.hash.slice(1)).get('token');
+      // Out of the address bar, so that sharing the page shares no token.
+      if (given) history.replaceState(null, '', location.href.replace(/#.*/, ''));
+      await use(given ?? lasting.get<string>(key));
+      // Once, so that a visitor who comes back without signing in can still look.
+      if (given || lasting.get(key) || !sale.loginUrl || sale.accounts || thisTab.get(key)) return;
+      thisTab.set(key, 'asked');
+      location.assign(loginAddress(sale.loginUrl));
+    }
+    addEventListener('hashchange', start);
+    void start();
+  }, []);
+
+  return { signedIn, use };
+}

@@ -1,0 +1,24 @@
+/** JSON in one of the browser's stores, or in memory where the browser forbids them. */
+export function store(kind: 'localStorage' | 'sessionStorage') {
+  const spare = new Map<string, unknown>();
+  return {
+    get<Value>(key: string): Value | undefined {
+      try {
+        return (JSON.parse(window[kind].getItem(`flashgate:${key}`) ?? 'null') ?? spare.get(key)) as Value | undefined;
+      } catch {
+        return spare.get(key) as Value | undefined;
+      }
+    },
+    set(key: string, value: unknown): void {
+      try {
+        if (value === undefined) window[kind].removeItem(`flashgate:${key}`);
+        else window[kind].setItem(`flashgate:${key}`, JSON.stringify(value));
+      } catch {
+        spare.set(key, value);
+      }
+    },
+  };
+}
+
+export const lasting = store('localStorage');
+export const thisTab = store('sessionStorage');
