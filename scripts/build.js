@@ -16,7 +16,7 @@ execSync('tsc', { stdio: 'inherit' });
 cpSync('src', 'dist', { recursive: true, filter: (path) => !path.endsWith('.ts') });
 chmodSync('dist/cli/main.js', 0o755);
 
-for (const app of ['buyer']) {
+for (const app of ['buyer', 'console']) {
   await bundle(app, { manifest: 'manifest.json', rolldownOptions: { input: `web/${app}/main.tsx` } });
 }
 await bundle('buyer', { ssr: 'web/buyer/prerender.tsx' });

@@ -8,6 +8,10 @@ import { Catalog } from './catalog/catalog.ts';
 import { liveSales } from './catalog/live-sales.ts';
 import { StatusBoard } from './catalog/status.ts';
 import { startServer } from './http/server.ts';
+import { ALERTS_EVERY_MS, Alerts } from './jobs/alerts.ts';
+import { addGauges } from './operate/gauges.ts';
+import { LiveBoard } from './operate/live.ts';
+import { Meters } from './runtime/meters.ts';
 import { eventJobs, outboxConsumers } from './jobs/events.ts';
 import { roomCaller } from './jobs/room-caller.ts';
 import { startJobs } from './jobs/scheduler.ts';
@@ -31,13 +35,13 @@ export interface App {
 }
 
 export async function startApp(config: Config, env: Environment): Promise<App> {
-  const [clock, log] = [Date.now, createLog(config.logLevel)];
+  const [clock, log, meters] = [Date.now, createLog(config.logLevel), new Meters()];
   const ledgers = openLedgers(config, outboxConsumers(config));
   const { ledger, bulk } = ledgers;
   const secrets = ensureSecrets(config, env);
   await (config.migrateOnStart ? ledgers.migrate() : ledger.checkFormat());
 
-  const surroundings = { config, ledgers, clock, log };
+  const surroundings = { config, ledgers, clock, log, meters };
   const profile = await (config.redisUrl
     ? clusterProfile(config.redisUrl, surroundings)
     : embeddedProfile(surroundings));
@@ -51,7 +55,15 @@ export async function startApp(config: Config, env: Environment): Promise<App> {
   const admission = new Admission({ secrets, jwks: config.jwks, policies, lists, pressure, limitStore, peers });
   const rooms = new Rooms(profile.roomStore, desk, secrets.secret, clock);
   const soldOut = new SoldOutMemory(desk, clock);
-  const settling = new Settling(ledger, desk, soldOut, clock);
+  const settling = new Settling(ledger, desk, soldOut, clock, meters);
+const audit = auditing(bulk, profile.gate, clock);
+
+const breakers = [...profile.breakers, ...ledgers.pools.map(({ breaker }) => breaker)];
+const watched = { catalog, breakers, pressure, meters, clock, liveSales: live, backlogSeconds: profile.backlogSeconds };
+const isEssentialOnly = () => admission.isEssentialOnly(clock());
+const alerts = new Alerts({ ...watched, ledger: bulk, audit, log, isEssentialOnly, receiver: config.alertWebhook });
+const board = new LiveBoard({ ...watched, role: config.role, peers, alerts: alerts.active });
+addGauges({ ...watched, desk, pools: ledgers.pools, alerts: alerts.active });
   const server = await startServer({
     config,
     secrets,
@@ -71,8 +83,10 @@ export async function startApp(config: Config, env: Environment): Promise<App> {
     status: new StatusBoard({ clock, stock: (sale) => desk.stock(sale), room: (sale) => rooms.status(sale) }),
     buy: buying(admission, desk, soldOut),
     editor: new SaleEditor(ledger, catalog, desk, clock),
-    audit: auditing(bulk, profile.gate, clock),
-    checkReady: profile.checkReady,
+    audit,
+meters,
+live: board,
+checkReady: profile.checkReady,
   });
   const workerJobs = [
     ...profile.jobs,
@@ -84,8 +98,13 @@ export async function startApp(config: Config, env: Environment): Promise<App> {
     { name: 'lists', everyMs: 500, run: () => lists.preload(live) },
     { name: 'hot keys', everyMs: 2000, run: async () => catalog.pinHottest() },
   ];
+  // On any node, because the backlog grows when every worker is gone.
+  const watchingJobs = [
+    profile.onOneNode({ name: 'alerts', everyMs: ALERTS_EVERY_MS, run: () => alerts.check() }),
+    { name: 'live report', everyMs: 1000, run: () => board.report() },
+  ];
   const stopJobs = startJobs(
-    [...(config.role === 'api' ? [] : workerJobs), ...(config.role === 'worker' ? [] : apiJobs)],
+    [...watchingJobs, ...(config.role === 'api' ? [] : workerJobs), ...(config.role === 'worker' ? [] : apiJobs)],
     log,
   );
   const url = listenUrl(config.host, server.port);

@@ -1,9 +1,10 @@
-import type { ServerResponse } from 'node:http';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import Type from 'typebox';
 import { messageOf, Outage, Overload } from '../runtime/errors.ts';
 import { type Log, sparingly } from '../runtime/log.ts';
 import { REFUSALS, type Refusal, type RefusalCode, Refused } from '../sale/refusals.ts';
 import { Choice } from '../sale/schema.ts';
+import { requestIdOf } from './request.ts';
 
 export const JSON_TYPE = 'application/json; charset=utf-8';
 export const PROBLEM_TYPE = 'application/problem+json';
@@ -18,18 +19,20 @@ export const Problem = Type.Object({
 /** A whole response. Headers are a flat list of names and values, the form that node:http sends fastest. */
 export interface Answer {
   status: number;
+  outcome: RefusalCode | 'ok';
   headers: string[];
   body: string | Buffer;
 }
 
 export function answer(status: number, type: string, cacheControl: string, body: string | Buffer): Answer {
   const length = String(Buffer.byteLength(body));
-  return { status, headers: ['content-type', type, 'cache-control', cacheControl, 'content-length', length], body };
+  return { status, outcome: 'ok', headers: ['content-type', type, 'cache-control', cacheControl, 'content-length', length], body };
 }
 
 export function problem({ code, detail, retryAfterSeconds }: Refusal): Answer {
   const [status, title] = REFUSALS[code];
   const result = answer(status, PROBLEM_TYPE, 'no-store', JSON.stringify({ title, status, code, detail }));
+  result.outcome = code;
   if (status === 429 || status === 503) result.headers.push('retry-after', String(retryAfterSeconds ?? 1));
   if (status === 401) result.headers.push('www-authenticate', 'Bearer');
   // The rest of such a request may never end, so the connection cannot be used again.
@@ -41,19 +44,20 @@ export function send(response: ServerResponse, { status, headers, body }: Answer
   response.writeHead(status, headers).end(body);
 }
 
-export type RefusalFor = (error: unknown) => Refusal;
+export type RefusalFor = (error: unknown, request: IncomingMessage) => Refusal;
 
 /** Turns whatever a handler threw into what its caller is told, and logs what the operator needs to know. */
 export function refusalsFor(log: Log): RefusalFor {
   const [logOutage, logBug] = [sparingly(log.warn.bind(log)), sparingly(log.error.bind(log))];
-  return (error): { code: RefusalCode } => {
+  return (error, request) => {
     if (error instanceof Refused) return error.refusal;
     if (error instanceof Overload) return { code: 'overloaded' };
     if (error instanceof Outage) {
-      logOutage({ cause: messageOf(error) }, 'Requests are failing with 503.');
+      logOutage({ requestId: requestIdOf(request), cause: messageOf(error) }, 'Requests are failing with 503.');
       return { code: 'unavailable' };
     }
-    logBug({ err: error }, 'A request met a fault.');
-    return { code: 'internal_error' };
+    const requestId = requestIdOf(request);
+logBug({ requestId, err: error }, 'A request met a fault.');
+return { code: 'internal_error', detail: `The request's id is ${requestId}.` };
   };
 }

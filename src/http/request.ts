@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { messageOf } from '../runtime/errors.ts';
 import { invalid, Refused, refuse } from '../sale/refusals.ts';
@@ -8,6 +9,14 @@ export const SLOW_CLIENT_MS = 10_000;
 export function bearerOf(request: IncomingMessage): string | undefined {
   const header = request.headers.authorization;
   return header?.slice(0, 7).toLowerCase() === 'bearer ' ? header.slice(7).trim() : undefined;
+}
+
+/** The caller's or a proxy's X-Request-Id, or a new one. */
+export function requestIdOf({ headers }: IncomingMessage): string {
+  const given = headers['x-request-id'];
+  if (typeof given === 'string' && /^[\w.-]{1,64}$/.test(given)) return given;
+  headers['x-request-id'] = randomUUID();
+  return headers['x-request-id'];
 }
 
 export function tooLarge(maxBytes: number): Refused {

@@ -17,7 +17,7 @@ import { publicReads } from './crowd/public-reads.ts';
 import { purchaseRoute } from './crowd/purchase.ts';
 import { describeRoutes } from './openapi.ts';
 import { processRoutes } from './process.ts';
-import { readJson, SLOW_CLIENT_MS, SMALL_BODY_BYTES } from './request.ts';
+import { readJson, requestIdOf, SLOW_CLIENT_MS, SMALL_BODY_BYTES } from './request.ts';
 import type { Services } from './services.ts';
 import { shopRoutes } from './shop.ts';
 
@@ -35,14 +35,14 @@ export interface HttpServer {
 }
 
 export async function startServer(services: Services): Promise<HttpServer> {
-  const { config, log } = services;
+  const { config, log, meters } = services;
   const refusalFor = refusalsFor(log);
   const sells = config.role !== 'worker';
   const crowdRoutes = sells ? [purchaseRoute(services), ...publicReads(services), ...pageRoutes(services)] : [];
-  const [answerPreflight, answerCrowd] = [cors(config.corsOrigins), dispatcher(crowdRoutes, refusalFor)];
+  const [answerPreflight, answerCrowd] = [cors(config.corsOrigins), dispatcher(crowdRoutes, refusalFor, meters)];
   let isDraining = false;
 
-  const api = createApi(log, refusalFor, (toFastify) => (request, response) => {
+  const api = createApi(services, refusalFor, (toFastify) => (request, response) => {
     if (isDraining) response.shouldKeepAlive = false;
     if (!answerPreflight(request, response) && !answerCrowd(request, response)) toFastify(request, response);
   });
@@ -71,20 +71,28 @@ export async function startServer(services: Services): Promise<HttpServer> {
 }
 
 function createApi(
-  log: FastifyBaseLogger,
+  { log, meters }: Services,
   refusalFor: RefusalFor,
   front: (next: RequestListener) => RequestListener,
 ): Api {
+  const count = ({ request: { routeOptions }, elapsedTime }: FastifyReply, outcome: string) => {
+    const { method, url } = routeOptions;
+    const meter = meters.route(url ? `${method} ${url.replace(/:(\w+)/g, '{$1}')}` : 'other');
+    meter.count(outcome);
+    meter.time(elapsedTime);
+  };
   const refuseWith = (reply: FastifyReply, refusal: Refusal) => {
+    count(reply, refusal.code);
     send(reply.hijack().raw, problem(refusal));
   };
-  const onError = (error: Error & { statusCode?: number }, _request: FastifyRequest, reply: FastifyReply) => {
+  const onError = (error: Error & { statusCode?: number }, { raw }: FastifyRequest, reply: FastifyReply) => {
     const isClientFault = codeOf(error).startsWith('FST_') && (error.statusCode ?? 500) < 500;
-    refuseWith(reply, isClientFault ? refuse('invalid_request', error.message.slice(0, 200)) : refusalFor(error));
+    refuseWith(reply, isClientFault ? refuse('invalid_request', error.message.slice(0, 200)) : refusalFor(error, raw));
   };
   const api = Fastify({
-    loggerInstance: log,
-    logController: new LogController({ disableRequestLogging: true }),
+    loggerInstance: log as FastifyBaseLogger,
+genReqId: requestIdOf,
+    logController: new LogController({ disableRequestLogging: true, requestIdLogLabel: 'requestId' }),
     bodyLimit: SMALL_BODY_BYTES,
     routerOptions: { maxParamLength: 2000 },
     frameworkErrors: onError,
@@ -115,8 +123,12 @@ function createApi(
   api.setSerializerCompiler(() => JSON.stringify);
   api.setErrorHandler(onError);
   api.setNotFoundHandler((_request, reply) => refuseWith(reply, refuse('not_found', 'There is no such route.')));
-  api.addHook('onRequest', (_request, reply, done) => {
-    reply.header('cache-control', 'no-store');
+  api.addHook('onResponse', (_request, reply, done) => {
+    if (reply.statusCode < 400) count(reply, 'ok');
+    done();
+  });
+  api.addHook('onRequest', (request, reply, done) => {
+    reply.header('cache-control', 'no-store').header('x-request-id', request.id);
     done();
   });
   return api;

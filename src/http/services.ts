@@ -16,6 +16,8 @@ import type { SoldOutMemory } from '../purchase/sold-out.ts';
 import type { Clock } from '../runtime/clock.ts';
 import type { Config } from '../runtime/config.ts';
 import type { Log } from '../runtime/log.ts';
+import type { LiveBoard } from '../operate/live.ts';
+import type { Meters } from '../runtime/meters.ts';
 import type { Secrets } from '../runtime/secrets.ts';
 
 /** What the routes are given. */
@@ -39,6 +41,8 @@ export interface Services {
   settling: Settling;
   editor: SaleEditor;
   audit: Audit;
+  meters: Meters;
+  live: LiveBoard;
   /** Rejects with Outage while this node cannot sell. */
   checkReady(): Promise<unknown>;
 }

@@ -3,6 +3,7 @@ import { OrderView, viewOrder } from '../sale/order.ts';
 import { orThrow } from '../sale/refusals.ts';
 import { BuyerId, Line, Strict } from '../sale/schema.ts';
 import type { Action } from '../sale/transitions.ts';
+import { logActions, noteChanges } from './action-log.ts';
 import { type Api, behindKeys, hasKey } from './api.ts';
 import { locateOrder, ORDER_NOT_FOUND, OrderParams } from './lookups.ts';
 import type { Services } from './services.ts';
@@ -11,16 +12,19 @@ const about = (summary: string) => ({ summary, params: OrderParams, response: { 
 const ClaimBody = Strict({ buyer: BuyerId, reference: Line(200, "The checkout's id in the shop.") });
 const PayBody = Strict({ reference: Line(200, "The payment's id in the shop.") });
 
-export function shopRoutes(root: Api, { catalog, desk, settling, secrets }: Services): void {
+export function shopRoutes(root: Api, services: Services): void {
+  const { catalog, desk, settling, secrets } = services;
   const { shopKey, adminKey } = secrets;
 
   async function settle(request: FastifyRequest<{ Params: { id: string } }>, action: Action) {
     const { sale, tags } = await locateOrder(catalog, request.params.id);
+    if (sale.rehearsal) noteChanges(request, 'nothing');
     const actor = hasKey(request, adminKey) ? 'operator' : 'shop';
     return viewOrder(sale, orThrow(await settling.settle(sale, { ...tags, ...action, actor })));
   }
 
   behindKeys(root, 'shop', { shopKey, adminKey }, (api) => {
+    logActions(api, services);
     api.get('/v1/shop/orders/:id', { schema: about('Read an order.') }, async (request) => {
       const { sale, tags } = await locateOrder(catalog, request.params.id);
       const order = await desk.readDecided(sale, tags);

@@ -4,6 +4,7 @@ import { readLine } from '../gate/lines.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Clock } from '../runtime/clock.ts';
 import { invariant, messageOf, Outage } from '../runtime/errors.ts';
+import type { Meters } from '../runtime/meters.ts';
 import type { Log } from '../runtime/log.ts';
 import { type Order, orderFrom } from '../sale/order.ts';
 
@@ -13,6 +14,7 @@ export interface RecorderParts {
   lanes: Lanes;
   clock: Clock;
   log: Log;
+  meters: Meters;
 }
 
 /** Takes queued purchases into the ledger, then into the gate, and only then out of the queue. */
@@ -39,7 +41,8 @@ export class Recorder {
 
   /** Halves a batch that fails, until the purchase at fault stands alone. An outage is nobody's fault. */
   async #decide(saleId: string, lines: string[]): Promise<Order[]> {
-    const { ledger, clock } = this.#parts;
+    const { ledger, clock, meters } = this.#parts;
+meters.batch('ledger', lines.length);
     try {
       const purchases = lines.map(readLine);
       const results = await ledger.record(saleId, purchases, clock(), 'store');

@@ -96,3 +96,9 @@ export async function pruneDeliveries({ db }: Store, before: number): Promise<bo
   if (ids.length > 0) await db.deleteFrom('deliveries').where('id', 'in', ids).execute();
   return ids.length === MAX_PRUNED;
 }
+
+/** Whether one has been given up, or has failed twice. */
+export async function hasFailingDeliveries({ db }: Store): Promise<boolean> {
+  const query = db.selectFrom('deliveries').select('id').where('state', 'in', ['failed', 'retrying']);
+  return (await query.where('attempts', '>', 1).limit(1).execute()).length > 0;
+}

@@ -1,5 +1,7 @@
 import { messageOf, Outage } from '../runtime/errors.ts';
 import * as accounts from './accounts.ts';
+import { listActions, logAction } from './actions.ts';
+import { changesOfOrder, searchOrders } from './search-orders.ts';
 import * as deadLetters from './dead-letters.ts';
 import * as deliveries from './deliveries.ts';
 import * as lists from './lists.ts';
@@ -37,6 +39,10 @@ const OPERATIONS = {
   readOutbox: outbox.readOutbox,
   finishOutbox: outbox.finishOutbox,
   discardOutbox: outbox.discardOutbox,
+  searchOrders,
+  changesOfOrder,
+  logAction,
+  listActions,
   ...deadLetters,
   readSettings,
   saveSettings,

@@ -8,7 +8,7 @@ export interface LedgerStock extends Stock {
   stockVersion: number;
 }
 
-export type SaleSummary = Pick<Sale, 'id' | 'name' | 'opensAt' | 'closesAt' | 'entry' | 'edition' | 'paused'> & {
+export type SaleSummary = Pick<Sale, 'id' | 'name' | 'opensAt' | 'closesAt' | 'entry' | 'edition' | 'paused' | 'rehearsal'> & {
   revision: number;
 };
 
@@ -58,8 +58,8 @@ export async function listSales({ dialect }: Store, closingAfter: number): Promi
     trx.selectFrom('sales').selectAll().where('closesAt', '>', closingAfter).orderBy('closesAt', 'desc').execute(),
   );
   return rows.map(({ id, terms, edition, revision, paused }) => {
-    const { name, opensAt, closesAt, entry }: Terms = JSON.parse(terms);
-    return { id, name, opensAt, closesAt, entry, edition, revision, paused: paused === 1 };
+    const { name, opensAt, closesAt, entry, rehearsal }: Terms = JSON.parse(terms);
+    return { id, name, opensAt, closesAt, entry, rehearsal, edition, revision, paused: paused === 1 };
   });
 }
 

@@ -1,4 +1,5 @@
 import type { Order, OrderState } from '../sale/order.ts';
+import type { Actor } from '../sale/transitions.ts';
 
 /** Who reads the outbox. Each has its own rows, so none waits for another. */
 export type Consumer = 'gate' | 'webhook' | 'broker';
@@ -50,7 +51,7 @@ export interface Tables {
   /** Apart from `items`, so that the rows which every purchase rewrites stay small. */
   item_details: { saleKey: number; item: number; details: string };
   orders: StoredOrder & { saleKey: number };
-  order_changes: { saleKey: number; seq: number; version: number; state: OrderState; actor: string; at: number };
+  order_changes: { saleKey: number; seq: number; version: number; state: OrderState; actor: Actor; at: number };
   settings: { id: number; json: string };
   list_parts: { upload: string; part: number; edition: number; tags: string };
   accounts: { nameHash: string; name: string; passwordHash: string; createdAt: number };

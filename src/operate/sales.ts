@@ -4,6 +4,7 @@ import type { Saved } from '../ledger/save-sale.ts';
 import type { Desk } from '../purchase/desk.ts';
 import type { Clock } from '../runtime/clock.ts';
 import { readSaleDocument, type SaleDocument } from '../sale/document.ts';
+import type { ItemTerms } from '../sale/sale.ts';
 import { invalid, orThrow, type Refusal } from '../sale/refusals.ts';
 
 /** The operator's edits. Each returns once this node sells by the new terms. */
@@ -24,6 +25,10 @@ export class SaleEditor {
     if ((document.id ?? id) !== id) throw invalid(`id "${document.id}" differs from the sale in the URL.`);
     const { terms, items } = readSaleDocument(document);
     return this.#publish(await this.#ledger.saveSale(id, terms, items, this.#clock()));
+  }
+
+  async saveItems(id: string, items: ItemTerms[]): Promise<Saved> {
+    return this.#publish(await this.#ledger.saveItems(id, items, this.#clock()));
   }
 
   async setPaused(id: string, paused: boolean): Promise<Saved> {

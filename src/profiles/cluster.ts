@@ -15,14 +15,14 @@ import type { Profile, Surroundings } from './profile.ts';
 
 export async function clusterProfile(
   redisUrl: string,
-  { config, ledgers, clock, log }: Surroundings,
+  { config, ledgers, clock, log, meters }: Surroundings,
 ): Promise<Profile> {
   const redis = new RedisStore(redisUrl, log);
   redis.onConnection((info) => {
     for (const risk of riskySettings(info)) log.warn(risk);
   });
   const [peers, gate, lanes] = [new Peers(redis), new Gate(redis, config.maxBacklog), new Lanes(redis)];
-  const parts = { ledger: ledgers.ledger, redis, peers, gate, lanes, clock, log };
+  const parts = { ledger: ledgers.ledger, redis, peers, gate, lanes, clock, log, meters };
   const [recorder, reconciler] = [new Recorder(parts), new Reconciler(parts)];
   await redis.connected();
 
@@ -45,6 +45,8 @@ export async function clusterProfile(
     peers,
     gate,
     sharedCache: new SharedCache(redis, peers),
+    breakers: [redis.breaker],
+    backlogSeconds: async () => Math.max(0, clock() - ((await lanes.oldestEntryAt()) ?? Infinity)) / 1000,
     jobs: [
       ...LANES.map((lane) => ({
         name: `lane ${lane}`,

@@ -3,11 +3,13 @@ import { MemoryRooms } from '../admission/room/memory-rooms.ts';
 import { LedgerDesk } from '../purchase/ledger-desk.ts';
 import type { Profile, Surroundings } from './profile.ts';
 
-export async function embeddedProfile({ ledgers: { ledger }, clock }: Surroundings): Promise<Profile> {
+export async function embeddedProfile({ ledgers: { ledger }, clock, meters }: Surroundings): Promise<Profile> {
   return {
-    desk: new LedgerDesk(ledger, clock),
+    desk: new LedgerDesk(ledger, clock, meters),
     limitStore: new MemoryLimits(),
     roomStore: new MemoryRooms(ledger, clock),
+    breakers: [],
+    backlogSeconds: async () => 0,
     jobs: [],
     onOneNode: (job) => job,
     checkReady: ledger.checkFormat,

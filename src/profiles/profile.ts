@@ -8,6 +8,8 @@ import type { Desk } from '../purchase/desk.ts';
 import type { Clock } from '../runtime/clock.ts';
 import type { Config } from '../runtime/config.ts';
 import type { Log } from '../runtime/log.ts';
+import type { Breaker } from '../runtime/breaker.ts';
+import type { Meters } from '../runtime/meters.ts';
 import type { Peers } from '../runtime/peers.ts';
 
 export interface Surroundings {
@@ -15,6 +17,7 @@ export interface Surroundings {
   ledgers: Ledgers;
   clock: Clock;
   log: Log;
+  meters: Meters;
 }
 
 /** Everything that differs between one process and a cluster. */
@@ -25,6 +28,10 @@ export interface Profile {
   peers?: Peers;
   gate?: Gate;
   sharedCache?: SharedCache;
+  /** Of the stores that only this profile has. */
+  breakers: Breaker[];
+  /** How long the oldest purchase that is not yet recorded has waited. */
+  backlogSeconds(): Promise<number>;
   /** What a worker runs besides the jobs of both profiles. */
   jobs: Job[];
   /** The job, run by one node at a time. */

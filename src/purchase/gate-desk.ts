@@ -7,6 +7,7 @@ import { Outage, onOutage } from '../runtime/errors.ts';
 import type { Peers } from '../runtime/peers.ts';
 import type { RedisStore } from '../runtime/redis.ts';
 import { type Order, orderFrom, type Placed, type Purchase, takesUnits } from '../sale/order.ts';
+import type { Meters } from '../runtime/meters.ts';
 import type { Tags } from '../sale/order-id.ts';
 import type { Refusal } from '../sale/refusals.ts';
 import { freeUnits, type Sale, type Stock } from '../sale/sale.ts';
@@ -26,6 +27,7 @@ export interface GateDeskParts {
   redis: RedisStore;
   peers: Peers;
   clock: Clock;
+  meters: Meters;
 }
 
 /** The cluster's desk: purchases go in batches into the gate, and a worker records them. */
@@ -37,9 +39,12 @@ export class GateDesk implements Desk {
   readonly #inLedger: Batcher<string, string, Order[]>;
 
   constructor(parts: GateDeskParts) {
-    const { gate, ledger, peers } = parts;
+    const { gate, ledger, peers, meters } = parts;
     this.#parts = parts;
-    this.#purchases = new Batcher(PURCHASE_BATCHES, (sale, orders) => gate.reserve(sale, orders));
+    this.#purchases = new Batcher(PURCHASE_BATCHES, (sale, orders) => {
+meters.batch('gate', orders.length);
+return gate.reserve(sale, orders);
+});
     this.#inGate = new Batcher(PURCHASE_BATCHES, (saleId, buyerTags) => gate.ordersOfBuyers(saleId, buyerTags));
     this.#inLedger = new Batcher(PURCHASE_BATCHES, ledger.ordersOfBuyers);
     peers.on('decided', (orderTags) => this.#decisions.announce(orderTags));

@@ -5,6 +5,7 @@ import { Batcher } from '../runtime/batcher.ts';
 import { BloomFilter, hash32 } from '../runtime/bloom.ts';
 import type { Clock } from '../runtime/clock.ts';
 import { type Order, orderFrom, type Placed, type Purchase, takesUnits } from '../sale/order.ts';
+import type { Meters } from '../runtime/meters.ts';
 import type { Tags } from '../sale/order-id.ts';
 import type { Refusal } from '../sale/refusals.ts';
 import { freeUnits, type Sale, type Stock, totalStock } from '../sale/sale.ts';
@@ -20,9 +21,12 @@ export class LedgerDesk implements Desk {
   /** Buyers who have an order. It is exact because this process is the ledger's only writer. */
   readonly #buyers = new LRUCache<string, { filter: BloomFilter; isComplete: boolean }>({ max: MAX_SALES_REMEMBERED });
 
-  constructor(ledger: Ledger, clock: Clock) {
+  constructor(ledger: Ledger, clock: Clock, meters: Meters) {
     this.#ledger = ledger;
-    this.#purchases = new Batcher(PURCHASE_BATCHES, (sale, batch) => ledger.record(sale, batch, clock(), 'return'));
+    this.#purchases = new Batcher(PURCHASE_BATCHES, (sale, batch) => {
+meters.batch('ledger', batch.length);
+return ledger.record(sale, batch, clock(), 'return');
+});
     this.#lookups = new Batcher(PURCHASE_BATCHES, ledger.ordersOfBuyers);
   }
 

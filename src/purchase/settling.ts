@@ -1,6 +1,7 @@
 import type { Ledger } from '../ledger/ledger.ts';
 import { Batcher } from '../runtime/batcher.ts';
 import type { Clock } from '../runtime/clock.ts';
+import type { Meters } from '../runtime/meters.ts';
 import type { Order } from '../sale/order.ts';
 import { isRefusal, type Refusal } from '../sale/refusals.ts';
 import type { Sale } from '../sale/sale.ts';
@@ -19,12 +20,13 @@ export class Settling {
   readonly #clock: Clock;
   readonly #steps: Batcher<string, Settlement, Order | Refusal>;
 
-  constructor(ledger: Ledger, desk: Desk, soldOut: SoldOutMemory, clock: Clock) {
+  constructor(ledger: Ledger, desk: Desk, soldOut: SoldOutMemory, clock: Clock, meters: Meters) {
     this.#ledger = ledger;
     this.#desk = desk;
     this.#soldOut = soldOut;
     this.#clock = clock;
     this.#steps = new Batcher(SETTLEMENT_BATCHES, async (saleId, steps) => {
+      meters.batch('settle', steps.length);
       const results = await ledger.settle(saleId, steps, clock());
       await this.#announce(
         saleId,

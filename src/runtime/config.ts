@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { SetupError } from './errors.ts';
+import { checkLength } from './secrets.ts';
 import type { Receiver } from './webhook.ts';
 
 export type Environment = Record<string, string | undefined>;
@@ -28,6 +29,7 @@ export interface Config {
   jwks: JwksConfig | undefined;
   webhook: Receiver | undefined;
   alertWebhook: Receiver | undefined;
+  metricsKey: string | undefined;
 }
 
 export function readConfig(env: Environment): Config {
@@ -61,7 +63,7 @@ export function readConfig(env: Environment): Config {
     throw new SetupError(`${name} needs FLASHGATE_WEBHOOK_SECRET; try \`echo whsec_$(openssl rand -base64 32)\`.`);
   }
 
-  const jwksUrl = url('FLASHGATE_JWKS_URL', WEB);
+  const [jwksUrl, metricsKey] = [url('FLASHGATE_JWKS_URL', WEB), text('FLASHGATE_METRICS_KEY')];
   const config: Config = {
     host: text('FLASHGATE_HOST') ?? '127.0.0.1',
     port: integer('FLASHGATE_PORT', 8080, 0, 65_535),
@@ -82,6 +84,7 @@ export function readConfig(env: Environment): Config {
     maxTurnMs: integer('FLASHGATE_MAX_LAG_MS', 100, 1, 60_000),
     webhook: receiver('FLASHGATE_WEBHOOK_URL'),
     alertWebhook: receiver('FLASHGATE_ALERT_URL'),
+    metricsKey: metricsKey && checkLength('FLASHGATE_METRICS_KEY', metricsKey),
     trustedProxies: list('FLASHGATE_TRUSTED_PROXIES'),
     jwks: jwksUrl
       ? { url: jwksUrl, issuer: text('FLASHGATE_JWT_ISSUER') ?? '', audience: text('FLASHGATE_JWT_AUDIENCE') ?? '' }

@@ -6,7 +6,10 @@ const TOPICS = ['decided', 'changed', 'suspects'] as const;
 export type Topic = (typeof TOPICS)[number];
 
 const LEASE = loadScript('lease.lua', import.meta.url);
+const POST = loadScript('post.lua', import.meta.url);
 const LEASE_MS = 3000;
+const BOARD = 'flashgate:nodes';
+const POST_LASTS_MS = 5000;
 
 export const channelOf = (topic: Topic) => `flashgate:${topic}`;
 
@@ -30,6 +33,16 @@ export class Peers {
 
   tell(topic: Topic, message: string): void {
     this.#redis.call('publish', channelOf(topic), message).catch(() => {});
+  }
+
+  /** Replaces what this node says about itself. */
+  async post(text: string): Promise<void> {
+    await this.#redis.run(POST, [BOARD], [this.id, text, POST_LASTS_MS]);
+  }
+
+  async postsOfOthers(): Promise<string[]> {
+    const flat = await this.#redis.call<string[]>('hgetall', BOARD);
+    return flat.filter((_text, index) => index % 2 === 1 && flat[index - 1] !== this.id).map((text) => text.replace(/^\d+ /, ''));
   }
 
   /** Whether this node should run a job now. It saves work only: every job stays correct if two nodes run it. */

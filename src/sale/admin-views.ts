@@ -1,5 +1,7 @@
 import Type, { type Static } from 'typebox';
-import { Choice } from './schema.ts';
+import { ORDER_STATES, OrderView } from './order.ts';
+import { Choice, Time } from './schema.ts';
+import { RoomStatus, StatusView } from './views.ts';
 
 const Count = Type.Union([Type.Integer(), Type.Null()], { description: 'Null when there is no list.' });
 
@@ -21,3 +23,70 @@ export const Delivery = Type.Object({
   at: Type.String({ description: 'The next attempt or, once there will be none, the last.' }),
 });
 export type Delivery = Static<typeof Delivery>;
+
+export const SaleEntry = Type.Object({
+  id: Type.String(),
+  name: Type.String(),
+  opensAt: Time,
+  closesAt: Time,
+  state: StatusView.properties.state,
+  rehearsal: Type.Boolean(),
+});
+export type SaleEntry = Static<typeof SaleEntry>;
+
+export const ItemImport = Type.Object({ added: Type.Integer(), updated: Type.Integer(), changes: Type.Array(Type.String()) });
+export type ItemImport = Static<typeof ItemImport>;
+
+export const OrderPage = Type.Object({
+  orders: Type.Array(OrderView),
+  next: Type.Optional(Type.String({ description: 'Send it as `before` for the next page.' })),
+});
+export type OrderPage = Static<typeof OrderPage>;
+
+export const OrderStep = Type.Object({
+  version: Type.Integer(),
+  state: Choice(ORDER_STATES),
+  by: Choice(['buyer', 'shop', 'operator', 'clock']),
+  at: Time,
+});
+export type OrderStep = Static<typeof OrderStep>;
+
+export const ActionView = Type.Object({
+  at: Time,
+  operator: Type.String({ description: 'From the Flashgate-Operator header, which the key holder chooses.' }),
+  address: Type.String(),
+  request: Type.String(),
+  changes: Type.Array(Type.String()),
+});
+export type ActionView = Static<typeof ActionView>;
+
+export const ALERT_KINDS = ['backlog', 'drift', 'dead_letters', 'deliveries', 'outage'] as const;
+export const Alert = Type.Object({
+  kind: Choice(ALERT_KINDS),
+  subject: Type.String({ description: 'The sale or the store, where there is one.' }),
+  detail: Type.String(),
+});
+export type Alert = Static<typeof Alert>;
+
+const Flow = Type.Object({ total: Type.Integer({ description: 'Since each node started.' }), perSecond: Type.Integer() });
+const Measure = Type.Union([Type.Number(), Type.Null()]);
+
+export const LiveView = Type.Object({
+  nodes: Type.Array(Type.Object({ name: Type.String(), role: Type.String(), isUnderPressure: Type.Boolean() })),
+  requests: Flow,
+  purchases: Flow,
+  refusals: Type.Array(Type.Object({ code: Type.String(), ...Flow.properties })),
+  latencyMs: Type.Object({ p50: Measure, p99: Measure }, { description: "Of the last second's purchases." }),
+  backlogSeconds: Measure,
+  hotKeys: Type.Array(Type.Object({ key: Type.String(), readsPerSecond: Type.Integer() })),
+  alerts: Type.Array(Alert),
+});
+export type LiveView = Static<typeof LiveView>;
+
+const Units = Type.Integer();
+export const LiveSale = Type.Object({
+  state: StatusView.properties.state,
+  items: Type.Array(Type.Object({ sku: Type.String(), stock: Units, free: Units, queued: Units, held: Units, sold: Units })),
+  room: Type.Optional(RoomStatus),
+});
+export type LiveSale = Static<typeof LiveSale>;

@@ -68,7 +68,7 @@ export const MAX_ITEMS_PER_SALE = 2000;
 
 export type SaleState = 'upcoming' | 'open' | 'paused' | 'closed';
 
-export function stateOf(sale: Sale, now: number): SaleState {
+export function stateOf(sale: Pick<Sale, 'opensAt' | 'closesAt' | 'paused'>, now: number): SaleState {
   if (now >= sale.closesAt) return 'closed';
   if (sale.paused) return 'paused';
   return now < sale.opensAt ? 'upcoming' : 'open';

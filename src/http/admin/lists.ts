@@ -4,6 +4,7 @@ import { allowListOf, BLOCK_LIST } from '../../admission/lists.ts';
 import { readListFile } from '../../operate/list-file.ts';
 import { ListImport, ListView } from '../../sale/admin-views.ts';
 import { BuyerId } from '../../sale/schema.ts';
+import { noteChanges } from '../action-log.ts';
 import type { Api } from '../api.ts';
 import { findSale } from '../lookups.ts';
 import type { Services } from '../services.ts';
@@ -43,7 +44,9 @@ function oneList(
     files.put(url, { schema }, async (request) => {
       const name = await nameOf(request);
       const [before, tags] = [await view(name), await readListFile(uploadOf(request, MAX_LIST_BYTES))];
-      if (request.query.preview !== 'true') await lists.replace(name, tags);
+      const isPreview = request.query.preview === 'true';
+      if (!isPreview) await lists.replace(name, tags);
+      noteChanges(request, isPreview ? 'nothing' : [`buyers: ${before.count ?? '-'} → ${tags.size}`]);
       return { count: tags.size, countBefore: before.count };
     });
   });

@@ -2,13 +2,23 @@ import { type Api, behindKeys } from '../api.ts';
 import type { Services } from '../services.ts';
 import { deadLetterRoutes } from './dead-letters.ts';
 import { deliveryRoutes } from './deliveries.ts';
+import { logActions } from '../action-log.ts';
+import { fileRoutes } from './files.ts';
+import { monitoringRoutes } from './monitoring.ts';
+import { orderRoutes } from './orders.ts';
+import { rehearsalRoutes } from './rehearsal.ts';
 import { listRoutes } from './lists.ts';
 import { saleRoutes } from './sales.ts';
 import { trafficRoutes } from './traffic.ts';
 
 export function adminRoutes(root: Api, services: Services): void {
   behindKeys(root, 'admin', { adminKey: services.secrets.adminKey }, (api) => {
+    logActions(api, services);
     saleRoutes(api, services);
+    orderRoutes(api, services);
+    fileRoutes(api, services);
+    monitoringRoutes(api, services);
+    rehearsalRoutes(api, services);
     trafficRoutes(api, services);
     listRoutes(api, services);
     deadLetterRoutes(api, services);

@@ -1,14 +1,34 @@
 import Type from 'typebox';
 import { SaleDocument, SaleId, StoredSale, viewSale } from '../../sale/document.ts';
 import { AuditView } from '../../sale/views.ts';
+import { saleChanges } from '../../operate/changes.ts';
+import { SaleEntry } from '../../sale/admin-views.ts';
+import { stateOf } from '../../sale/sale.ts';
+import { formatTime } from '../../sale/time.ts';
+import { noteChanges } from '../action-log.ts';
 import type { Api } from '../api.ts';
 import { findSale, SaleParams } from '../lookups.ts';
 import type { Services } from '../services.ts';
 
 const MAX_SALE_DOCUMENT_BYTES = 4 * 1024 * 1024;
 
-export function saleRoutes(api: Api, { catalog, editor, audit }: Services): void {
+export function saleRoutes(api: Api, { catalog, editor, audit, ledgers, clock }: Services): void {
   const oneSale = { params: SaleParams, response: { 200: StoredSale } };
+
+  api.get(
+    '/v1/admin/sales',
+    { schema: { summary: 'Every sale, the last to close first.', response: { 200: Type.Object({ sales: Type.Array(SaleEntry) }) } } },
+    async () => ({
+      sales: (await ledgers.bulk.listSales(Number.MIN_SAFE_INTEGER)).map((sale) => ({
+        id: sale.id,
+        name: sale.name,
+        opensAt: formatTime(sale.opensAt),
+        closesAt: formatTime(sale.closesAt),
+        state: stateOf(sale, clock()),
+        rehearsal: sale.rehearsal ?? false,
+      })),
+    }),
+  );
 
   api.put(
     '/v1/admin/sales/:sale',
@@ -22,7 +42,9 @@ export function saleRoutes(api: Api, { catalog, editor, audit }: Services): void
       },
     },
     async (request, reply) => {
+      const before = await ledgers.ledger.readSale(request.params.sale);
       const { sale, created } = await editor.apply(request.params.sale, request.body);
+      noteChanges(request, saleChanges(before ? viewSale(before) : undefined, viewSale(sale)));
       return reply.code(created ? 201 : 200).send(viewSale(sale));
     },
   );

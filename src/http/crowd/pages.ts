@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import type { Listing } from '../../catalog/catalog.ts';
 import { renderPage } from '../../catalog/page.ts';
-import { type WebApp, webFile } from '../../catalog/web-build.ts';
+import { type WebApp, webFile, webPage } from '../../catalog/web-build.ts';
 import { refuse } from '../../sale/refusals.ts';
 import { problem } from '../answers.ts';
 import { type Prepared, prepare, preparePage } from '../prepared.ts';
@@ -21,7 +21,22 @@ export function pageRoutes(services: Services): CrowdRoute[] {
       return (pages.get(listing) as Prepared)(request);
     }),
     assetRoute('/s', 'buyer'),
+    ...['/admin', '/admin/'].map(consoleRoute),
+    assetRoute('/admin', 'console'),
   ];
+}
+
+/** The page holds no data: all of that comes through the admin routes. */
+function consoleRoute(path: string): CrowdRoute {
+  const allow = "connect-src 'self'; img-src data:";
+  const content = { lang: 'en', title: 'Flashgate', base: '/admin/', allow, body: '<div id="console"></div>' };
+  const page = preparePage(webPage('console', content), 'no-cache');
+  return {
+    method: 'GET',
+    path,
+    handle: (response) => page(response.req),
+    describe: { tags: ['pages'], summary: "The operator's console.", responses: { 200: HTML } },
+  };
 }
 
 function assetRoute(base: string, app: WebApp): CrowdRoute {

@@ -1,0 +1,103 @@
+import { randomUUID } from 'node:crypto';
+import type { Catalog } from '../catalog/catalog.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import type { Audit } from '../operate/audit.ts';
+import type { Breaker } from '../runtime/breaker.ts';
+import type { Clock } from '../runtime/clock.ts';
+import { onOutage } from '../runtime/errors.ts';
+import type { Log } from '../runtime/log.ts';
+import { postWebhook, type Receiver } from '../runtime/webhook.ts';
+import type { Alert } from '../sale/admin-views.ts';
+import { formatTime } from '../sale/time.ts';
+
+export const ALERTS_EVERY_MS = 2000;
+/** Past this, another node has taken the job over. */
+const STALE_AFTER_MS = 30_000;
+const MAX_BACKLOG_SECONDS = 10;
+/** An audit reads every order of its sale. */
+const AUDIT_EVERY_MS = 30_000;
+
+export interface AlertParts {
+  ledger: Ledger;
+  catalog: Catalog;
+  audit: Audit;
+  breakers: Breaker[];
+  receiver: Receiver | undefined;
+  clock: Clock;
+  log: Log;
+  liveSales(): Promise<{ id: string; revision: number }[]>;
+  backlogSeconds(): Promise<number>;
+  isEssentialOnly(): Promise<boolean>;
+}
+
+type Finding = Omit<Alert, 'kind'>;
+
+const keyOf = ({ kind, subject }: Alert) => `${kind} ${subject}`;
+
+/** Looks for what an operator must know, and tells the log and the alert webhook when it starts and ends. */
+export class Alerts {
+  readonly #parts: AlertParts;
+  readonly #told = new Map<string, Alert>();
+  #active: Alert[] = [];
+  #checkedAt = 0;
+  #audits = new Map<string, { at: number; failures: number; problem: string }>();
+
+  constructor(parts: AlertParts) {
+    this.#parts = parts;
+  }
+
+  readonly active = (): Alert[] => (this.#parts.clock() - this.#checkedAt < STALE_AFTER_MS ? this.#active : []);
+
+  async check(): Promise<void> {
+    const { ledger, breakers, backlogSeconds, clock, log } = this.#parts;
+    const when = (holds: boolean, detail: string): Finding[] => (holds ? [{ subject: '', detail }] : []);
+    const checks: Record<Alert['kind'], () => Promise<Finding[]>> = {
+      backlog: async () =>
+        when((await backlogSeconds()) > MAX_BACKLOG_SECONDS, `Purchases have been queued for over ${MAX_BACKLOG_SECONDS} seconds.`),
+      drift: () => this.#drift(),
+      dead_letters: async () => when((await ledger.listDeadLetters()).length > 0, 'Some purchases could not be recorded.'),
+      deliveries: async () => when(await ledger.hasFailingDeliveries(), 'The shop is not taking its webhooks.'),
+      outage: async () =>
+        breakers.filter(({ isOpen }) => isOpen).map(({ name }) => ({ subject: name, detail: `${name} cannot be reached.` })),
+    };
+    const found: Alert[] = [];
+    for (const kind of Object.keys(checks) as Alert['kind'][]) {
+      const asBefore = this.#active.filter((alert) => alert.kind === kind);
+      for (const finding of await checks[kind]().catch(onOutage(asBefore))) found.push({ kind, ...finding });
+    }
+    const known = new Set(this.#active.map(keyOf));
+    for (const alert of found) if (!known.has(keyOf(alert))) log.warn({ alert }, 'An alert is firing.');
+    [this.#active, this.#checkedAt] = [found, clock()];
+    await this.#tell();
+  }
+
+  /** Two audits in a row must fail, because a gate under repair fails one. */
+  async #drift(): Promise<Finding[]> {
+    const { catalog, audit, liveSales, isEssentialOnly, clock } = this.#parts;
+    const fresh = { at: 0, failures: 0, problem: '' };
+    this.#audits = new Map((await liveSales()).map(({ id }) => [id, this.#audits.get(id) ?? { ...fresh }]));
+    for (const [id, last] of this.#audits) {
+      const isDue = last.failures === 1 || clock() - last.at > AUDIT_EVERY_MS;
+      const listing = isDue && !(await isEssentialOnly()) && (await catalog.get(id));
+      if (!listing) continue;
+      const [problem] = (await audit(listing.sale)).problems;
+      Object.assign(last, { at: clock(), failures: problem ? last.failures + 1 : 0, problem });
+    }
+    return [...this.#audits].filter(([, last]) => last.failures > 1).map(([subject, last]) => ({ subject, detail: last.problem }));
+  }
+
+  /** What the receiver does not take is sent again after the next check. */
+  async #tell(): Promise<void> {
+    const { receiver, clock } = this.#parts;
+    if (!receiver) return;
+    const active = new Map(this.#active.map((alert) => [keyOf(alert), alert]));
+    for (const [key, data] of new Map([...this.#told, ...active])) {
+      if (active.has(key) && this.#told.has(key)) continue;
+      const type = active.has(key) ? 'alert.firing' : 'alert.resolved';
+      const body = JSON.stringify({ type, timestamp: formatTime(clock()), data });
+      if (!(await postWebhook(receiver, `alert_${randomUUID()}`, body, clock())).isDelivered) return;
+      if (active.has(key)) this.#told.set(key, data);
+      else this.#told.delete(key);
+    }
+  }
+}

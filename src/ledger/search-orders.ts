@@ -1,0 +1,36 @@
+import type { OrderState } from '../sale/order.ts';
+import { buyerTagOf, parseOrderId, saleKeyOf } from '../sale/order-id.ts';
+import type { Store } from './store.ts';
+import { ORDER_COLUMNS, type StoredOrder, type Tables } from './tables.ts';
+
+export const ORDERS_PER_SEARCH = 50;
+
+export interface Search {
+  /** An order's id, a buyer, or a checkout or payment reference. */
+  text?: string | undefined;
+  state?: OrderState | undefined;
+  beforeSeq: number;
+}
+
+/** The latest first. */
+export function searchOrders({ dialect }: Store, saleId: string, { text, state, beforeSeq }: Search): Promise<StoredOrder[]> {
+  return dialect.snapshot(async (trx) => {
+    let query = trx.selectFrom('orders').select(ORDER_COLUMNS).where('saleKey', '=', saleKeyOf(saleId));
+    if (state) query = query.where('state', '=', state);
+    const page = query.where('seq', '<', beforeSeq).orderBy('seq', 'desc').limit(ORDERS_PER_SEARCH);
+    if (!text) return page.execute();
+
+    const tags = parseOrderId(text)?.tags;
+    const ofBuyers = await query.where('buyerTag', 'in', [buyerTagOf(text), ...(tags ? [tags.buyerTag] : [])]).execute();
+    const found = ofBuyers.filter((order) => order.seq < beforeSeq && (order.buyer === text || order.orderTag === tags?.orderTag));
+    if (found.length > 0) return found.sort((a, b) => b.seq - a.seq).slice(0, ORDERS_PER_SEARCH);
+    // No index serves this, so it comes last.
+    return page.where((is) => is('paymentReference', '=', text).or('checkoutReference', '=', text)).execute();
+  });
+}
+
+export function changesOfOrder({ dialect }: Store, saleId: string, seq: number): Promise<Tables['order_changes'][]> {
+  return dialect.snapshot((trx) =>
+    trx.selectFrom('order_changes').selectAll().where('saleKey', '=', saleKeyOf(saleId)).where('seq', '=', seq).orderBy('version').execute(),
+  );
+}

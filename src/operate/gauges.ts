@@ -1,0 +1,87 @@
+import { Counter, collectDefaultMetrics, Gauge } from 'prom-client';
+import type { Catalog } from '../catalog/catalog.ts';
+import type { Ledgers } from '../ledger/open.ts';
+import type { Desk } from '../purchase/desk.ts';
+import type { Breaker } from '../runtime/breaker.ts';
+import type { Clock } from '../runtime/clock.ts';
+import { onOutage } from '../runtime/errors.ts';
+import type { Meters } from '../runtime/meters.ts';
+import type { Pressure } from '../runtime/pressure.ts';
+import { ALERT_KINDS, type Alert } from '../sale/admin-views.ts';
+import { freeUnits, type ItemStock } from '../sale/sale.ts';
+
+const MAX_SALES_LABELLED = 50;
+
+export interface GaugeParts {
+  meters: Meters;
+  catalog: Catalog;
+  desk: Desk;
+  pools: Ledgers['pools'];
+  breakers: Breaker[];
+  pressure: Pressure;
+  clock: Clock;
+  liveSales(): Promise<{ id: string }[]>;
+  alerts(): Alert[];
+  backlogSeconds(): Promise<number>;
+}
+
+type Reading = [labels: Record<string, string>, value: number];
+
+const UNITS: Record<string, (item: ItemStock) => number> = {
+  free: freeUnits,
+  queued: (item) => item.queued,
+  held: (item) => item.held,
+  sold: (item) => item.sold,
+};
+
+/** The metrics that are read when Prometheus asks. One whose store is away is left out. */
+export function addGauges(parts: GaugeParts): void {
+  const { meters, catalog, desk, pools, breakers, pressure, clock } = parts;
+  collectDefaultMetrics({ register: meters.registry, eventLoopMonitoringPrecision: 20 });
+
+  function add(name: string, help: string, labelNames: string[], read: () => Promise<Reading[]>) {
+    const Kind = name.endsWith('_total') ? Counter : Gauge;
+    const metric: Counter | Gauge = new Kind({
+      name,
+      help,
+      labelNames,
+      registers: [meters.registry],
+      async collect() {
+        const readings = await read().catch(onOutage([]));
+        metric.reset();
+        for (const [labels, value] of readings) metric.inc(labels, value);
+      },
+    });
+  }
+
+  add('flashgate_units', 'Units of sales that have not closed. Queued units are the backlog.', ['sale', 'state'], async () => {
+    const readings: Reading[] = [];
+    for (const { id } of (await parts.liveSales()).slice(-MAX_SALES_LABELLED)) {
+      const listing = await catalog.get(id);
+      const items = listing ? (await desk.stock(listing.sale)).items : [];
+      for (const [state, unitsOf] of Object.entries(UNITS)) {
+        readings.push([{ sale: id, state }, items.reduce((sum, item) => sum + unitsOf(item), 0)]);
+      }
+    }
+    return readings;
+  });
+  add('flashgate_backlog_age_seconds', 'The age of the oldest purchase not yet recorded.', [], async () => [
+    [{}, await parts.backlogSeconds()],
+  ]);
+  add('flashgate_cache_reads_total', "Reads of this node's cache of sales.", ['result'], async () => [
+    [{ result: 'hit' }, catalog.cacheCounts.hits],
+    [{ result: 'load' }, catalog.cacheCounts.loads],
+  ]);
+  add('flashgate_breaker_open', '1 while calls to a store fail at once.', ['store'], async () =>
+    breakers.map(({ name, isOpen }) => [{ store: name }, Number(isOpen)]),
+  );
+  add('flashgate_pool_busy', 'SQL connections in use, and callers waiting for one.', ['pool'], async () =>
+    pools.map(({ name, driver }) => [{ pool: name }, driver.busy]),
+  );
+  add('flashgate_under_pressure', '1 while this node sheds load.', [], async () => [
+    [{}, Number(pressure.isHigh(clock()))],
+  ]);
+  add('flashgate_alerts', 'Built-in alerts that this node has raised.', ['kind'], async () =>
+    ALERT_KINDS.map((kind) => [{ kind }, parts.alerts().filter((alert) => alert.kind === kind).length]),
+  );
+}
