@@ -9,14 +9,13 @@ import { liveSales } from './catalog/live-sales.ts';
 import { StatusBoard } from './catalog/status.ts';
 import { startServer } from './http/server.ts';
 import { ALERTS_EVERY_MS, Alerts } from './jobs/alerts.ts';
-import { addGauges } from './operate/gauges.ts';
-import { LiveBoard } from './operate/live.ts';
-import { Meters } from './runtime/meters.ts';
 import { eventJobs, outboxConsumers } from './jobs/events.ts';
 import { roomCaller } from './jobs/room-caller.ts';
 import { startJobs } from './jobs/scheduler.ts';
 import { openLedgers } from './ledger/open.ts';
 import { auditing } from './operate/audit.ts';
+import { addGauges } from './operate/gauges.ts';
+import { LiveBoard } from './operate/live.ts';
 import { SaleEditor } from './operate/sales.ts';
 import { clusterProfile } from './profiles/cluster.ts';
 import { embeddedProfile } from './profiles/embedded.ts';
@@ -25,6 +24,7 @@ import { Settling } from './purchase/settling.ts';
 import { SoldOutMemory } from './purchase/sold-out.ts';
 import { type Config, type Environment, listenUrl } from './runtime/config.ts';
 import { createLog } from './runtime/log.ts';
+import { Meters } from './runtime/meters.ts';
 import { Pressure } from './runtime/pressure.ts';
 import { ensureSecrets, type Secrets } from './runtime/secrets.ts';
 
@@ -56,14 +56,22 @@ export async function startApp(config: Config, env: Environment): Promise<App> {
   const rooms = new Rooms(profile.roomStore, desk, secrets.secret, clock);
   const soldOut = new SoldOutMemory(desk, clock);
   const settling = new Settling(ledger, desk, soldOut, clock, meters);
-const audit = auditing(bulk, profile.gate, clock);
+  const audit = auditing(bulk, profile.gate, clock);
 
-const breakers = [...profile.breakers, ...ledgers.pools.map(({ breaker }) => breaker)];
-const watched = { catalog, breakers, pressure, meters, clock, liveSales: live, backlogSeconds: profile.backlogSeconds };
-const isEssentialOnly = () => admission.isEssentialOnly(clock());
-const alerts = new Alerts({ ...watched, ledger: bulk, audit, log, isEssentialOnly, receiver: config.alertWebhook });
-const board = new LiveBoard({ ...watched, role: config.role, peers, alerts: alerts.active });
-addGauges({ ...watched, desk, pools: ledgers.pools, alerts: alerts.active });
+  const breakers = [...profile.breakers, ...ledgers.pools.map(({ breaker }) => breaker)];
+  const watched = {
+    catalog,
+    breakers,
+    pressure,
+    meters,
+    clock,
+    liveSales: live,
+    backlogSeconds: profile.backlogSeconds,
+  };
+  const isEssentialOnly = () => admission.isEssentialOnly(clock());
+  const alerts = new Alerts({ ...watched, ledger: bulk, audit, log, isEssentialOnly, receiver: config.alertWebhook });
+  const board = new LiveBoard({ ...watched, role: config.role, peers, alerts: alerts.active });
+  addGauges({ ...watched, desk, pools: ledgers.pools, alerts: alerts.active });
   const server = await startServer({
     config,
     secrets,
@@ -84,9 +92,9 @@ addGauges({ ...watched, desk, pools: ledgers.pools, alerts: alerts.active });
     buy: buying(admission, desk, soldOut),
     editor: new SaleEditor(ledger, catalog, desk, clock),
     audit,
-meters,
-live: board,
-checkReady: profile.checkReady,
+    meters,
+    live: board,
+    checkReady: profile.checkReady,
   });
   const workerJobs = [
     ...profile.jobs,

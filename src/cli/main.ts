@@ -8,6 +8,9 @@ import { apply } from './apply.ts';
 import { audit } from './audit.ts';
 import { backup } from './backup.ts';
 import { demo } from './demo.ts';
+import { exportOrders } from './export.ts';
+import { importFile } from './import.ts';
+import { rehearse } from './rehearse.ts';
 import { keys } from './keys.ts';
 import { migrate } from './migrate.ts';
 import { publish } from './publish.ts';
@@ -24,7 +27,7 @@ const ADVICE: Partial<Record<FlashgateError['code'], string>> = {
 const program = new Command('flashgate')
   .description('A flash-sale service. Settings come from FLASHGATE_* environment variables.')
   .version(packageVersion);
-for (const command of [serve, demo, apply, audit, keys, token, migrate, backup, rebuild, publish, verifyDraw]) {
+for (const command of [serve, demo, apply, importFile, exportOrders, audit, rehearse, keys, token, migrate, backup, rebuild, publish, verifyDraw]) {
   program.addCommand(command.showHelpAfterError('Add --help for usage.'));
 }
 

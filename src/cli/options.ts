@@ -15,11 +15,12 @@ export function serverUrl({ url }: ServerOptions): string {
   return url ?? listenUrl(host, port);
 }
 
+export function operatorAt(options: ServerOptions): { url: string; key: string } {
+  return { url: serverUrl(options), key: readSecret('adminKey', readConfig(process.env), process.env) };
+}
+
 export function connectAsOperator(options: ServerOptions): AdminClient {
-  return new AdminClient({
-    url: serverUrl(options),
-    key: readSecret('adminKey', readConfig(process.env), process.env),
-  });
+  return new AdminClient({ ...operatorAt(options), operator: process.env.USER });
 }
 
 export function wholeNumber(min: number, max: number): (text: string) => number {

@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { readConfig } from '../runtime/config.ts';
+import { Meters } from '../runtime/meters.ts';
 import { SetupError } from '../runtime/errors.ts';
 import { createLog } from '../runtime/log.ts';
 
@@ -19,7 +20,7 @@ export const rebuild = new Command('rebuild')
       config,
       ledgers,
       clock: Date.now,
-      log: createLog('error'),
+      log: createLog('error'), meters: new Meters(),
     });
     await profile.gate?.drop(sale.id);
     await profile.desk.preheat(sale);

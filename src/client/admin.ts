@@ -1,12 +1,29 @@
+import type { ItemImport, ListImport } from '../sale/admin-views.ts';
 import type { SaleDocument, StoredSale } from '../sale/document.ts';
 import type { AuditView } from '../sale/views.ts';
-import { type Call, type Connection, path, requestJson } from './http.ts';
+import { type Call, type Connection, path, request, requestJson } from './http.ts';
+
+export interface AdminOptions extends Connection {
+  key: string;
+  /** A name for the action log. */
+  operator?: string;
+}
+
+export interface UploadOptions {
+  charset?: string;
+  preview?: boolean;
+}
+
+const FILE_TIMEOUT_MS = 3_600_000;
+
+export const listRoute = (sale: string | undefined) =>
+  sale === undefined ? '/v1/admin/block-list' : path`/v1/admin/sales/${sale}/allow-list`;
 
 /** The operator's routes. */
 export class AdminClient {
-  readonly #options: Connection & { key: string };
+  readonly #options: AdminOptions;
 
-  constructor(options: Connection & { key: string }) {
+  constructor(options: AdminOptions) {
     this.#options = options;
   }
 
@@ -18,8 +35,34 @@ export class AdminClient {
     return this.call('GET', path`/v1/admin/sales/${id}/audit`);
   }
 
+  importItems(sale: string, file: Blob, options?: UploadOptions): Promise<ItemImport> {
+    return this.#upload('POST', path`/v1/admin/sales/${sale}/items.csv`, file, options);
+  }
+
+  /** Replaces a sale's allow-list or, with no sale, the block list. */
+  importList(sale: string | undefined, file: Blob, options?: UploadOptions): Promise<ListImport> {
+    return this.#upload('PUT', listRoute(sale), file, options);
+  }
+
+  /** The response's body is the CSV file. */
+  exportOrders(sale: string, { excel = false } = {}): Promise<Response> {
+    const route = `${path`/v1/admin/sales/${sale}/orders.csv`}?excel=${excel}`;
+    return request(this.#options, 'GET', route, this.#signed({ timeoutMs: FILE_TIMEOUT_MS }));
+  }
+
   /** Any route of /openapi.json that the admin key opens. */
   call<Result>(method: string, route: string, call?: Call): Promise<Result> {
-    return requestJson(this.#options, method, route, { ...call, bearer: this.#options.key });
+    return requestJson(this.#options, method, route, this.#signed(call));
+  }
+
+  #upload<Result>(method: string, route: string, body: Blob, { charset, preview = false }: UploadOptions = {}) {
+    const query = new URLSearchParams({ preview: String(preview), ...(charset && { charset }) });
+    const call = { body, headers: { 'content-type': 'text/csv' }, timeoutMs: FILE_TIMEOUT_MS };
+    return this.call<Result>(method, `${route}?${query}`, call);
+  }
+
+  #signed(call: Call = {}): Call {
+    const { key, operator } = this.#options;
+    return { ...call, bearer: key, headers: { ...call.headers, ...(operator && { 'flashgate-operator': encodeURIComponent(operator) }) } };
   }
 }

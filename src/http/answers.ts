@@ -26,7 +26,12 @@ export interface Answer {
 
 export function answer(status: number, type: string, cacheControl: string, body: string | Buffer): Answer {
   const length = String(Buffer.byteLength(body));
-  return { status, outcome: 'ok', headers: ['content-type', type, 'cache-control', cacheControl, 'content-length', length], body };
+  return {
+    status,
+    outcome: 'ok',
+    headers: ['content-type', type, 'cache-control', cacheControl, 'content-length', length],
+    body,
+  };
 }
 
 export function problem({ code, detail, retryAfterSeconds }: Refusal): Answer {
@@ -57,7 +62,7 @@ export function refusalsFor(log: Log): RefusalFor {
       return { code: 'unavailable' };
     }
     const requestId = requestIdOf(request);
-logBug({ requestId, err: error }, 'A request met a fault.');
-return { code: 'internal_error', detail: `The request's id is ${requestId}.` };
+    logBug({ requestId, err: error }, 'A request met a fault.');
+    return { code: 'internal_error', detail: `The request's id is ${requestId}.` };
   };
 }

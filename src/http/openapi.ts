@@ -25,7 +25,7 @@ export async function describeRoutes(api: Api, crowdRoutes: CrowdRoute[]): Promi
           pass: bearer('A pass from POST /v1/sales/{sale}/passes.'),
           shopKey: bearer('FLASHGATE_SHOP_KEY'),
           adminKey: bearer('FLASHGATE_ADMIN_KEY'),
-metricsKey: bearer('FLASHGATE_METRICS_KEY'),
+          metricsKey: bearer('FLASHGATE_METRICS_KEY'),
         },
       },
     },

@@ -26,7 +26,12 @@ export function prepare(
   const plain = encoded(Buffer.from(body));
   const gzip = encoded(gzipSync(body), 'content-encoding', 'gzip');
   const brotli = encoded(brotliCompressSync(body, BROTLI), 'content-encoding', 'br');
-  const unchanged: Answer = { status: 304, outcome: 'ok', headers: [...common, 'cache-control', cacheControl], body: '' };
+  const unchanged: Answer = {
+    status: 304,
+    outcome: 'ok',
+    headers: [...common, 'cache-control', cacheControl],
+    body: '',
+  };
   return ({ headers }) => {
     if (headers['if-none-match']?.includes(digest)) return unchanged;
     const accepted = headers['accept-encoding'] ?? '';

@@ -5,7 +5,10 @@ import type { Services } from './services.ts';
 const response = { 200: Type.Object({ status: Type.Literal('ok') }) };
 const OK = { status: 'ok' } as const;
 
-export function processRoutes(api: Api, { checkReady, meters, secrets: { adminKey }, config: { metricsKey } }: Services): void {
+export function processRoutes(
+  api: Api,
+  { checkReady, meters, secrets: { adminKey }, config: { metricsKey } }: Services,
+): void {
   behindKeys(api, 'metrics', { adminKey, ...(metricsKey && { metricsKey }) }, (scope) => {
     scope.get('/metrics', { schema: { summary: 'Metrics for Prometheus.' } }, async (_request, reply) =>
       reply.type(meters.registry.contentType).send(await meters.registry.metrics()),

@@ -91,7 +91,7 @@ function createApi(
   };
   const api = Fastify({
     loggerInstance: log as FastifyBaseLogger,
-genReqId: requestIdOf,
+    genReqId: requestIdOf,
     logController: new LogController({ disableRequestLogging: true, requestIdLogLabel: 'requestId' }),
     bodyLimit: SMALL_BODY_BYTES,
     routerOptions: { maxParamLength: 2000 },

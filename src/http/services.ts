@@ -8,6 +8,7 @@ import type { Catalog } from '../catalog/catalog.ts';
 import type { StatusBoard } from '../catalog/status.ts';
 import type { Ledgers } from '../ledger/open.ts';
 import type { Audit } from '../operate/audit.ts';
+import type { LiveBoard } from '../operate/live.ts';
 import type { SaleEditor } from '../operate/sales.ts';
 import type { Buy } from '../purchase/buying.ts';
 import type { Desk } from '../purchase/desk.ts';
@@ -16,7 +17,6 @@ import type { SoldOutMemory } from '../purchase/sold-out.ts';
 import type { Clock } from '../runtime/clock.ts';
 import type { Config } from '../runtime/config.ts';
 import type { Log } from '../runtime/log.ts';
-import type { LiveBoard } from '../operate/live.ts';
 import type { Meters } from '../runtime/meters.ts';
 import type { Secrets } from '../runtime/secrets.ts';
 

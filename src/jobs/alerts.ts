@@ -53,12 +53,18 @@ export class Alerts {
     const when = (holds: boolean, detail: string): Finding[] => (holds ? [{ subject: '', detail }] : []);
     const checks: Record<Alert['kind'], () => Promise<Finding[]>> = {
       backlog: async () =>
-        when((await backlogSeconds()) > MAX_BACKLOG_SECONDS, `Purchases have been queued for over ${MAX_BACKLOG_SECONDS} seconds.`),
+        when(
+          (await backlogSeconds()) > MAX_BACKLOG_SECONDS,
+          `Purchases have been queued for over ${MAX_BACKLOG_SECONDS} seconds.`,
+        ),
       drift: () => this.#drift(),
-      dead_letters: async () => when((await ledger.listDeadLetters()).length > 0, 'Some purchases could not be recorded.'),
+      dead_letters: async () =>
+        when((await ledger.listDeadLetters()).length > 0, 'Some purchases could not be recorded.'),
       deliveries: async () => when(await ledger.hasFailingDeliveries(), 'The shop is not taking its webhooks.'),
       outage: async () =>
-        breakers.filter(({ isOpen }) => isOpen).map(({ name }) => ({ subject: name, detail: `${name} cannot be reached.` })),
+        breakers
+          .filter(({ isOpen }) => isOpen)
+          .map(({ name }) => ({ subject: name, detail: `${name} cannot be reached.` })),
     };
     const found: Alert[] = [];
     for (const kind of Object.keys(checks) as Alert['kind'][]) {
@@ -83,7 +89,9 @@ export class Alerts {
       const [problem] = (await audit(listing.sale)).problems;
       Object.assign(last, { at: clock(), failures: problem ? last.failures + 1 : 0, problem });
     }
-    return [...this.#audits].filter(([, last]) => last.failures > 1).map(([subject, last]) => ({ subject, detail: last.problem }));
+    return [...this.#audits]
+      .filter(([, last]) => last.failures > 1)
+      .map(([subject, last]) => ({ subject, detail: last.problem }));
   }
 
   /** What the receiver does not take is sent again after the next check. */

@@ -4,8 +4,8 @@ import { readLine } from '../gate/lines.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Clock } from '../runtime/clock.ts';
 import { invariant, messageOf, Outage } from '../runtime/errors.ts';
-import type { Meters } from '../runtime/meters.ts';
 import type { Log } from '../runtime/log.ts';
+import type { Meters } from '../runtime/meters.ts';
 import { type Order, orderFrom } from '../sale/order.ts';
 
 export interface RecorderParts {
@@ -42,7 +42,7 @@ export class Recorder {
   /** Halves a batch that fails, until the purchase at fault stands alone. An outage is nobody's fault. */
   async #decide(saleId: string, lines: string[]): Promise<Order[]> {
     const { ledger, clock, meters } = this.#parts;
-meters.batch('ledger', lines.length);
+    meters.batch('ledger', lines.length);
     try {
       const purchases = lines.map(readLine);
       const results = await ledger.record(saleId, purchases, clock(), 'store');

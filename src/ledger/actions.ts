@@ -9,5 +9,11 @@ export async function logAction({ db }: Store, action: Tables['actions']): Promi
 
 /** The latest first. */
 export function listActions({ db }: Store, before: number): Promise<Tables['actions'][]> {
-  return db.selectFrom('actions').selectAll().where('at', '<', before).orderBy('at', 'desc').limit(ACTIONS_PER_PAGE).execute();
+  return db
+    .selectFrom('actions')
+    .selectAll()
+    .where('at', '<', before)
+    .orderBy('at', 'desc')
+    .limit(ACTIONS_PER_PAGE)
+    .execute();
 }

@@ -1,7 +1,6 @@
 import { messageOf, Outage } from '../runtime/errors.ts';
 import * as accounts from './accounts.ts';
 import { listActions, logAction } from './actions.ts';
-import { changesOfOrder, searchOrders } from './search-orders.ts';
 import * as deadLetters from './dead-letters.ts';
 import * as deliveries from './deliveries.ts';
 import * as lists from './lists.ts';
@@ -12,6 +11,7 @@ import * as readSales from './read-sales.ts';
 import { record } from './record.ts';
 import * as rooms from './rooms.ts';
 import * as saveSale from './save-sale.ts';
+import { changesOfOrder, searchOrders } from './search-orders.ts';
 import { readSettings, saveSettings } from './settings.ts';
 import { expireDue, settle } from './settle.ts';
 import type { Store } from './store.ts';

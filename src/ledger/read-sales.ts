@@ -8,7 +8,10 @@ export interface LedgerStock extends Stock {
   stockVersion: number;
 }
 
-export type SaleSummary = Pick<Sale, 'id' | 'name' | 'opensAt' | 'closesAt' | 'entry' | 'edition' | 'paused' | 'rehearsal'> & {
+export type SaleSummary = Pick<
+  Sale,
+  'id' | 'name' | 'opensAt' | 'closesAt' | 'entry' | 'edition' | 'paused' | 'rehearsal'
+> & {
   revision: number;
 };
 

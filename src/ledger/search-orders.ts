@@ -13,7 +13,11 @@ export interface Search {
 }
 
 /** The latest first. */
-export function searchOrders({ dialect }: Store, saleId: string, { text, state, beforeSeq }: Search): Promise<StoredOrder[]> {
+export function searchOrders(
+  { dialect }: Store,
+  saleId: string,
+  { text, state, beforeSeq }: Search,
+): Promise<StoredOrder[]> {
   return dialect.snapshot(async (trx) => {
     let query = trx.selectFrom('orders').select(ORDER_COLUMNS).where('saleKey', '=', saleKeyOf(saleId));
     if (state) query = query.where('state', '=', state);
@@ -21,8 +25,12 @@ export function searchOrders({ dialect }: Store, saleId: string, { text, state, 
     if (!text) return page.execute();
 
     const tags = parseOrderId(text)?.tags;
-    const ofBuyers = await query.where('buyerTag', 'in', [buyerTagOf(text), ...(tags ? [tags.buyerTag] : [])]).execute();
-    const found = ofBuyers.filter((order) => order.seq < beforeSeq && (order.buyer === text || order.orderTag === tags?.orderTag));
+    const ofBuyers = await query
+      .where('buyerTag', 'in', [buyerTagOf(text), ...(tags ? [tags.buyerTag] : [])])
+      .execute();
+    const found = ofBuyers.filter(
+      (order) => order.seq < beforeSeq && (order.buyer === text || order.orderTag === tags?.orderTag),
+    );
     if (found.length > 0) return found.sort((a, b) => b.seq - a.seq).slice(0, ORDERS_PER_SEARCH);
     // No index serves this, so it comes last.
     return page.where((is) => is('paymentReference', '=', text).or('checkoutReference', '=', text)).execute();
@@ -31,6 +39,12 @@ export function searchOrders({ dialect }: Store, saleId: string, { text, state, 
 
 export function changesOfOrder({ dialect }: Store, saleId: string, seq: number): Promise<Tables['order_changes'][]> {
   return dialect.snapshot((trx) =>
-    trx.selectFrom('order_changes').selectAll().where('saleKey', '=', saleKeyOf(saleId)).where('seq', '=', seq).orderBy('version').execute(),
+    trx
+      .selectFrom('order_changes')
+      .selectAll()
+      .where('saleKey', '=', saleKeyOf(saleId))
+      .where('seq', '=', seq)
+      .orderBy('version')
+      .execute(),
   );
 }

@@ -19,7 +19,9 @@ export function itemChanges(known: ItemDocument[], items: ItemDocument[]): strin
   const bySku = new Map(known.map((item) => [item.sku, item]));
   return items.flatMap((item) => {
     const before = bySku.get(item.sku);
-    return before ? differences(before, item, `${item.sku} `) : [`+ ${item.sku}: ${item.name}, ${item.price} × ${item.stock}`];
+    return before
+      ? differences(before, item, `${item.sku} `)
+      : [`+ ${item.sku}: ${item.name}, ${item.price} × ${item.stock}`];
   });
 }
 

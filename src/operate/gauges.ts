@@ -54,17 +54,22 @@ export function addGauges(parts: GaugeParts): void {
     });
   }
 
-  add('flashgate_units', 'Units of sales that have not closed. Queued units are the backlog.', ['sale', 'state'], async () => {
-    const readings: Reading[] = [];
-    for (const { id } of (await parts.liveSales()).slice(-MAX_SALES_LABELLED)) {
-      const listing = await catalog.get(id);
-      const items = listing ? (await desk.stock(listing.sale)).items : [];
-      for (const [state, unitsOf] of Object.entries(UNITS)) {
-        readings.push([{ sale: id, state }, items.reduce((sum, item) => sum + unitsOf(item), 0)]);
+  add(
+    'flashgate_units',
+    'Units of sales that have not closed. Queued units are the backlog.',
+    ['sale', 'state'],
+    async () => {
+      const readings: Reading[] = [];
+      for (const { id } of (await parts.liveSales()).slice(-MAX_SALES_LABELLED)) {
+        const listing = await catalog.get(id);
+        const items = listing ? (await desk.stock(listing.sale)).items : [];
+        for (const [state, unitsOf] of Object.entries(UNITS)) {
+          readings.push([{ sale: id, state }, items.reduce((sum, item) => sum + unitsOf(item), 0)]);
+        }
       }
-    }
-    return readings;
-  });
+      return readings;
+    },
+  );
   add('flashgate_backlog_age_seconds', 'The age of the oldest purchase not yet recorded.', [], async () => [
     [{}, await parts.backlogSeconds()],
   ]);

@@ -1,8 +1,7 @@
-import { ItemDocument, readItem } from '../sale/document.ts';
+import { ItemDocument, readItem, viewItem } from '../sale/document.ts';
 import { invalid, Refused } from '../sale/refusals.ts';
 import { type ItemTerms, MAX_ITEMS_PER_SALE, type Sale } from '../sale/sale.ts';
 import { checker } from '../sale/schema.ts';
-import { viewItem } from '../sale/document.ts';
 import { numberIn, withoutCurrency } from './numbers.ts';
 import { cellError, idIn, type Row, readTable, type TableShape, type Upload } from './table.ts';
 
@@ -31,14 +30,19 @@ export async function readItemFile(upload: Upload, sale: Sale): Promise<ItemTerm
   await readTable(upload, SHAPE, (row) => {
     const sku = idIn(row, 'sku');
     if (rowOfSku.has(sku)) throw cellError(row.number, 'sku', `"${sku}" is in row ${rowOfSku.get(sku)} too.`);
-    if (items.length === MAX_ITEMS_PER_SALE) throw invalid(`Row ${row.number}: a sale has at most ${MAX_ITEMS_PER_SALE} items.`);
+    if (items.length === MAX_ITEMS_PER_SALE)
+      throw invalid(`Row ${row.number}: a sale has at most ${MAX_ITEMS_PER_SALE} items.`);
     rowOfSku.set(sku, row.number);
-    const fields = Object.entries({ ...known.get(sku), ...fieldsOf(row, sale) }).filter(([, value]) => value !== undefined);
+    const fields = Object.entries({ ...known.get(sku), ...fieldsOf(row, sale) }).filter(
+      ([, value]) => value !== undefined,
+    );
     try {
       items.push(readItem(checkItem(Object.fromEntries(fields)), sale.decimals, ''));
     } catch (error) {
       // Each of these messages begins with its field's name.
-      throw error instanceof Refused ? cellError(row.number, String(error.message.split(' ')[0]), error.message) : error;
+      throw error instanceof Refused
+        ? cellError(row.number, String(error.message.split(' ')[0]), error.message)
+        : error;
     }
   });
   if (items.length === 0) throw invalid('The file has a header and no items.');
@@ -48,7 +52,8 @@ export async function readItemFile(upload: Upload, sale: Sale): Promise<ItemTerm
 function fieldsOf(row: Row<Column>, { currency, decimals }: Sale): Partial<Record<Column, unknown>> {
   function read(column: Column, text: string): unknown {
     if (text === '') return undefined;
-    if (column === 'price' || column === 'listPrice') return numberIn(row, column, withoutCurrency(text, currency), decimals);
+    if (column === 'price' || column === 'listPrice')
+      return numberIn(row, column, withoutCurrency(text, currency), decimals);
     if (column === 'stock' || column === 'limitPerBuyer') return Number(numberIn(row, column, text, 0));
     return text;
   }

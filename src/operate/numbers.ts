@@ -1,6 +1,7 @@
 import { cellError, type Row } from './table.ts';
 
-const NUMBER = /^(?<whole>\d+|[1-9]\d{0,2}(?<group>[,.' ’])\d{3}(?:\k<group>\d{3})*)(?:(?<point>[.,])(?<fraction>\d+))?$/;
+const NUMBER =
+  /^(?<whole>\d+|[1-9]\d{0,2}(?<group>[,.' ’])\d{3}(?:\k<group>\d{3})*)(?:(?<point>[.,])(?<fraction>\d+))?$/;
 const THOUSANDS_OR_DECIMALS = /^[1-9]\d{0,2}([.,])\d{3}$/;
 
 /** Only the sale's own currency is taken off, so that a price in another is refused. */
@@ -22,10 +23,15 @@ export function numberIn(row: Row<string>, column: string, cell: string, decimal
   // Commas separate cells only where the point is the decimal mark.
   if (mark === ',' && row.separator === ',') return text.replace(',', '');
   if (mark && row.separator !== ',' && decimals !== 3) {
-    throw cellError(row.number, column, `"${cell}" may mean thousands or decimals. Write it with no thousands separator.`);
+    throw cellError(
+      row.number,
+      column,
+      `"${cell}" may mean thousands or decimals. Write it with no thousands separator.`,
+    );
   }
   const { whole, group, point, fraction = '' } = NUMBER.exec(text)?.groups ?? {};
-  if (!whole || (group && group === point)) throw cellError(row.number, column, `"${cell.slice(0, 40)}" is not a number of this kind.`);
+  if (!whole || (group && group === point))
+    throw cellError(row.number, column, `"${cell.slice(0, 40)}" is not a number of this kind.`);
   const digits = decimals === 0 && /^0{1,2}$/.test(fraction) ? '' : fraction;
   if (decimals === 0 && digits) throw cellError(row.number, column, `"${cell}" is not a whole number.`);
   return whole.replace(/\D/g, '') + (digits && `.${digits}`);

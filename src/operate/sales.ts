@@ -4,8 +4,8 @@ import type { Saved } from '../ledger/save-sale.ts';
 import type { Desk } from '../purchase/desk.ts';
 import type { Clock } from '../runtime/clock.ts';
 import { readSaleDocument, type SaleDocument } from '../sale/document.ts';
-import type { ItemTerms } from '../sale/sale.ts';
 import { invalid, orThrow, type Refusal } from '../sale/refusals.ts';
+import type { ItemTerms } from '../sale/sale.ts';
 
 /** The operator's edits. Each returns once this node sells by the new terms. */
 export class SaleEditor {

@@ -5,10 +5,10 @@ import type { Gate } from '../gate/gate.ts';
 import type { Job } from '../jobs/scheduler.ts';
 import type { Ledgers } from '../ledger/open.ts';
 import type { Desk } from '../purchase/desk.ts';
+import type { Breaker } from '../runtime/breaker.ts';
 import type { Clock } from '../runtime/clock.ts';
 import type { Config } from '../runtime/config.ts';
 import type { Log } from '../runtime/log.ts';
-import type { Breaker } from '../runtime/breaker.ts';
 import type { Meters } from '../runtime/meters.ts';
 import type { Peers } from '../runtime/peers.ts';
 

@@ -4,10 +4,10 @@ import type { Ledger } from '../ledger/ledger.ts';
 import { Batcher } from '../runtime/batcher.ts';
 import type { Clock } from '../runtime/clock.ts';
 import { Outage, onOutage } from '../runtime/errors.ts';
+import type { Meters } from '../runtime/meters.ts';
 import type { Peers } from '../runtime/peers.ts';
 import type { RedisStore } from '../runtime/redis.ts';
 import { type Order, orderFrom, type Placed, type Purchase, takesUnits } from '../sale/order.ts';
-import type { Meters } from '../runtime/meters.ts';
 import type { Tags } from '../sale/order-id.ts';
 import type { Refusal } from '../sale/refusals.ts';
 import { freeUnits, type Sale, type Stock } from '../sale/sale.ts';
@@ -42,9 +42,9 @@ export class GateDesk implements Desk {
     const { gate, ledger, peers, meters } = parts;
     this.#parts = parts;
     this.#purchases = new Batcher(PURCHASE_BATCHES, (sale, orders) => {
-meters.batch('gate', orders.length);
-return gate.reserve(sale, orders);
-});
+      meters.batch('gate', orders.length);
+      return gate.reserve(sale, orders);
+    });
     this.#inGate = new Batcher(PURCHASE_BATCHES, (saleId, buyerTags) => gate.ordersOfBuyers(saleId, buyerTags));
     this.#inLedger = new Batcher(PURCHASE_BATCHES, ledger.ordersOfBuyers);
     peers.on('decided', (orderTags) => this.#decisions.announce(orderTags));

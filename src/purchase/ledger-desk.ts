@@ -4,8 +4,8 @@ import type { Recorded } from '../ledger/record.ts';
 import { Batcher } from '../runtime/batcher.ts';
 import { BloomFilter, hash32 } from '../runtime/bloom.ts';
 import type { Clock } from '../runtime/clock.ts';
-import { type Order, orderFrom, type Placed, type Purchase, takesUnits } from '../sale/order.ts';
 import type { Meters } from '../runtime/meters.ts';
+import { type Order, orderFrom, type Placed, type Purchase, takesUnits } from '../sale/order.ts';
 import type { Tags } from '../sale/order-id.ts';
 import type { Refusal } from '../sale/refusals.ts';
 import { freeUnits, type Sale, type Stock, totalStock } from '../sale/sale.ts';
@@ -24,9 +24,9 @@ export class LedgerDesk implements Desk {
   constructor(ledger: Ledger, clock: Clock, meters: Meters) {
     this.#ledger = ledger;
     this.#purchases = new Batcher(PURCHASE_BATCHES, (sale, batch) => {
-meters.batch('ledger', batch.length);
-return ledger.record(sale, batch, clock(), 'return');
-});
+      meters.batch('ledger', batch.length);
+      return ledger.record(sale, batch, clock(), 'return');
+    });
     this.#lookups = new Batcher(PURCHASE_BATCHES, ledger.ordersOfBuyers);
   }
 

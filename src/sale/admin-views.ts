@@ -34,7 +34,11 @@ export const SaleEntry = Type.Object({
 });
 export type SaleEntry = Static<typeof SaleEntry>;
 
-export const ItemImport = Type.Object({ added: Type.Integer(), updated: Type.Integer(), changes: Type.Array(Type.String()) });
+export const ItemImport = Type.Object({
+  added: Type.Integer(),
+  updated: Type.Integer(),
+  changes: Type.Array(Type.String()),
+});
 export type ItemImport = Static<typeof ItemImport>;
 
 export const OrderPage = Type.Object({
@@ -68,7 +72,10 @@ export const Alert = Type.Object({
 });
 export type Alert = Static<typeof Alert>;
 
-const Flow = Type.Object({ total: Type.Integer({ description: 'Since each node started.' }), perSecond: Type.Integer() });
+const Flow = Type.Object({
+  total: Type.Integer({ description: 'Since each node started.' }),
+  perSecond: Type.Integer(),
+});
 const Measure = Type.Union([Type.Number(), Type.Null()]);
 
 export const LiveView = Type.Object({
@@ -86,7 +93,9 @@ export type LiveView = Static<typeof LiveView>;
 const Units = Type.Integer();
 export const LiveSale = Type.Object({
   state: StatusView.properties.state,
-  items: Type.Array(Type.Object({ sku: Type.String(), stock: Units, free: Units, queued: Units, held: Units, sold: Units })),
+  items: Type.Array(
+    Type.Object({ sku: Type.String(), stock: Units, free: Units, queued: Units, held: Units, sold: Units }),
+  ),
   room: Type.Optional(RoomStatus),
 });
 export type LiveSale = Static<typeof LiveSale>;

@@ -118,15 +118,21 @@ export function viewSale(sale: Sale): StoredSale {
     opensAt: formatTime(sale.opensAt),
     closesAt: formatTime(sale.closesAt),
     items: items.map((item) => viewItem(item, decimals)),
-};
+  };
 }
 
 export function viewItem(item: ItemTerms, decimals: number): ItemDocument {
-const { sku, name, description, imageUrl, price, listPrice, stock, limitPerBuyer } = item;
-return { sku, name, description, imageUrl,
-price: formatMoney(price, decimals),
-listPrice: listPrice === undefined ? undefined : formatMoney(listPrice, decimals),
-stock, limitPerBuyer };
+  const { sku, name, description, imageUrl, price, listPrice, stock, limitPerBuyer } = item;
+  return {
+    sku,
+    name,
+    description,
+    imageUrl,
+    price: formatMoney(price, decimals),
+    listPrice: listPrice === undefined ? undefined : formatMoney(listPrice, decimals),
+    stock,
+    limitPerBuyer,
+  };
 }
 
 export function viewPublicSale(sale: Sale): PublicSale {

@@ -29,7 +29,10 @@ export function fileRoutes(api: Api, { catalog, editor, ledgers, admission, cloc
       // Not the cached one: a column that the file lacks must keep its latest value.
       const sale = (await ledgers.ledger.readSale(id)) ?? (await findSale(catalog, id));
       const items = await readItemFile(uploadOf(request, MAX_ITEM_FILE_BYTES), sale);
-      const changes = itemChanges(viewSale(sale).items, items.map((item) => viewItem(item, sale.decimals)));
+      const changes = itemChanges(
+        viewSale(sale).items,
+        items.map((item) => viewItem(item, sale.decimals)),
+      );
       const isPreview = request.query.preview === 'true';
       if (!isPreview) await editor.saveItems(id, items);
       noteChanges(request, isPreview ? 'nothing' : changes);
@@ -46,7 +49,9 @@ export function fileRoutes(api: Api, { catalog, editor, ledgers, admission, cloc
         summary: 'Every order, as CSV in UTF-8.',
         params: SaleParams,
         querystring: Strict({
-          excel: Type.Optional(Choice(['true', 'false'], 'Writes an id such as 007 as ="007", so that Excel keeps it.')),
+          excel: Type.Optional(
+            Choice(['true', 'false'], 'Writes an id such as 007 as ="007", so that Excel keeps it.'),
+          ),
         }),
       },
     },

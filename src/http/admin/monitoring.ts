@@ -9,20 +9,32 @@ import { findSale, SaleParams } from '../lookups.ts';
 import type { Services } from '../services.ts';
 
 export function monitoringRoutes(api: Api, { live, catalog, desk, rooms, ledgers, clock }: Services): void {
-  api.get('/v1/admin/live', { schema: { summary: 'Traffic and alerts over all nodes.', response: { 200: LiveView } } }, () =>
-    live.read(),
+  api.get(
+    '/v1/admin/live',
+    { schema: { summary: 'Traffic and alerts over all nodes.', response: { 200: LiveView } } },
+    () => live.read(),
   );
 
   api.get(
     '/v1/admin/sales/:sale/live',
-    { schema: { summary: "A sale's counters and room. Cheap, unlike the audit.", params: SaleParams, response: { 200: LiveSale } } },
+    {
+      schema: {
+        summary: "A sale's counters and room. Cheap, unlike the audit.",
+        params: SaleParams,
+        response: { 200: LiveSale },
+      },
+    },
     async ({ params }) => {
       const sale = await findSale(catalog, params.sale);
       const items = (await desk.stock(sale)).items.map((counts) => {
         const { item, ...units } = counts;
         return { sku: sale.items[item]?.sku ?? '', ...units, free: freeUnits(counts) };
       });
-      return { state: stateOf(sale, clock()), items, room: sale.entry === 'room' ? await rooms.status(sale) : undefined };
+      return {
+        state: stateOf(sale, clock()),
+        items,
+        room: sale.entry === 'room' ? await rooms.status(sale) : undefined,
+      };
     },
   );
 
@@ -36,8 +48,17 @@ export function monitoringRoutes(api: Api, { live, catalog, desk, rooms, ledgers
       },
     },
     async ({ query }) => {
-      const rows = await ledgers.bulk.listActions(query.before ? parseTime('before', query.before) : Number.MAX_SAFE_INTEGER);
-      return { actions: rows.map(({ at, operator, address, action }) => ({ at: formatTime(at), operator, address, ...JSON.parse(action) })) };
+      const rows = await ledgers.bulk.listActions(
+        query.before ? parseTime('before', query.before) : Number.MAX_SAFE_INTEGER,
+      );
+      return {
+        actions: rows.map(({ at, operator, address, action }) => ({
+          at: formatTime(at),
+          operator,
+          address,
+          ...JSON.parse(action),
+        })),
+      };
     },
   );
 }

@@ -14,7 +14,8 @@ export function rehearsalRoutes(api: Api, { admission, clock }: Services): void 
   api.post('/v1/admin/simulated-buyers', { schema }, async (request) => {
     const { from, count } = request.body;
     noteChanges(request, 'nothing');
-    const tokenOf = (index: number) => admission.identity.startSession(`${REHEARSAL_PREFIX}${from + index}`, clock()).token;
+    const tokenOf = (index: number) =>
+      admission.identity.startSession(`${REHEARSAL_PREFIX}${from + index}`, clock()).token;
     return { tokens: Array.from({ length: count }, (_token, index) => tokenOf(index)) };
   });
 }

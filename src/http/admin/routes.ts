@@ -1,13 +1,13 @@
+import { logActions } from '../action-log.ts';
 import { type Api, behindKeys } from '../api.ts';
 import type { Services } from '../services.ts';
 import { deadLetterRoutes } from './dead-letters.ts';
 import { deliveryRoutes } from './deliveries.ts';
-import { logActions } from '../action-log.ts';
 import { fileRoutes } from './files.ts';
+import { listRoutes } from './lists.ts';
 import { monitoringRoutes } from './monitoring.ts';
 import { orderRoutes } from './orders.ts';
 import { rehearsalRoutes } from './rehearsal.ts';
-import { listRoutes } from './lists.ts';
 import { saleRoutes } from './sales.ts';
 import { trafficRoutes } from './traffic.ts';
 

@@ -1,10 +1,10 @@
 import Type from 'typebox';
-import { SaleDocument, SaleId, StoredSale, viewSale } from '../../sale/document.ts';
-import { AuditView } from '../../sale/views.ts';
 import { saleChanges } from '../../operate/changes.ts';
 import { SaleEntry } from '../../sale/admin-views.ts';
+import { SaleDocument, SaleId, StoredSale, viewSale } from '../../sale/document.ts';
 import { stateOf } from '../../sale/sale.ts';
 import { formatTime } from '../../sale/time.ts';
+import { AuditView } from '../../sale/views.ts';
 import { noteChanges } from '../action-log.ts';
 import type { Api } from '../api.ts';
 import { findSale, SaleParams } from '../lookups.ts';
@@ -17,7 +17,12 @@ export function saleRoutes(api: Api, { catalog, editor, audit, ledgers, clock }:
 
   api.get(
     '/v1/admin/sales',
-    { schema: { summary: 'Every sale, the last to close first.', response: { 200: Type.Object({ sales: Type.Array(SaleEntry) }) } } },
+    {
+      schema: {
+        summary: 'Every sale, the last to close first.',
+        response: { 200: Type.Object({ sales: Type.Array(SaleEntry) }) },
+      },
+    },
     async () => ({
       sales: (await ledgers.bulk.listSales(Number.MIN_SAFE_INTEGER)).map((sale) => ({
         id: sale.id,

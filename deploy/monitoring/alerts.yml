@@ -1,0 +1,41 @@
+# Prometheus rules. docs/operating.md says what to do on each.
+groups:
+  - name: flashgate
+    rules:
+      - alert: FlashgateNodeDown
+        expr: up{job="flashgate"} == 0
+        for: 30s
+        labels: { severity: warning }
+        annotations: { summary: "{{ $labels.instance }} does not answer." }
+      - alert: FlashgateBacklog
+        expr: max(flashgate_backlog_age_seconds) > 10
+        for: 15s
+        labels: { severity: critical }
+        annotations: { summary: Purchases are waiting to be recorded. }
+      - alert: FlashgateOutage
+        expr: max by (store) (flashgate_breaker_open) == 1
+        for: 15s
+        labels: { severity: critical }
+        annotations: { summary: "{{ $labels.store }} cannot be reached." }
+      - alert: FlashgateDrift
+        expr: max(flashgate_alerts{kind="drift"}) > 0
+        labels: { severity: critical }
+        annotations: { summary: The audit of a sale does not balance. }
+      - alert: FlashgateDeadLetters
+        expr: max(flashgate_alerts{kind="dead_letters"}) > 0
+        labels: { severity: warning }
+        annotations: { summary: Some purchases could not be recorded. }
+      - alert: FlashgateDeliveries
+        expr: max(flashgate_alerts{kind="deliveries"}) > 0
+        for: 1m
+        labels: { severity: warning }
+        annotations: { summary: The shop is not taking its webhooks. }
+      - alert: FlashgateShedding
+        expr: flashgate_under_pressure == 1
+        for: 1m
+        labels: { severity: warning }
+        annotations: { summary: "{{ $labels.instance }} has more requests than it can serve." }
+      - alert: FlashgateFaults
+        expr: sum(rate(flashgate_requests_total{outcome="internal_error"}[1m])) > 0
+        labels: { severity: warning }
+        annotations: { summary: Requests are ending in 500. }

@@ -1,0 +1,43 @@
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { Command, Option } from 'commander';
+import type { Plan } from '../rehearsal/plan.ts';
+import { packageFile } from '../runtime/package-files.ts';
+import { writeOutput } from './files.ts';
+import { operatorAt, type ServerOptions, wholeNumber } from './options.ts';
+
+type Options = Plan & ServerOptions & { json?: string; html?: string };
+
+export const rehearse = new Command('rehearse')
+  .description('drive a simulated crowd through a sale of its own; exits 1 if a promise is broken')
+  .option('--url <url>', 'the deployment, with its FLASHGATE_ADMIN_KEY (default: a throwaway one)')
+  .option('--buyers <count>', 'the size of the crowd', wholeNumber(1, 100_000), 2000)
+  .option('--stock <units>', 'units on sale', wholeNumber(1, 100_000), 200)
+  .addOption(new Option('--entry <entry>', 'the way in').choices(['room', 'pass', 'direct']).default('room'))
+  .option('--rush-seconds <seconds>', 'the time over which people arrive', wholeNumber(1, 3600), 6)
+  .option('--max-seconds <seconds>', 'when to stop, if it has not sold out', wholeNumber(1, 3600), 60)
+  .option('--bot-percent <percent>', "the bots' part of the crowd", wholeNumber(0, 100), 5)
+  .option('--seed <number>', 'decides who behaves how', wholeNumber(0, 2 ** 32), 1)
+  .option('--json <file>', 'write the report as JSON')
+  .option('--html <file>', 'write the report as one page with charts')
+  .action(async ({ url, json, html, ...plan }: Options) => {
+    const [{ rehearse }, { reportText }, { reportPage }] = await Promise.all([
+      import('../rehearsal/rehearse.ts'),
+      import('../rehearsal/report.ts'),
+      import('../rehearsal/report-page.ts'),
+    ]);
+    const report = await rehearse(url ? operatorAt({ url }) : await forkThrowaway(), plan, console.error);
+    console.log(reportText(report));
+    if (json) await writeOutput(json, JSON.stringify(report, null, 2));
+    if (html) await writeOutput(html, reportPage(report));
+    process.exitCode = report.passed ? 0 : 1;
+  });
+
+/** In a process of its own, so that the crowd does not take its event loop. It ends with this one. */
+async function forkThrowaway(): Promise<{ url: string; key: string }> {
+  const child = fork(packageFile('dist/cli/throwaway-process.js'));
+  const [target] = await once(child, 'message');
+  child.unref();
+  child.channel?.unref();
+  return target;
+}

@@ -1,0 +1,43 @@
+import { hash } from 'node:crypto';
+
+export interface Plan {
+  buyers: number;
+  stock: number;
+  entry: 'direct' | 'pass' | 'room';
+  /** People arrive over this time. */
+  rushSeconds: number;
+  /** The sale closes after this, if it has not sold out. */
+  maxSeconds: number;
+  botPercent: number;
+  seed: number;
+}
+
+export type Kind = 'person' | 'double-clicker' | 'quitter' | 'non-payer' | 'bot';
+
+export const HOLD_SECONDS = 5;
+export const TURN_SECONDS = 8;
+const BOTS_PER_ADDRESS = 10;
+/** Of those who are not bots. */
+const HABITS: Kind[] = ['double-clicker', 'double-clicker', 'quitter', 'non-payer', ...Array(6).fill('person')];
+
+export interface Role {
+  kind: Kind;
+  address: string;
+  /** From the opening. */
+  arrivesAfterMs: number;
+}
+
+/** The same for the same seed. Bots come first. Half of a room's people are there before the opening. */
+export function roleOf({ buyers, botPercent, rushSeconds, entry, seed }: Plan, index: number): Role {
+  const dice = hash('sha256', `${seed} ${index}`, 'buffer');
+  const rushMs = rushSeconds * 1000;
+  const firstMs = entry === 'room' ? -rushMs / 2 : 0;
+  if (index < Math.round((buyers * botPercent) / 100)) {
+    return { kind: 'bot', address: `bots-${Math.floor(index / BOTS_PER_ADDRESS)}`, arrivesAfterMs: firstMs };
+  }
+  return {
+    kind: HABITS[dice.readUInt16BE(0) % HABITS.length] as Kind,
+    address: `home-${index}`,
+    arrivesAfterMs: firstMs + (dice.readUInt32BE(2) / 2 ** 32) * rushMs,
+  };
+}

@@ -1,0 +1,94 @@
+import { randomBytes, randomUUID } from 'node:crypto';
+import { setTimeout } from 'node:timers/promises';
+import { AdminClient } from '../client/admin.ts';
+import { BuyerClient } from '../client/buyer.ts';
+import { withRetries } from '../client/retry.ts';
+import { ShopClient } from '../client/shop.ts';
+import type { SaleDocument } from '../sale/document.ts';
+import { formatTime } from '../sale/time.ts';
+import { SKU, visit } from './buyer.ts';
+import { HOLD_SECONDS, type Plan, roleOf, TURN_SECONDS } from './plan.ts';
+import { CrowdRecord } from './record.ts';
+import { type Report, reportOf } from './report.ts';
+import { judge } from './verdicts.ts';
+import { Wire } from './wire.ts';
+
+const TOKENS_PER_CALL = 1000;
+/** For every node to hear of the sale. */
+const LEAD_MS = 1500;
+/** Should the rehearsal be cut short, its sale closes by itself this long after its planned end. */
+const JUDGING_MS = 120_000;
+
+/** Creates a sale that only simulated buyers can enter, drives a crowd through it, and judges the result. */
+export async function rehearse(target: { url: string; key: string }, plan: Plan, say: (line: string) => void): Promise<Report> {
+  const { url } = target;
+  const [admin, sale] = [new AdminClient(target), `rehearsal-${randomBytes(4).toString('hex')}`];
+  const tokens = await tokensFor(admin, plan.buyers + 1);
+  const probe = new BuyerClient({ url, sale, token: tokens.pop() });
+  const offsetMs = await probe.clockOffsetMs();
+  const leadMs = LEAD_MS + (plan.entry === 'room' ? plan.rushSeconds * 500 : 0);
+  const opensAt = performance.now() + leadMs;
+  const document = saleOf(plan, Math.round(Date.now() + offsetMs + leadMs));
+  const save = (fields: Partial<SaleDocument>) => withRetries(() => admin.applySale(sale, { ...document, ...fields }));
+  await save({});
+  say(`Rehearsing in the sale ${sale}: ${plan.buyers} buyers, ${plan.stock} units, entry by ${plan.entry}.`);
+
+  const record = new CrowdRecord();
+  const wire = new Wire(url, record);
+  const stage = { url, sale, plan, wire, record, opensAt, shop: new ShopClient(target) };
+  // One each, because adding a listener to a signal walks all that it has.
+  const ends = tokens.map(() => new AbortController());
+  const crowd = Promise.all(ends.map(({ signal }, index) => visit(stage, roleOf(plan, index), tokens[index] as string, signal)));
+  const everyoneLeft = crowd.then(() => true);
+  const [lastArrivalAt, deadline] = [opensAt + plan.rushSeconds * 1000, opensAt + plan.maxSeconds * 1000];
+  try {
+    while (performance.now() < deadline && !(await Promise.race([everyoneLeft, setTimeout(1000, false)]))) {
+      const paid = [...record.wins.values()].filter(({ wasPaid }) => wasPaid).length;
+      const { requests = 0, refusals = 0 } = record.seconds.at(-2) ?? {};
+      say(`${String(record.seconds.length).padStart(4)} s  ${requests} requests/s, ${refusals} refused; ${record.wins.size} won, ${paid} of ${plan.stock} paid`);
+      if (paid >= plan.stock && performance.now() > lastArrivalAt) break;
+    }
+    for (const end of ends) end.abort();
+    await crowd;
+    const measured = reportOf(sale, plan, record);
+
+    say('Checking the promises…');
+    async function canBuy(quantity: number): Promise<boolean> {
+      const items = document.items.map((item) => ({ ...item, limitPerBuyer: quantity }));
+      await save({ entry: 'direct', challenge: 'never', items });
+      await setTimeout(LEAD_MS);
+      const order = await probe.buy({ sku: SKU, key: randomUUID(), quantity, entry: 'direct' }).catch(() => undefined);
+      return order?.state === 'held' && (await probe.cancel(order.id)).state === 'cancelled';
+    }
+    const verdicts = await judge({ admin, sale, stock: plan.stock, record, canBuy });
+    await save({ closesAt: formatTime(Math.round(Date.now() + offsetMs)), items: [] });
+    return { ...measured, verdicts, passed: verdicts.every(({ kept }) => kept) };
+  } finally {
+    wire.close();
+  }
+}
+
+async function tokensFor(admin: AdminClient, total: number): Promise<string[]> {
+  // New buyers each time, because the last rehearsal's bots are still under suspicion.
+  const first = randomBytes(4).readUInt32BE() * 200;
+  const tokens: string[] = [];
+  while (tokens.length < total) {
+    const json = { from: first + tokens.length, count: Math.min(TOKENS_PER_CALL, total - tokens.length) };
+    tokens.push(...(await admin.call<{ tokens: string[] }>('POST', '/v1/admin/simulated-buyers', { json })).tokens);
+  }
+  return tokens;
+}
+
+function saleOf({ entry, stock, maxSeconds }: Plan, opensAt: number): SaleDocument {
+  return {
+    name: 'Rehearsal',
+    rehearsal: true,
+    opensAt: formatTime(opensAt),
+    closesAt: formatTime(opensAt + maxSeconds * 1000 + JUDGING_MS),
+    currency: 'USD',
+    holdSeconds: HOLD_SECONDS,
+    entry,
+    room: { admitPerSecond: Math.min(1_000_000, Math.max(100, stock)), turnSeconds: TURN_SECONDS },
+    items: [{ sku: SKU, name: 'Unit', price: '1.00', stock }],
+  };
+}

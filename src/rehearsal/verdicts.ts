@@ -1,0 +1,95 @@
+import { setTimeout } from 'node:timers/promises';
+import { parse } from 'csv-parse/sync';
+import type { AdminClient } from '../client/admin.ts';
+import { withRetries } from '../client/retry.ts';
+import { messageOf } from '../runtime/errors.ts';
+import type { AuditView } from '../sale/views.ts';
+import { HOLD_SECONDS } from './plan.ts';
+import type { CrowdRecord } from './record.ts';
+
+/** For the last holds to lapse, and for a replica to catch up. */
+const SETTLE_MS = (HOLD_SECONDS + 10) * 1000;
+const REPEATS_AT_ONCE = 20;
+const MAX_REPEATS = 1000;
+
+export interface Verdict {
+  promise: string;
+  kept: boolean;
+  evidence: string;
+}
+
+export interface Evidence {
+  admin: AdminClient;
+  sale: string;
+  stock: number;
+  record: CrowdRecord;
+  /** Buys this many units as a new buyer, and says whether that worked. */
+  canBuy(units: number): Promise<boolean>;
+}
+
+async function onceTrue<Value>(read: () => Promise<Value>, holds: (value: Value) => boolean): Promise<Value> {
+  for (const deadline = performance.now() + SETTLE_MS; ; await setTimeout(250)) {
+    const value = await withRetries(read, { patienceMs: SETTLE_MS });
+    if (holds(value) || performance.now() > deadline) return value;
+  }
+}
+
+const isSettled = ({ balanced, items }: AuditView) => balanced && items.every(({ held, queued }) => held + queued === 0);
+
+/** Compares what the crowd was told with what the deployment has stored. */
+export async function judge({ admin, sale, stock, record, canBuy }: Evidence): Promise<Verdict[]> {
+  const wins = [...record.wins.values()];
+  const audit = await onceTrue(() => admin.audit(sale), isSettled);
+  const { available = 0, held = 0, sold = 0, queued = 0 } = audit.items[0] ?? {};
+  const readRows = async () => {
+    const text = await (await admin.exportOrders(sale)).text();
+    const rows = parse<{ id: string; state: string }>(text, { columns: true, bom: true });
+    return new Map(rows.map(({ id, state }) => [id, state]));
+  };
+  const lostIn = (rows: Map<string, string>) =>
+    wins.filter(({ order, wasPaid }) => (wasPaid ? rows.get(order.id) !== 'paid' : (rows.get(order.id) ?? 'rejected') === 'rejected'));
+  const rows = await onceTrue(readRows, (read) => lostIn(read).length === 0);
+  const rowsIn = (state: string) => [...rows.values()].filter((stored) => stored === state).length;
+
+  const repeated = wins.slice(0, MAX_REPEATS);
+  const mismatches: string[] = [];
+  for (let start = 0; start < repeated.length; start += REPEATS_AT_ONCE) {
+    const repeats = repeated.slice(start, start + REPEATS_AT_ONCE).map(async ({ order, repeat }) => {
+      const again = await repeat().then(({ id }) => id, messageOf);
+      if (again !== order.id) mismatches.push(again);
+    });
+    await Promise.all(repeats);
+  }
+  const isOnSale = available === 0 || (await canBuy(available));
+  const [toldPaid, lost] = [wins.filter(({ wasPaid }) => wasPaid).length, lostIn(rows).length];
+  const unasked = [...rows.keys()].filter((id) => !record.orderIds.has(id)).length;
+  const refused = Object.values(record.refusals).reduce((sum, count) => sum + count, 0);
+
+  return [
+    {
+      promise: 'Never oversold',
+      kept: audit.balanced && available >= 0 && available + held + sold === stock && Math.max(toldPaid, rowsIn('paid')) <= stock,
+      evidence: `Of ${stock} units, ${toldPaid} were answered paid and ${rowsIn('paid')} are stored as paid. ${audit.problems[0] ?? 'The audit balances.'}`,
+    },
+    {
+      promise: 'Never stranded',
+      kept: held + queued === 0 && sold === rowsIn('paid') && isOnSale,
+      evidence: `${sold} sold, ${held + queued} still held or queued, ${available} left${available === 0 ? '' : isOnSale ? ', which a new buyer could buy' : ', which a new buyer could not buy'}.`,
+    },
+    {
+      promise: 'A win is durable',
+      kept: wins.length > 0 && lost === 0,
+      evidence: wins.length > 0 ? `${wins.length} wins were answered; ${lost} are missing from the export.` : 'Nobody won, so nothing was shown.',
+    },
+    {
+      promise: 'A retry is harmless',
+      kept: mismatches.length + record.doubleClicksWithTwoOrders === 0,
+      evidence: `${repeated.length} wins were sent again; ${mismatches.length} gave another answer. ${record.doubleClicksWithTwoOrders} double clicks gave two orders.`,
+    },
+    {
+      promise: 'Losers are free',
+      kept: unasked <= record.uncertainPurchases && rowsIn('rejected') <= stock,
+      evidence: `${refused} refusals, and ${rows.size} rows: ${rowsIn('rejected')} rejected, ${unasked} that no answer named.`,
+    },
+  ];
+}
