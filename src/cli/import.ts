@@ -13,7 +13,11 @@ const fromFile = (command: Command) =>
     .addOption(urlOption());
 const ending = ({ preview }: Options) => (preview ? ' This was a preview: nothing has changed.' : '');
 
-async function importList(sale: Parameters<AdminClient['importList']>[0], file: string, options: Options): Promise<void> {
+async function importList(
+  sale: Parameters<AdminClient['importList']>[0],
+  file: string,
+  options: Options,
+): Promise<void> {
   const { count, countBefore } = await connectAsOperator(options).importList(sale, await readInput(file), options);
   console.log(`${count} buyer(s), in place of ${countBefore ?? 'no list'}.${ending(options)}`);
 }
@@ -24,7 +28,11 @@ export const importFile = new Command('import')
     fromFile(new Command('items').argument('<sale>', "the sale's id"))
       .description('add or update items (columns sku, name, price, stock)')
       .action(async (sale: string, file: string, options: Options) => {
-        const { added, updated, changes } = await connectAsOperator(options).importItems(sale, await readInput(file), options);
+        const { added, updated, changes } = await connectAsOperator(options).importItems(
+          sale,
+          await readInput(file),
+          options,
+        );
         console.log([...changes, `${added} added, ${updated} updated.${ending(options)}`].join('\n'));
       }),
   )

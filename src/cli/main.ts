@@ -10,11 +10,11 @@ import { backup } from './backup.ts';
 import { demo } from './demo.ts';
 import { exportOrders } from './export.ts';
 import { importFile } from './import.ts';
-import { rehearse } from './rehearse.ts';
 import { keys } from './keys.ts';
 import { migrate } from './migrate.ts';
 import { publish } from './publish.ts';
 import { rebuild } from './rebuild.ts';
+import { rehearse } from './rehearse.ts';
 import { serve } from './serve.ts';
 import { token } from './token.ts';
 import { verifyDraw } from './verify-draw.ts';
@@ -27,7 +27,22 @@ const ADVICE: Partial<Record<FlashgateError['code'], string>> = {
 const program = new Command('flashgate')
   .description('A flash-sale service. Settings come from FLASHGATE_* environment variables.')
   .version(packageVersion);
-for (const command of [serve, demo, apply, importFile, exportOrders, audit, rehearse, keys, token, migrate, backup, rebuild, publish, verifyDraw]) {
+for (const command of [
+  serve,
+  demo,
+  apply,
+  importFile,
+  exportOrders,
+  audit,
+  rehearse,
+  keys,
+  token,
+  migrate,
+  backup,
+  rebuild,
+  publish,
+  verifyDraw,
+]) {
   program.addCommand(command.showHelpAfterError('Add --help for usage.'));
 }
 

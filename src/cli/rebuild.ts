@@ -1,8 +1,8 @@
 import { Command } from 'commander';
 import { readConfig } from '../runtime/config.ts';
-import { Meters } from '../runtime/meters.ts';
 import { SetupError } from '../runtime/errors.ts';
 import { createLog } from '../runtime/log.ts';
+import { Meters } from '../runtime/meters.ts';
 
 export const rebuild = new Command('rebuild')
   .description("drop a sale's gate in Redis and mirror it afresh from SQL; needs the cluster's settings")
@@ -20,7 +20,8 @@ export const rebuild = new Command('rebuild')
       config,
       ledgers,
       clock: Date.now,
-      log: createLog('error'), meters: new Meters(),
+      log: createLog('error'),
+      meters: new Meters(),
     });
     await profile.gate?.drop(sale.id);
     await profile.desk.preheat(sale);

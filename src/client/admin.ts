@@ -63,6 +63,10 @@ export class AdminClient {
 
   #signed(call: Call = {}): Call {
     const { key, operator } = this.#options;
-    return { ...call, bearer: key, headers: { ...call.headers, ...(operator && { 'flashgate-operator': encodeURIComponent(operator) }) } };
+    return {
+      ...call,
+      bearer: key,
+      headers: { ...call.headers, ...(operator && { 'flashgate-operator': encodeURIComponent(operator) }) },
+    };
   }
 }

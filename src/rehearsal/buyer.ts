@@ -63,9 +63,12 @@ export async function visit(stage: Stage, role: Role, token: string, signal: Abo
   /** Never backs off, and solves no challenge. */
   async function hammer(): Promise<OrderView> {
     const post = <Result>(route: string, bearer: string) =>
-      requestJson<Result>(connection, 'POST', `/v1/sales/${sale}/${route}`, { bearer, headers: { 'idempotency-key': wish.key } }).catch(ignoreRefusal);
+      requestJson<Result>(connection, 'POST', `/v1/sales/${sale}/${route}`, {
+        bearer,
+        headers: { 'idempotency-key': wish.key },
+      }).catch(ignoreRefusal);
     for (let hasJoined = plan.entry !== 'room'; ; await setTimeout(BOT_PAUSE_MS, undefined, { signal })) {
-      hasJoined ||= (await post('room', token)) !== undefined;
+      if (!hasJoined) hasJoined = (await post('room', token)) !== undefined;
       const bearer = plan.entry === 'direct' ? token : (await post<PassView>('passes', token))?.pass;
       if (bearer && (await post(`items/${SKU}/orders`, bearer))) return client.buy({ ...wish, entry: 'direct' });
     }

@@ -20,6 +20,9 @@ const BOTS_PER_ADDRESS = 10;
 /** Of those who are not bots. */
 const HABITS: Kind[] = ['double-clicker', 'double-clicker', 'quitter', 'non-payer', ...Array(6).fill('person')];
 
+/** Nine in ten of a room's people are there before the opening. */
+export const headStartMs = ({ entry, rushSeconds }: Plan) => (entry === 'room' ? rushSeconds * 900 : 0);
+
 export interface Role {
   kind: Kind;
   address: string;
@@ -27,11 +30,12 @@ export interface Role {
   arrivesAfterMs: number;
 }
 
-/** The same for the same seed. Bots come first. Half of a room's people are there before the opening. */
-export function roleOf({ buyers, botPercent, rushSeconds, entry, seed }: Plan, index: number): Role {
+/** The same for the same seed. Bots come first. */
+export function roleOf(plan: Plan, index: number): Role {
+  const { buyers, botPercent, rushSeconds, seed } = plan;
   const dice = hash('sha256', `${seed} ${index}`, 'buffer');
   const rushMs = rushSeconds * 1000;
-  const firstMs = entry === 'room' ? -rushMs / 2 : 0;
+  const firstMs = -headStartMs(plan);
   if (index < Math.round((buyers * botPercent) / 100)) {
     return { kind: 'bot', address: `bots-${Math.floor(index / BOTS_PER_ADDRESS)}`, arrivesAfterMs: firstMs };
   }

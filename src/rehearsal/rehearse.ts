@@ -7,7 +7,7 @@ import { ShopClient } from '../client/shop.ts';
 import type { SaleDocument } from '../sale/document.ts';
 import { formatTime } from '../sale/time.ts';
 import { SKU, visit } from './buyer.ts';
-import { HOLD_SECONDS, type Plan, roleOf, TURN_SECONDS } from './plan.ts';
+import { HOLD_SECONDS, headStartMs, type Plan, roleOf, TURN_SECONDS } from './plan.ts';
 import { CrowdRecord } from './record.ts';
 import { type Report, reportOf } from './report.ts';
 import { judge } from './verdicts.ts';
@@ -20,13 +20,17 @@ const LEAD_MS = 1500;
 const JUDGING_MS = 120_000;
 
 /** Creates a sale that only simulated buyers can enter, drives a crowd through it, and judges the result. */
-export async function rehearse(target: { url: string; key: string }, plan: Plan, say: (line: string) => void): Promise<Report> {
+export async function rehearse(
+  target: { url: string; key: string },
+  plan: Plan,
+  say: (line: string) => void,
+): Promise<Report> {
   const { url } = target;
   const [admin, sale] = [new AdminClient(target), `rehearsal-${randomBytes(4).toString('hex')}`];
   const tokens = await tokensFor(admin, plan.buyers + 1);
   const probe = new BuyerClient({ url, sale, token: tokens.pop() });
   const offsetMs = await probe.clockOffsetMs();
-  const leadMs = LEAD_MS + (plan.entry === 'room' ? plan.rushSeconds * 500 : 0);
+  const leadMs = LEAD_MS + headStartMs(plan);
   const opensAt = performance.now() + leadMs;
   const document = saleOf(plan, Math.round(Date.now() + offsetMs + leadMs));
   const save = (fields: Partial<SaleDocument>) => withRetries(() => admin.applySale(sale, { ...document, ...fields }));
@@ -38,14 +42,18 @@ export async function rehearse(target: { url: string; key: string }, plan: Plan,
   const stage = { url, sale, plan, wire, record, opensAt, shop: new ShopClient(target) };
   // One each, because adding a listener to a signal walks all that it has.
   const ends = tokens.map(() => new AbortController());
-  const crowd = Promise.all(ends.map(({ signal }, index) => visit(stage, roleOf(plan, index), tokens[index] as string, signal)));
+  const crowd = Promise.all(
+    ends.map(({ signal }, index) => visit(stage, roleOf(plan, index), tokens[index] as string, signal)),
+  );
   const everyoneLeft = crowd.then(() => true);
-  const [lastArrivalAt, deadline] = [opensAt + plan.rushSeconds * 1000, opensAt + plan.maxSeconds * 1000];
+  const [lastArrivalAt, deadline] = [opensAt - headStartMs(plan) + plan.rushSeconds * 1000, opensAt + plan.maxSeconds * 1000];
   try {
     while (performance.now() < deadline && !(await Promise.race([everyoneLeft, setTimeout(1000, false)]))) {
       const paid = [...record.wins.values()].filter(({ wasPaid }) => wasPaid).length;
       const { requests = 0, refusals = 0 } = record.seconds.at(-2) ?? {};
-      say(`${String(record.seconds.length).padStart(4)} s  ${requests} requests/s, ${refusals} refused; ${record.wins.size} won, ${paid} of ${plan.stock} paid`);
+      say(
+        `${String(record.seconds.length).padStart(4)} s  ${requests} requests/s, ${refusals} refused; ${record.wins.size} won, ${paid} of ${plan.stock} paid`,
+      );
       if (paid >= plan.stock && performance.now() > lastArrivalAt) break;
     }
     for (const end of ends) end.abort();

@@ -22,7 +22,8 @@ export function reportPage(report: Report): string {
   const { plan, seconds, verdicts } = report;
   const mark = (isKept: boolean) => (isKept ? 'kept' : 'broken');
   const promises = verdicts.map(
-    ({ promise, kept, evidence }) => `<tr><th>${promise}<td class="${mark(kept)}">${mark(kept)}<td>${escapeHtml(evidence)}`,
+    ({ promise, kept, evidence }) =>
+      `<tr><th>${promise}<td class="${mark(kept)}">${mark(kept)}<td>${escapeHtml(evidence)}`,
   );
   return `<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
@@ -31,10 +32,24 @@ export function reportPage(report: Report): string {
 <p>${report.sale}: ${plan.buyers} buyers over ${plan.rushSeconds} seconds, ${plan.stock} units, entry by ${plan.entry}, seed ${plan.seed}.
 <table>${promises.join('')}</table>
 <h2>Figures</h2>
-<table>${figuresOf(report).map(([name, figure]) => `<tr><th>${name}<td>${escapeHtml(figure)}`).join('')}</table>
-${chart('Requests a second', seconds.map(({ requests }) => requests), '#4666d1')}
-${chart('Refusals a second', seconds.map(({ refusals }) => refusals), '#cf3512')}
-${chart('Orders stored a second', seconds.map(({ orders }) => orders), '#14713d')}
+<table>${figuresOf(report)
+    .map(([name, figure]) => `<tr><th>${name}<td>${escapeHtml(figure)}`)
+    .join('')}</table>
+${chart(
+  'Requests a second',
+  seconds.map(({ requests }) => requests),
+  '#4666d1',
+)}
+${chart(
+  'Refusals a second',
+  seconds.map(({ refusals }) => refusals),
+  '#cf3512',
+)}
+${chart(
+  'Orders stored a second',
+  seconds.map(({ orders }) => orders),
+  '#14713d',
+)}
 </html>
 `;
 }

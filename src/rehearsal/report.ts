@@ -21,7 +21,8 @@ export function reportOf(sale: string, plan: Plan, record: CrowdRecord): Omit<Re
     total: seconds.reduce((sum, second) => sum + second[field], 0),
     peakPerSecond: Math.max(0, ...seconds.map((second) => second[field])),
   });
-  const shareOfBots = (buyers: { kind: string }[]) => buyers.filter(({ kind }) => kind === 'bot').length / (buyers.length || 1);
+  const shareOfBots = (buyers: { kind: string }[]) =>
+    buyers.filter(({ kind }) => kind === 'bot').length / (buyers.length || 1);
   const latency = [...record.latency].map(([step, times]) => [
     step,
     { count: times.count, p50: times.percentile(50), p99: times.percentile(99), max: times.max },
@@ -61,7 +62,9 @@ export function reportText(report: Report): string {
   return [
     ...figuresOf(report).map(([name, figure]) => name.padEnd(20) + figure),
     '',
-    ...report.verdicts.map(({ promise, kept, evidence }) => `${kept ? 'kept  ' : 'BROKEN'}  ${promise.padEnd(21)}${evidence}`),
+    ...report.verdicts.map(
+      ({ promise, kept, evidence }) => `${kept ? 'kept  ' : 'BROKEN'}  ${promise.padEnd(21)}${evidence}`,
+    ),
     '',
     conclusionOf(report),
   ].join('\n');

@@ -34,7 +34,8 @@ async function onceTrue<Value>(read: () => Promise<Value>, holds: (value: Value)
   }
 }
 
-const isSettled = ({ balanced, items }: AuditView) => balanced && items.every(({ held, queued }) => held + queued === 0);
+const isSettled = ({ balanced, items }: AuditView) =>
+  balanced && items.every(({ held, queued }) => held + queued === 0);
 
 /** Compares what the crowd was told with what the deployment has stored. */
 export async function judge({ admin, sale, stock, record, canBuy }: Evidence): Promise<Verdict[]> {
@@ -47,7 +48,9 @@ export async function judge({ admin, sale, stock, record, canBuy }: Evidence): P
     return new Map(rows.map(({ id, state }) => [id, state]));
   };
   const lostIn = (rows: Map<string, string>) =>
-    wins.filter(({ order, wasPaid }) => (wasPaid ? rows.get(order.id) !== 'paid' : (rows.get(order.id) ?? 'rejected') === 'rejected'));
+    wins.filter(({ order, wasPaid }) =>
+      wasPaid ? rows.get(order.id) !== 'paid' : (rows.get(order.id) ?? 'rejected') === 'rejected',
+    );
   const rows = await onceTrue(readRows, (read) => lostIn(read).length === 0);
   const rowsIn = (state: string) => [...rows.values()].filter((stored) => stored === state).length;
 
@@ -68,7 +71,11 @@ export async function judge({ admin, sale, stock, record, canBuy }: Evidence): P
   return [
     {
       promise: 'Never oversold',
-      kept: audit.balanced && available >= 0 && available + held + sold === stock && Math.max(toldPaid, rowsIn('paid')) <= stock,
+      kept:
+        audit.balanced &&
+        available >= 0 &&
+        available + held + sold === stock &&
+        Math.max(toldPaid, rowsIn('paid')) <= stock,
       evidence: `Of ${stock} units, ${toldPaid} were answered paid and ${rowsIn('paid')} are stored as paid. ${audit.problems[0] ?? 'The audit balances.'}`,
     },
     {
@@ -79,7 +86,10 @@ export async function judge({ admin, sale, stock, record, canBuy }: Evidence): P
     {
       promise: 'A win is durable',
       kept: wins.length > 0 && lost === 0,
-      evidence: wins.length > 0 ? `${wins.length} wins were answered; ${lost} are missing from the export.` : 'Nobody won, so nothing was shown.',
+      evidence:
+        wins.length > 0
+          ? `${wins.length} wins were answered; ${lost} are missing from the export.`
+          : 'Nobody won, so nothing was shown.',
     },
     {
       promise: 'A retry is harmless',

@@ -16,7 +16,11 @@ export class Wire {
 
   constructor(url: string, record: CrowdRecord) {
     this.#transport = url.startsWith('https:') ? https : http;
-    this.#agent = new this.#transport.Agent({ keepAlive: true, maxSockets: MAX_CONNECTIONS, maxFreeSockets: MAX_CONNECTIONS });
+    this.#agent = new this.#transport.Agent({
+      keepAlive: true,
+      maxSockets: MAX_CONNECTIONS,
+      maxFreeSockets: MAX_CONNECTIONS,
+    });
     this.#record = record;
   }
 
@@ -28,7 +32,11 @@ export class Wire {
       dueAt = undefined;
       const step = stepOf(url);
       const answer = await this.#send(url, init ?? {}, address).catch(() => undefined);
-      const refusal = !answer ? 'no_answer' : answer.status < 400 ? undefined : (answer.body?.code ?? `http_${answer.status}`);
+      const refusal = !answer
+        ? 'no_answer'
+        : answer.status < 400
+          ? undefined
+          : (answer.body?.code ?? `http_${answer.status}`);
       this.#record.answered(step, performance.now() - since, refusal);
       if (step === 'orders' && answer?.body?.id) this.#record.orderIds.add(answer.body.id);
       if (step === 'orders' && (answer?.status ?? 500) >= 500) this.#record.uncertainPurchases++;
@@ -46,8 +54,15 @@ export class Wire {
   async #send(url: string, { method, headers, body }: RequestInit, address: string) {
     const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
       const all = { ...(headers as Record<string, string>), 'flashgate-simulated-address': address };
-      const request = this.#transport.request(url, { method, headers: all, agent: this.#agent, timeout: TIMEOUT_MS }, resolve);
-      request.on('timeout', () => request.destroy()).on('error', reject).end(body);
+      const request = this.#transport.request(
+        url,
+        { method, headers: all, agent: this.#agent, timeout: TIMEOUT_MS },
+        resolve,
+      );
+      request
+        .on('timeout', () => request.destroy())
+        .on('error', reject)
+        .end(body);
     });
     let text = '';
     for await (const chunk of response.setEncoding('utf8')) text += chunk;

@@ -21,7 +21,10 @@ test.each([
   ['UTF-16 with a BOM', Buffer.from(`\ufeff${CLEAN}`, 'utf16le')],
   ['GBK, named', GBK, '?charset=gbk'],
   ['semicolons and decimal commas', 'SKU;Name;Price;Stock\r\n007;手机;1.999,50;1 200\r\n'],
-  ['a title, empty rows and Chinese headers', '双十一,,,\n\n货号,商品名称,价格（元）,库存\n,,,\n007,手机,"￥1,999.50","1,200"\n\n'],
+  [
+    'a title, empty rows and Chinese headers',
+    '双十一,,,\n\n货号,商品名称,价格（元）,库存\n,,,\n007,手机,"￥1,999.50","1,200"\n\n',
+  ],
 ])('an item file with %s gives the same items', async (_name, file, query = '') => {
   const sale = await flashgate.createSale({ items: [] });
   expect((await sale.upload('POST', `items.csv${query}`, file)).body).toMatchObject({ added: 1, updated: 0 });
@@ -61,7 +64,9 @@ test('importing again restores no stock and keeps absent columns; a preview chan
 test('a file past the limit is refused before it is read', async () => {
   const sale = await flashgate.createSale();
   const headers = { 'content-type': 'text/csv', 'content-length': 10_000_001 };
-  expect((await flashgate.admin('POST', `/sales/${sale.id}/items.csv`, undefined, { headers, body: 'sku' })).status).toBe(413);
+  expect(
+    (await flashgate.admin('POST', `/sales/${sale.id}/items.csv`, undefined, { headers, body: 'sku' })).status,
+  ).toBe(413);
 });
 
 test('a list cell that a spreadsheet has rounded is refused with its row', async () => {
@@ -86,7 +91,10 @@ test('the command line imports and exports', async () => {
   const [sale, file] = [await flashgate.createSale(), join(tempFolder('files'), 'file.csv')];
   const run = (...args) => cli([...args, '--url', flashgate.urls[0]], KEYS);
   writeFileSync(file, GBK);
-  expect(await run('import', 'items', sale.id, file)).toMatchObject({ code: 1, output: expect.stringContaining('--charset gbk') });
+  expect(await run('import', 'items', sale.id, file)).toMatchObject({
+    code: 1,
+    output: expect.stringContaining('--charset gbk'),
+  });
   expect((await run('import', 'items', sale.id, file, '--charset', 'gbk')).output).toContain('1 added');
   writeFileSync(file, 'buyer\nann');
   expect((await run('import', 'allow-list', sale.id, file)).output).toContain('1 buyer');

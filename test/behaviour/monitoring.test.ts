@@ -27,19 +27,25 @@ test('the live view and the metrics count every node, and a refusal writes no lo
   const lines = () => flashgate.apis.flatMap((node) => node.process.output.split('\n')).length;
   const linesBefore = lines();
   await inParallel(200, 10, (index) => sale.buy(`late-${index}`));
-  await expect.poll(() => read('/live')).toMatchObject({
-    nodes: flashgate.nodes.map(() => ({ isUnderPressure: false })),
-    purchases: { total: 203 },
-    refusals: [{ code: 'sold_out', total: 200 }],
-  });
+  await expect
+    .poll(() => read('/live'))
+    .toMatchObject({
+      nodes: flashgate.nodes.map(() => ({ isUnderPressure: false })),
+      purchases: { total: 203 },
+      refusals: [{ code: 'sold_out', total: 200 }],
+    });
   expect(lines()).toBe(linesBefore);
-  expect((await read(`/sales/${sale.id}/live`)).items).toEqual([{ sku: 'phone', stock: 3, free: 0, queued: 0, held: 3, sold: 0 }]);
+  expect((await read(`/sales/${sale.id}/live`)).items).toEqual([
+    { sku: 'phone', stock: 3, free: 0, queued: 0, held: 3, sold: 0 },
+  ]);
 
   const scrape = (node, bearer) => http('GET', `${node.url}/metrics`, { bearer });
   const pages = await Promise.all(flashgate.nodes.map(async (node) => (await scrape(node, METRICS_KEY)).text));
   const soldOut = pages.map((page) => Number(/orders",outcome="sold_out"} (\d+)/.exec(page)?.[1] ?? 0));
   expect(soldOut.reduce((sum, count) => sum + count)).toBe(200);
-  await expect.poll(async () => (await scrape(flashgate.nodes[0], METRICS_KEY)).text).toContain(`flashgate_units{sale="${sale.id}",state="held"} 3`);
+  await expect
+    .poll(async () => (await scrape(flashgate.nodes[0], METRICS_KEY)).text)
+    .toContain(`flashgate_units{sale="${sale.id}",state="held"} 3`);
   expect((await scrape(flashgate.nodes.at(-1), KEYS.FLASHGATE_SHOP_KEY)).status).toBe(401);
   expect((await flashgate.call('GET', '/v1/admin/live', { bearer: METRICS_KEY })).status).toBe(401);
 });
@@ -50,10 +56,16 @@ test('the action log says who changed what, and an order has its history', async
   await flashgate.admin('PUT', `/sales/${sale.id}`, { ...sale.document, holdSeconds: 600 }, { headers });
   const order = await sale.win('ann');
   await flashgate.shop('POST', `${order.id}/claim`, { buyer: 'ann', reference: 'cart-1' });
-  await flashgate.call('POST', `/v1/shop/orders/${order.id}/pay`, { bearer: KEYS.FLASHGATE_ADMIN_KEY, json: { reference: 'bank-9' } });
+  await flashgate.call('POST', `/v1/shop/orders/${order.id}/pay`, {
+    bearer: KEYS.FLASHGATE_ADMIN_KEY,
+    json: { reference: 'bank-9' },
+  });
 
   const [payment, edit] = (await read('/actions')).actions;
-  expect(payment).toMatchObject({ request: `POST /v1/shop/orders/${order.id}/pay`, changes: ['{"reference":"bank-9"}'] });
+  expect(payment).toMatchObject({
+    request: `POST /v1/shop/orders/${order.id}/pay`,
+    changes: ['{"reference":"bank-9"}'],
+  });
   expect(edit).toMatchObject({ operator: '夜班', address: '127.0.0.1', changes: ['holdSeconds: 900 → 600'] });
   expect(flashgate.apis.map((node) => node.process.output).join()).toContain('"requestId":"edit-17"');
   const { history } = await read(`/orders/${order.id}/history`);

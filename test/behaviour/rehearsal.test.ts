@@ -13,11 +13,17 @@ const shop = await useServer(async (request, response) => {
   events.push(JSON.parse(await buffer(request)));
   response.end();
 });
-const flashgate = await useFlashgate({ FLASHGATE_WEBHOOK_URL: shop.url, FLASHGATE_WEBHOOK_SECRET: WEBHOOK_SECRET }, { guards: 'default' });
+const flashgate = await useFlashgate(
+  { FLASHGATE_WEBHOOK_URL: shop.url, FLASHGATE_WEBHOOK_SECRET: WEBHOOK_SECRET },
+  { guards: 'default' },
+);
 
 async function rehearse(url, flags) {
   const [json, html] = ['report.json', 'report.html'].map((name) => join(tempFolder('report'), name));
-  const run = await cli(['rehearse', '--url', url, '--rush-seconds', '1', '--json', json, '--html', html, ...flags.split(' ')], KEYS);
+  const run = await cli(
+    ['rehearse', '--url', url, '--rush-seconds', '1', '--json', json, '--html', html, ...flags.split(' ')],
+    KEYS,
+  );
   return { ...run, report: JSON.parse(readFileSync(json, 'utf8')), page: readFileSync(html, 'utf8') };
 }
 
@@ -36,11 +42,18 @@ test.concurrent('the verdict fails against a deployment that tells losers that t
   let lies = 0;
   const liar = await useServer(async (request, response) => {
     const { host: _host, ...headers } = request.headers;
-    const answer = await http(request.method, flashgate.urls[0] + request.url, { headers, body: await buffer(request) });
+    const answer = await http(request.method, flashgate.urls[0] + request.url, {
+      headers,
+      body: await buffer(request),
+    });
     const [sale] = /rehearsal-\w+/.exec(request.url) ?? [];
     const isFake = request.url.includes('.fake');
-    const lie = isFake ? { state: 'paid' } : answer.body.code === 'sold_out' && { id: `${sale}.fake${lies++}`, state: 'held' };
-    response.writeHead(lie ? 200 : answer.status, { 'content-type': lie ? 'application/json' : answer.headers['content-type'] });
+    const lie = isFake
+      ? { state: 'paid' }
+      : answer.body.code === 'sold_out' && { id: `${sale}.fake${lies++}`, state: 'held' };
+    response.writeHead(lie ? 200 : answer.status, {
+      'content-type': lie ? 'application/json' : answer.headers['content-type'],
+    });
     response.end(lie ? JSON.stringify(lie) : answer.bytes);
   });
   const { code, report } = await rehearse(liar.url, '--buyers 40 --stock 5 --entry direct --bot-percent 0');

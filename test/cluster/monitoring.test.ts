@@ -19,7 +19,11 @@ test('the alert rules and the dashboard pass promtool, and name only metrics tha
   const dashboard = JSON.parse(readFileSync('deploy/monitoring/dashboard.json', 'utf8'));
   const queries = dashboard.panels.flatMap(({ targets }) => targets.map(({ expr }) => expr));
   const rules = queries.map((expr, index) => ({ record: `panel_${index}`, expr }));
-  const check = ['-c', 'printf %s "$0" | promtool check rules /dev/stdin', JSON.stringify({ groups: [{ name: 'dashboard', rules }] })];
+  const check = [
+    '-c',
+    'printf %s "$0" | promtool check rules /dev/stdin',
+    JSON.stringify({ groups: [{ name: 'dashboard', rules }] }),
+  ];
   expect(await mustRun('sh', check)).toContain('SUCCESS');
 
   const { text } = await http('GET', `${cluster.urls[0]}/metrics`, { bearer: KEYS.FLASHGATE_ADMIN_KEY });
@@ -37,6 +41,10 @@ test('with every worker gone, an API node raises the backlog alert', async () =>
 });
 
 test('counters that disagree with the orders, and a dead letter, each raise an alert', async () => {
-  await query(cluster.databaseUrl, 'UPDATE items SET sold = sold + 1', "INSERT INTO dead_letters VALUES ('a', 1, '{}')");
+  await query(
+    cluster.databaseUrl,
+    'UPDATE items SET sold = sold + 1',
+    "INSERT INTO dead_letters VALUES ('a', 1, '{}')",
+  );
   await expect.poll(alerts, { timeout: 60_000 }).toEqual(expect.arrayContaining(['drift', 'dead_letters']));
 });

@@ -18,12 +18,18 @@ export async function useBrowser() {
     context.setDefaultTimeout(30_000);
     context.on('weberror', (error) => faults.push(error.error().message));
     context.on('console', (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()));
-    context.on('dialog', (dialog) => (dialog.type() === 'confirm' ? dialog.accept() : faults.push(dialog.message())));
+    context.on('dialog', (dialog) => {
+  if (dialog.type() === 'alert') faults.push(dialog.message());
+  page.questions.push(dialog.message());
+  return page.answer === false ? dialog.dismiss() : dialog.accept(page.answer);
+});
     onTestFinished(async () => {
       await context.close();
       expect(faults).toEqual([]);
     });
-    return context.newPage();
+    // A dialog gets the page's `answer`: its text, or false to dismiss it.
+    const page = Object.assign(await context.newPage(), { questions: [], answer: undefined });
+    return page;
   };
 }
 

@@ -52,12 +52,9 @@ export async function startSentinel() {
     call: async (...args) => (await primary()).call(...args),
     async failOver() {
       const before = await primary();
-      await until(
-        'Sentinel to start a failover',
-        async () => (await sentinel.call('sentinel', 'failover', 'main')) === 'OK',
-        60_000,
-      );
-      await until('the primary to change', async () => (await primary()) !== before);
+      // Sentinel gives a failover up if the replica is slow, and refuses another while one runs.
+      const hasChanged = async () => (await primary()) !== before || !(await sentinel.call('sentinel', 'failover', 'main'));
+      await until('the primary to change', hasChanged, 60_000);
     },
     stop: () => Promise.all([sentinel, ...servers].map((server) => server.stop())),
   };

@@ -1,0 +1,126 @@
+import { text } from 'node:stream/consumers';
+import { expect, test } from 'vitest';
+import { DESKTOP, photograph, press, sees, useBrowser } from '../support/browser.js';
+import { outcome } from '../support/driver.js';
+import { cli, KEYS } from '../support/flashgate.js';
+import { useServer, WEBHOOK_SECRET } from '../support/loopback.js';
+import { useFlashgate } from '../support/profile.js';
+
+const shop = await useServer((_request, response) => response.end());
+const flashgate = await useFlashgate({ FLASHGATE_WEBHOOK_URL: shop.url, FLASHGATE_WEBHOOK_SECRET: WEBHOOK_SECRET }, { guards: 'default' });
+const newPage = await useBrowser();
+const shoot = (page, name) => photograph(page, `console-${name}`, { desktop: DESKTOP });
+const follow = (page, name) => page.getByRole('link', { name, exact: true }).first().click();
+const fill = (page, label, value) => page.getByLabel(label, { exact: true }).fill(value);
+const card = (page, name) => page.getByRole('region', { name, exact: true });
+const csv = (content) => ({ name: 'file.csv', mimeType: 'text/csv', buffer: Buffer.from(content) });
+
+async function signIn() {
+  const page = await newPage({ viewport: DESKTOP, timezoneId: 'Asia/Shanghai' });
+  await page.goto(`${flashgate.urls[0]}/admin`);
+  await fill(page, 'Admin key', 'wrong');
+  await press(page, 'Sign in');
+  await sees(page, 'That is not the admin key.');
+  await shoot(page, 'sign-in');
+  await fill(page, 'Admin key', KEYS.FLASHGATE_ADMIN_KEY);
+  await fill(page, 'Your name, for the action log', 'night shift');
+  await press(page, 'Sign in');
+  return page;
+}
+
+test('an operator runs a sale from its creation to its export', async () => {
+  const page = await signIn();
+  await follow(page, 'New sale');
+  const typed = { Id: 'drop', Name: 'Midnight <b>drop</b>', 'Currency, such as USD': 'cny', Opens: '2020-01-01T00:00', Closes: '2099-01-01T02:00' };
+  for (const [label, value] of Object.entries(typed)) await fill(page, label, value);
+  await page.getByLabel('Entry', { exact: true }).selectOption('direct');
+  await shoot(page, 'new');
+  await press(page, 'Save');
+
+  const items = card(page, 'Import items');
+  await items.getByLabel('CSV file').setInputFiles(csv('货号;名称;价格;库存\nphone;手机;1999,00;1\ncase;Case;19,90;5'));
+  await press(items, 'Preview');
+  await sees(items, '2 to add');
+  await shoot(page, 'files');
+  await press(items, 'Import');
+  await sees(items, 'Imported.');
+  await flashgate.agreeOn('/sales/drop');
+  expect((await flashgate.admin('GET', '/sales/drop')).body).toMatchObject({ opensAt: '2019-12-31T16:00:00.000Z', entry: 'direct' });
+  const sale = flashgate.handleOf('drop');
+  const order = await sale.win('<i>ann</i>');
+
+  await follow(page, 'Live');
+  page.answer = false;
+  await press(page, 'Pause');
+  expect([page.questions.length, (await sale.status()).state]).toEqual([1, 'open']);
+  page.answer = '3';
+  await press(page, 'Pause');
+  await expect.poll(async () => outcome(await sale.buy('bob'))).toBe('paused');
+  await press(page, 'Resume');
+  await press(page, 'Add stock');
+  await expect.poll(async () => (await sale.audit()).items[0]).toMatchObject({ stock: 4, available: 3 });
+
+  await follow(page, 'Settings');
+  await fill(page, 'Price 2', '9.9');
+  await press(page, 'Save');
+  await sees(page, 'Saved.');
+  await shoot(page, 'settings');
+  await flashgate.agreeOn('/sales/drop');
+  expect((await flashgate.admin('GET', '/sales/drop')).body.items).toMatchObject([{ stock: 4 }, { price: '9.90' }]);
+
+  await follow(page, 'Orders');
+  page.answer = 'bank-1';
+  await press(page, 'Mark paid');
+  await sees(page, '<i>ann</i>: Paid');
+  await press(page, 'History');
+  await sees(page, 'Paid · operator');
+  await shoot(page, 'orders');
+
+  await follow(page, 'Files');
+  const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Download for Excel')]);
+  expect(await text(await download.createReadStream())).toContain(`${order.id},phone,<i>ann</i>,1,1999.00,paid`);
+
+  await follow(page, 'Deliveries');
+  await sees(page, 'order.paid');
+  await shoot(page, 'deliveries');
+  await follow(page, 'Action log');
+  await sees(page, 'phone stock: 1 → 4');
+  await sees(page, 'night shift');
+  await shoot(page, 'log');
+});
+
+test('a rehearsal moves the charts', async () => {
+  const page = await signIn();
+  const crowd = process.env.SCREENSHOTS ? '--buyers 1500 --stock 300 --max-seconds 25' : '--buyers 200 --stock 40 --max-seconds 6';
+  const running = cli(['rehearse', '--url', flashgate.urls[0], ...crowd.split(' ')], KEYS);
+  await follow(page, 'Rehearsal');
+  const stock = card(page, 'Stock');
+  await sees(stock, 'Paid 0');
+  const drawing = () => stock.locator('canvas').evaluate((canvas) => canvas.toDataURL());
+  const before = await drawing();
+  await sees(card(page, 'Traffic a second, all sales'), /Requests [1-9]/);
+  await sees(stock, /Paid [1-9]/);
+  expect(await drawing()).not.toBe(before);
+  expect((await running).code).toBe(0);
+  await shoot(page, 'live');
+  await follow(page, 'Sales');
+  await sees(page, 'Closed');
+  await shoot(page, 'sales');
+});
+
+test('rules and the block list are edited', async () => {
+  const page = await signIn();
+  await follow(page, 'Rules and block list');
+  await fill(page, 'Limit 2', '250');
+  await press(page, 'Remove');
+  await press(page, 'Save');
+  await sees(page, 'Saved.');
+  await flashgate.agreeOn('/rules');
+  expect((await flashgate.admin('GET', '/rules')).body.rules[0]).toMatchObject({ on: 'orders', per: 'ip', limit: 250 });
+  await fill(page, 'Buyer', 'scalper');
+  await press(page, 'Add');
+  await sees(page, 'Buyers listed: 1');
+  await shoot(page, 'rules');
+  await press(page, 'Take off');
+  await sees(page, 'scalper: not listed');
+});

@@ -1,0 +1,50 @@
+import { createContext } from 'preact';
+import { useContext, useEffect, useState } from 'preact/hooks';
+import type { AdminClient } from '../../src/client/admin.ts';
+
+export const Admin = createContext<AdminClient | undefined>(undefined);
+export const useAdmin = () => useContext(Admin) as AdminClient;
+
+export interface Result {
+  error?: Error;
+  message?: string;
+}
+
+/** A route's answer, read again `everyMs` after each one, and at `reload`. With no route it keeps what it has. */
+export function useRead<Data>(route: string | undefined, everyMs?: number) {
+  const admin = useAdmin();
+  const [state, setState] = useState<Result & { data?: Data }>({});
+  const [reloads, setReloads] = useState(0);
+  useEffect(() => {
+    let [isWanted, timer] = [true, 0];
+    async function read(from: string) {
+      const next = await admin.call<Data>('GET', from).then((data) => ({ data, error: undefined }), (error: Error) => ({ error }));
+      if (!isWanted) return;
+      setState((before) => ({ ...before, ...next }));
+      if (everyMs) timer = window.setTimeout(() => read(from), everyMs);
+    }
+    if (route) void read(route);
+    return () => {
+      isWanted = false;
+      clearTimeout(timer);
+    };
+  }, [admin, route, everyMs, reloads]);
+  return { ...state, reload: () => setReloads((count) => count + 1) };
+}
+
+/** Runs one change at a time, and keeps how it ended. With a `question`, it asks first. */
+export function useAction(afterwards?: () => void) {
+  const [state, setState] = useState<Result & { isBusy?: boolean }>({});
+  async function run(work: () => Promise<unknown>, question?: string): Promise<void> {
+    if (state.isBusy || (question && !confirm(question))) return;
+    setState({ isBusy: true });
+    try {
+      const result = await work();
+      setState({ message: typeof result === 'string' ? result : undefined });
+      afterwards?.();
+    } catch (error) {
+      setState({ error: error as Error });
+    }
+  }
+  return { ...state, run };
+}

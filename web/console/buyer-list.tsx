@@ -1,0 +1,39 @@
+import { listRoute, type UploadOptions } from '../../src/client/admin.ts';
+import type { ListView } from '../../src/sale/admin-views.ts';
+import { useAction, useAdmin, useRead } from './api.ts';
+import { Upload } from './files.tsx';
+import { Button, Card, Field, Form, Outcome } from './parts.tsx';
+import { useWords } from './words.ts';
+
+/** A sale's allow-list or, with no sale, the block list. */
+export function BuyerList({ sale }: { sale: string | undefined }) {
+  const [t, admin, route] = [useWords(), useAdmin(), listRoute(sale)];
+  const list = useRead<ListView>(route);
+  const [action, count] = [useAction(list.reload), list.data?.count ?? null];
+
+  async function send(file: File, options: UploadOptions) {
+    const { count, countBefore } = await admin.importList(sale, file, options);
+    return [`${t.listCount(countBefore)} → ${t.listCount(count)}`];
+  }
+  const onEntry = ({ buyer = '', method = 'GET' }: Record<string, string>) =>
+    action.run(async () => {
+      const { listed } = await admin.call<{ listed: boolean }>(method, `${route}/${encodeURIComponent(buyer.trim())}`);
+      return `${buyer}: ${listed ? t.listed : t.notListed}`;
+    }, method === 'PUT' && sale && count === null ? t.ask.startAllowList : undefined);
+
+  return (
+    <Card title={sale ? t.allowList : t.blockList}>
+      <p class="actions">
+        {t.listCount(count)}
+        {count !== null && <Button onClick={() => action.run(() => admin.call('DELETE', route), t.ask.removeList)}>{t.removeList}</Button>}
+      </p>
+      <p class="fine">{t.listColumns}</p>
+      <Upload send={send} onDone={list.reload} />
+      <Form onSubmit={onEntry}>
+        <Field label={t.buyer} name="buyer" required />
+        {Object.entries(t.entryActions).map(([method, name]) => <button key={method} type="submit" name="method" value={method}>{name}</button>)}
+      </Form>
+      <Outcome of={action} />
+    </Card>
+  );
+}

@@ -1,0 +1,96 @@
+import type { ComponentChildren } from 'preact';
+import { useState } from 'preact/hooks';
+import { codeOf } from '../../src/client/retry.ts';
+import type { Result } from './api.ts';
+import { useWords } from './words.ts';
+
+export function Card({ title, children }: { title: string; children: ComponentChildren }) {
+  return <section class="card" aria-label={title}><h2>{title}</h2>{children}</section>;
+}
+
+export function Tabs({ base, current, names }: { base: string; current: string; names: Record<string, string> }) {
+  return (
+    <nav>
+      {Object.entries(names).map(([id, name]) => (
+        <a key={id} href={base + id} aria-current={id === current ? 'page' : undefined}>{name}</a>
+      ))}
+    </nav>
+  );
+}
+
+/** `keys` are for rows that hold fields and can be removed. */
+export function Table({ heads, rows, keys }: { heads: string[]; rows: ComponentChildren[][] | undefined; keys?: number[] }) {
+  const t = useWords();
+  if (!rows?.length) return <p class="fine">{rows ? t.nothing : '…'}</p>;
+  return (
+    <div class="scroll">
+      <table>
+        <thead><tr>{heads.map((head) => <th key={head}>{head}</th>)}</tr></thead>
+        <tbody>{rows.map((cells, row) => <tr key={keys?.[row] ?? row}>{cells.map((cell, column) => <td key={column}>{cell}</td>)}</tr>)}</tbody>
+      </table>
+    </div>
+  );
+}
+
+export function Form({ onSubmit, children }: { onSubmit(values: Record<string, string>): unknown; children: ComponentChildren }) {
+  return (
+    <form
+      onSubmit={(event) => {
+        event.preventDefault();
+        onSubmit(Object.fromEntries(new FormData(event.currentTarget, event.submitter)) as Record<string, string>);
+      }}
+    >
+      {children}
+    </form>
+  );
+}
+
+interface FieldProps {
+  label: string;
+  name: string;
+  /** What it starts with. */
+  first?: string | number | undefined;
+  type?: 'number' | 'password' | 'url' | 'datetime-local' | 'prose';
+  /** Values and their names. */
+  choices?: Record<string, string>;
+  required?: boolean;
+  /** In a table, whose head says it already. */
+  isLabelHidden?: boolean;
+}
+
+export function Field({ label, name, first = '', type, choices, required, isLabelHidden }: FieldProps) {
+  const shared = { name, required, 'aria-label': label };
+  const [chosen, setChosen] = useState(String(first || Object.keys(choices ?? {})[0]));
+  const control = choices ? (
+    <select {...shared} value={chosen} onChange={(event) => setChosen(event.currentTarget.value)}>
+      {Object.entries(choices).map(([value, text]) => (
+        <option key={value} value={value}>{text}</option>
+      ))}
+    </select>
+  ) : type === 'prose' ? (
+    <textarea {...shared} defaultValue={String(first)} />
+  ) : (
+    <input {...shared} type={type as 'number'} step={type === 'number' ? 'any' : 1} defaultValue={String(first)} />
+  );
+  // biome-ignore lint/a11y/noLabelWithoutControl: the control is inside
+  return isLabelHidden ? control : <label class={type}>{label}{control}</label>;
+}
+
+export function Button({ onClick, children }: { onClick(): unknown; children: ComponentChildren }) {
+  return <button type="button" onClick={onClick}>{children}</button>;
+}
+
+export function Outcome({ of: { error, message } }: { of: Result }) {
+  const t = useWords();
+  if (error) return <p class="alert" role="alert">{t.errors[codeOf(error) ?? ''] ?? `${t.refused} ${error.message}`}</p>;
+  return message ? <p class="done" role="status">{message}</p> : null;
+}
+
+export function Badge({ state }: { state: string }) {
+  return <span class={`badge ${state}`}>{useWords().states[state] ?? state}</span>;
+}
+
+export function When({ time }: { time: string }) {
+  const options = { dateStyle: 'medium', timeStyle: 'long', hourCycle: 'h23' } as const;
+  return <time dateTime={time}>{new Date(time).toLocaleString(useWords().locale, options)}</time>;
+}

@@ -1,0 +1,41 @@
+import type { LiveSale, LiveView } from '../../src/sale/admin-views.ts';
+import type { StoredSale } from '../../src/sale/document.ts';
+import { useAction, useAdmin, useRead } from './api.ts';
+import { BuyerList } from './buyer-list.tsx';
+import { ItemImport, OrderExport } from './files.tsx';
+import { Live } from './live.tsx';
+import { Orders } from './orders.tsx';
+import { Badge, Button, Outcome, Tabs, When } from './parts.tsx';
+import { SaleForm } from './sale-form.tsx';
+import { useWords } from './words.ts';
+
+export function SaleView({ id, tab, live }: { id: string; tab: string; live: LiveView | undefined }) {
+  const [t, admin, route] = [useWords(), useAdmin(), `/v1/admin/sales/${id}`];
+  const stored = useRead<StoredSale>(route, 3000);
+  const counts = useRead<LiveSale>(`${route}/live`, 1000);
+  const reload = () => [stored, counts].map((read) => read.reload());
+  const action = useAction(reload);
+  const sale = stored.data;
+  if (!sale) return <Outcome of={stored} />;
+  return (
+    <>
+      <div class="title">
+        <h1>{sale.name}</h1>
+        {counts.data && <Badge state={counts.data.state} />}
+        <span class="fine"><When time={sale.opensAt} /> – <When time={sale.closesAt} /></span>
+        <a href={`/s/${id}`}>{t.buyersPage}</a>
+        {sale.paused ? (
+          <Button onClick={() => action.run(() => admin.call('POST', `${route}/resume`))}>{t.resume}</Button>
+        ) : (
+          <Button onClick={() => action.run(() => admin.call('POST', `${route}/pause`), t.ask.pause)}>{t.pause}</Button>
+        )}
+      </div>
+      <Outcome of={action} />
+      <Tabs base={`#/sales/${id}/`} current={tab} names={t.tabs} />
+      {tab === 'live' && live && counts.data && <Live id={id} live={live} counts={counts.data} onChange={reload} />}
+      {tab === 'orders' && <Orders sale={id} />}
+      {tab === 'files' && <><ItemImport sale={id} onDone={reload} /><BuyerList sale={id} /><OrderExport sale={id} /></>}
+      {tab === 'edit' && <SaleForm sale={sale} onSaved={reload} />}
+    </>
+  );
+}
