@@ -46,7 +46,10 @@ export async function rehearse(
     ends.map(({ signal }, index) => visit(stage, roleOf(plan, index), tokens[index] as string, signal)),
   );
   const everyoneLeft = crowd.then(() => true);
-  const [lastArrivalAt, deadline] = [opensAt - headStartMs(plan) + plan.rushSeconds * 1000, opensAt + plan.maxSeconds * 1000];
+  const [lastArrivalAt, deadline] = [
+    opensAt - headStartMs(plan) + plan.rushSeconds * 1000,
+    opensAt + plan.maxSeconds * 1000,
+  ];
   try {
     while (performance.now() < deadline && !(await Promise.race([everyoneLeft, setTimeout(1000, false)]))) {
       const paid = [...record.wins.values()].filter(({ wasPaid }) => wasPaid).length;

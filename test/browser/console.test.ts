@@ -7,7 +7,10 @@ import { useServer, WEBHOOK_SECRET } from '../support/loopback.js';
 import { useFlashgate } from '../support/profile.js';
 
 const shop = await useServer((_request, response) => response.end());
-const flashgate = await useFlashgate({ FLASHGATE_WEBHOOK_URL: shop.url, FLASHGATE_WEBHOOK_SECRET: WEBHOOK_SECRET }, { guards: 'default' });
+const flashgate = await useFlashgate(
+  { FLASHGATE_WEBHOOK_URL: shop.url, FLASHGATE_WEBHOOK_SECRET: WEBHOOK_SECRET },
+  { guards: 'default' },
+);
 const newPage = await useBrowser();
 const shoot = (page, name) => photograph(page, `console-${name}`, { desktop: DESKTOP });
 const follow = (page, name) => page.getByRole('link', { name, exact: true }).first().click();
@@ -31,7 +34,13 @@ async function signIn() {
 test('an operator runs a sale from its creation to its export', async () => {
   const page = await signIn();
   await follow(page, 'New sale');
-  const typed = { Id: 'drop', Name: 'Midnight <b>drop</b>', 'Currency, such as USD': 'cny', Opens: '2020-01-01T00:00', Closes: '2099-01-01T02:00' };
+  const typed = {
+    Id: 'drop',
+    Name: 'Midnight <b>drop</b>',
+    'Currency, such as USD': 'cny',
+    Opens: '2020-01-01T00:00',
+    Closes: '2099-01-01T02:00',
+  };
   for (const [label, value] of Object.entries(typed)) await fill(page, label, value);
   await page.getByLabel('Entry', { exact: true }).selectOption('direct');
   await shoot(page, 'new');
@@ -45,7 +54,10 @@ test('an operator runs a sale from its creation to its export', async () => {
   await press(items, 'Import');
   await sees(items, 'Imported.');
   await flashgate.agreeOn('/sales/drop');
-  expect((await flashgate.admin('GET', '/sales/drop')).body).toMatchObject({ opensAt: '2019-12-31T16:00:00.000Z', entry: 'direct' });
+  expect((await flashgate.admin('GET', '/sales/drop')).body).toMatchObject({
+    opensAt: '2019-12-31T16:00:00.000Z',
+    entry: 'direct',
+  });
   const sale = flashgate.handleOf('drop');
   const order = await sale.win('<i>ann</i>');
 
@@ -91,7 +103,9 @@ test('an operator runs a sale from its creation to its export', async () => {
 
 test('a rehearsal moves the charts', async () => {
   const page = await signIn();
-  const crowd = process.env.SCREENSHOTS ? '--buyers 1500 --stock 300 --max-seconds 25' : '--buyers 200 --stock 40 --max-seconds 6';
+  const crowd = process.env.SCREENSHOTS
+    ? '--buyers 1500 --stock 300 --max-seconds 25'
+    : '--buyers 200 --stock 40 --max-seconds 6';
   const running = cli(['rehearse', '--url', flashgate.urls[0], ...crowd.split(' ')], KEYS);
   await follow(page, 'Rehearsal');
   const stock = card(page, 'Stock');

@@ -123,7 +123,12 @@ test('rebuild mends a gate that is ahead of the ledger', async () => {
   const sale = await flashgate.createSale({ stock: 1 });
   await sale.win('ann');
   const ofSale = `saleKey = (SELECT k FROM (SELECT saleKey k FROM sales WHERE id = '${sale.id}') s)`;
-  const undo = ['DELETE FROM orders', 'DELETE FROM outbox', 'UPDATE items SET held = 0', 'UPDATE sales SET revision = 1, orderCount = 0'];
+  const undo = [
+    'DELETE FROM orders',
+    'DELETE FROM outbox',
+    'UPDATE items SET held = 0',
+    'UPDATE sales SET revision = 1, orderCount = 0',
+  ];
   await query(databaseUrl, ...undo.map((statement) => `${statement} WHERE ${ofSale}`));
   expect((await sale.audit()).problems.join()).toContain('flashgate rebuild');
   expect(await cli(['rebuild', sale.id], workers[0].env)).toMatchObject({ code: 0 });

@@ -19,10 +19,10 @@ export async function useBrowser() {
     context.on('weberror', (error) => faults.push(error.error().message));
     context.on('console', (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()));
     context.on('dialog', (dialog) => {
-  if (dialog.type() === 'alert') faults.push(dialog.message());
-  page.questions.push(dialog.message());
-  return page.answer === false ? dialog.dismiss() : dialog.accept(page.answer);
-});
+      if (dialog.type() === 'alert') faults.push(dialog.message());
+      page.questions.push(dialog.message());
+      return page.answer === false ? dialog.dismiss() : dialog.accept(page.answer);
+    });
     onTestFinished(async () => {
       await context.close();
       expect(faults).toEqual([]);

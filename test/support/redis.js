@@ -53,7 +53,8 @@ export async function startSentinel() {
     async failOver() {
       const before = await primary();
       // Sentinel gives a failover up if the replica is slow, and refuses another while one runs.
-      const hasChanged = async () => (await primary()) !== before || !(await sentinel.call('sentinel', 'failover', 'main'));
+      const hasChanged = async () =>
+        (await primary()) !== before || !(await sentinel.call('sentinel', 'failover', 'main'));
       await until('the primary to change', hasChanged, 60_000);
     },
     stop: () => Promise.all([sentinel, ...servers].map((server) => server.stop())),

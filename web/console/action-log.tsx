@@ -16,11 +16,21 @@ export function ActionLog() {
         heads={[t.time, t.who, t.what]}
         rows={log.data?.actions.map(({ at, operator, address, request, changes }) => [
           <When time={at} />,
-          <>{operator}<small>{address}</small></>,
-          <>{request}{changes.length > 0 && <pre>{changes.join('\n')}</pre>}</>,
+          <>
+            {operator}
+            <small>{address}</small>
+          </>,
+          <>
+            {request}
+            {changes.length > 0 && <pre>{changes.join('\n')}</pre>}
+          </>,
         ])}
       />
-      {last && <p><Button onClick={() => setBefore(last.at)}>{t.older}</Button></p>}
+      {last && (
+        <p>
+          <Button onClick={() => setBefore(last.at)}>{t.older}</Button>
+        </p>
+      )}
     </Card>
   );
 }

@@ -18,7 +18,10 @@ export function useRead<Data>(route: string | undefined, everyMs?: number) {
   useEffect(() => {
     let [isWanted, timer] = [true, 0];
     async function read(from: string) {
-      const next = await admin.call<Data>('GET', from).then((data) => ({ data, error: undefined }), (error: Error) => ({ error }));
+      const next = await admin.call<Data>('GET', from).then(
+        (data) => ({ data, error: undefined }),
+        (error: Error) => ({ error }),
+      );
       if (!isWanted) return;
       setState((before) => ({ ...before, ...next }));
       if (everyMs) timer = window.setTimeout(() => read(from), everyMs);

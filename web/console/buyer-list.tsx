@@ -16,22 +16,36 @@ export function BuyerList({ sale }: { sale: string | undefined }) {
     return [`${t.listCount(countBefore)} → ${t.listCount(count)}`];
   }
   const onEntry = ({ buyer = '', method = 'GET' }: Record<string, string>) =>
-    action.run(async () => {
-      const { listed } = await admin.call<{ listed: boolean }>(method, `${route}/${encodeURIComponent(buyer.trim())}`);
-      return `${buyer}: ${listed ? t.listed : t.notListed}`;
-    }, method === 'PUT' && sale && count === null ? t.ask.startAllowList : undefined);
+    action.run(
+      async () => {
+        const { listed } = await admin.call<{ listed: boolean }>(
+          method,
+          `${route}/${encodeURIComponent(buyer.trim())}`,
+        );
+        return `${buyer}: ${listed ? t.listed : t.notListed}`;
+      },
+      method === 'PUT' && sale && count === null ? t.ask.startAllowList : undefined,
+    );
 
   return (
     <Card title={sale ? t.allowList : t.blockList}>
       <p class="actions">
         {t.listCount(count)}
-        {count !== null && <Button onClick={() => action.run(() => admin.call('DELETE', route), t.ask.removeList)}>{t.removeList}</Button>}
+        {count !== null && (
+          <Button onClick={() => action.run(() => admin.call('DELETE', route), t.ask.removeList)}>
+            {t.removeList}
+          </Button>
+        )}
       </p>
       <p class="fine">{t.listColumns}</p>
       <Upload send={send} onDone={list.reload} />
       <Form onSubmit={onEntry}>
         <Field label={t.buyer} name="buyer" required />
-        {Object.entries(t.entryActions).map(([method, name]) => <button key={method} type="submit" name="method" value={method}>{name}</button>)}
+        {Object.entries(t.entryActions).map(([method, name]) => (
+          <button key={method} type="submit" name="method" value={method}>
+            {name}
+          </button>
+        ))}
       </Form>
       <Outcome of={action} />
     </Card>

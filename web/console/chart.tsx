@@ -8,14 +8,23 @@ const COLOURS = ['#4c74e6', '#e0512b', '#d79a12', '#1f9d5b'];
 const AXIS = { stroke: '#85868f', grid: { stroke: '#85868f26', width: 1 }, ticks: { show: false } };
 
 /** Adds `values` as a point whenever `tick` changes. */
-export function Chart({ title, values, tick }: { title: string; values: Record<string, number | null>; tick: unknown }) {
+export function Chart({
+  title,
+  values,
+  tick,
+}: {
+  title: string;
+  values: Record<string, number | null>;
+  tick: unknown;
+}) {
   const [box, plot] = [useRef<HTMLDivElement>(null), useRef<Plot>(null)];
   const labels = Object.keys(values);
   const columns = useRef<(number | null)[][]>([[], ...labels.map(() => [])]);
 
   useEffect(() => {
     const element = box.current as HTMLDivElement;
-    const clockTimes = (_plot: Plot, seconds: number[]) => seconds.map((at) => new Date(at * 1000).toTimeString().slice(0, 8));
+    const clockTimes = (_plot: Plot, seconds: number[]) =>
+      seconds.map((at) => new Date(at * 1000).toTimeString().slice(0, 8));
     const options: Plot.Options = {
       width: element.clientWidth,
       height: HEIGHT,
@@ -25,7 +34,10 @@ export function Chart({ title, values, tick }: { title: string; values: Record<s
         x: { range: (_plot, first, last) => [Math.min(first, last - 30), last] },
         y: { range: (_plot, _least, most) => [0, Math.max(5, most ?? 0) * 1.1] },
       },
-      axes: [{ ...AXIS, values: clockTimes, space: 80, size: 28 }, { ...AXIS, size: 60 }],
+      axes: [
+        { ...AXIS, values: clockTimes, space: 80, size: 28 },
+        { ...AXIS, size: 60 },
+      ],
       series: [{}, ...labels.map((_label, index) => ({ stroke: COLOURS[index], width: 2, points: { show: false } }))],
     };
     const made = new Plot(options, columns.current as Plot.AlignedData, element);
@@ -49,7 +61,10 @@ export function Chart({ title, values, tick }: { title: string; values: Record<s
       <div ref={box} class="plot" />
       <p class="legend">
         {labels.map((label, index) => (
-          <span key={label}><i style={{ background: COLOURS[index] }} />{label} <b>{values[label]?.toLocaleString() ?? '–'}</b></span>
+          <span key={label}>
+            <i style={{ background: COLOURS[index] }} />
+            {label} <b>{values[label]?.toLocaleString() ?? '–'}</b>
+          </span>
         ))}
       </p>
     </Card>

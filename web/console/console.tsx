@@ -32,11 +32,23 @@ export function Console() {
   return (
     <Words.Provider value={WORDS[language]}>
       <header>
-        <a href="#/sales" class="brand">Flashgate</a>
+        <a href="#/sales" class="brand">
+          Flashgate
+        </a>
         <LanguageSwitch language={language} onChoose={setLanguage} />
-        {admin && <button type="button" class="link" onClick={() => signIn(undefined)}>{WORDS[language].signOut}</button>}
+        {admin && (
+          <button type="button" class="link" onClick={() => signIn(undefined)}>
+            {WORDS[language].signOut}
+          </button>
+        )}
       </header>
-      {admin ? <Admin.Provider value={admin}><Sections /></Admin.Provider> : <SignIn onDone={signIn} />}
+      {admin ? (
+        <Admin.Provider value={admin}>
+          <Sections />
+        </Admin.Provider>
+      ) : (
+        <SignIn onDone={signIn} />
+      )}
     </Words.Provider>
   );
 }
@@ -54,7 +66,9 @@ function SignIn({ onDone }: { onDone(credentials: Credentials): void }) {
       <Form onSubmit={submit}>
         <Field label={t.adminKey} name="key" type="password" required />
         <Field label={t.yourName} name="operator" />
-        <button type="submit" class="main">{t.signIn}</button>
+        <button type="submit" class="main">
+          {t.signIn}
+        </button>
       </Form>
       <Outcome of={action} />
     </main>
@@ -80,11 +94,18 @@ function Sections() {
       <Tabs base="#/" current={section === 'new' ? 'sales' : section} names={t.sections} />
       <Outcome of={live} />
       {live.data?.alerts.map(({ kind, subject, detail }) => (
-        <p key={kind + subject} class="alert" role="alert" title={detail}>{t.alerts[kind]} {subject}</p>
+        <p key={kind + subject} class="alert" role="alert" title={detail}>
+          {t.alerts[kind]} {subject}
+        </p>
       ))}
       {section === 'sales' && (sale ? <SaleView key={sale} id={sale} tab={tab} live={live.data} /> : <Sales />)}
       {section === 'new' && <SaleForm sale={undefined} onSaved={(id) => location.assign(`#/sales/${id}/files`)} />}
-      {section === 'traffic' && <><Rules /><BuyerList sale={undefined} /></>}
+      {section === 'traffic' && (
+        <>
+          <Rules />
+          <BuyerList sale={undefined} />
+        </>
+      )}
       {section === 'deliveries' && <Deliveries />}
       {section === 'log' && <ActionLog />}
     </main>

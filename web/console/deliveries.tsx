@@ -9,25 +9,40 @@ export function Deliveries() {
   const letters = useRead<{ deadLetters: DeadLetter[] }>('/v1/admin/dead-letters', 5000);
   const deliveries = useRead<{ deliveries: Delivery[] }>('/v1/admin/deliveries', 5000);
   const action = useAction(() => [letters, deliveries].map((read) => read.reload()));
-  const replay = (id?: string) => action.run(() => admin.call('POST', '/v1/admin/deliveries/replay', { json: { id } }), t.ask.replay);
+  const replay = (id?: string) =>
+    action.run(() => admin.call('POST', '/v1/admin/deliveries/replay', { json: { id } }), t.ask.replay);
   return (
     <>
       <Outcome of={action} />
       <Card title={t.deadLetters}>
         <Table
           heads={[t.time, t.fields.id, t.buyer, t.reason]}
-          rows={letters.data?.deadLetters.map(({ at, sale, order, buyer, cause }) => [<When time={at} />, order ?? sale, buyer, cause])}
+          rows={letters.data?.deadLetters.map(({ at, sale, order, buyer, cause }) => [
+            <When time={at} />,
+            order ?? sale,
+            buyer,
+            cause,
+          ])}
         />
         {Boolean(letters.data?.deadLetters.length) && (
-          <p><Button onClick={() => action.run(() => admin.call('DELETE', '/v1/admin/dead-letters'), t.ask.dismiss)}>{t.dismiss}</Button></p>
+          <p>
+            <Button onClick={() => action.run(() => admin.call('DELETE', '/v1/admin/dead-letters'), t.ask.dismiss)}>
+              {t.dismiss}
+            </Button>
+          </p>
         )}
       </Card>
       <Card title={t.webhooks}>
-        <p><Button onClick={() => replay()}>{t.replayFailed}</Button></p>
+        <p>
+          <Button onClick={() => replay()}>{t.replayFailed}</Button>
+        </p>
         <Table
           heads={[t.event, t.state, t.attempts, t.result, t.time, '']}
           rows={deliveries.data?.deliveries.map(({ id, type, order, state, attempts, result, at }) => [
-            <>{type}<small>{order}</small></>,
+            <>
+              {type}
+              <small>{order}</small>
+            </>,
             <Badge state={state} />,
             attempts,
             result,

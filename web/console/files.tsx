@@ -31,14 +31,19 @@ export function Upload({ send, onDone }: UploadProps) {
   return (
     <>
       <Form onSubmit={showPreview}>
-        <label>{t.file}<input type="file" name="file" required onChange={() => setPreview(undefined)} /></label>
+        <label>
+          {t.file}
+          <input type="file" name="file" required onChange={() => setPreview(undefined)} />
+        </label>
         <Field label={t.charset} name="charset" choices={CHARSETS} />
         <button type="submit">{t.preview}</button>
       </Form>
       {preview && (
         <div class="preview">
           <pre>{preview.lines.join('\n')}</pre>
-          <button type="button" class="main" onClick={() => action.run(importFile)}>{t.import}</button>
+          <button type="button" class="main" onClick={() => action.run(importFile)}>
+            {t.import}
+          </button>
         </div>
       )}
       <Outcome of={action} />
@@ -52,7 +57,12 @@ export function ItemImport({ sale, onDone }: { sale: string; onDone(): void }) {
     const { added, updated, changes } = await admin.importItems(sale, file, options);
     return [t.itemCounts(added, updated), ...changes];
   }
-  return <Card title={t.importItems}><p class="fine">{t.itemColumns}</p><Upload send={send} onDone={onDone} /></Card>;
+  return (
+    <Card title={t.importItems}>
+      <p class="fine">{t.itemColumns}</p>
+      <Upload send={send} onDone={onDone} />
+    </Card>
+  );
 }
 
 export function OrderExport({ sale }: { sale: string }) {
@@ -64,7 +74,9 @@ export function OrderExport({ sale }: { sale: string }) {
   }
   return (
     <Card title={t.exportOrders}>
-      <p><Button onClick={() => action.run(download)}>{action.isBusy ? '…' : t.download}</Button></p>
+      <p>
+        <Button onClick={() => action.run(download)}>{action.isBusy ? '…' : t.download}</Button>
+      </p>
       <Outcome of={action} />
     </Card>
   );

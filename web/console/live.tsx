@@ -9,7 +9,17 @@ import { useWords } from './words.ts';
 const AUDIT_EVERY_MS = 15_000;
 const UNITS = ['free', 'queued', 'held', 'sold'] as const;
 
-export function Live({ id, live, counts, onChange }: { id: string; live: LiveView; counts: LiveSale; onChange(): void }) {
+export function Live({
+  id,
+  live,
+  counts,
+  onChange,
+}: {
+  id: string;
+  live: LiveView;
+  counts: LiveSale;
+  onChange(): void;
+}) {
   const [t, route] = [useWords(), `/v1/admin/sales/${id}`];
   const isForced = useRead<{ essentialOnly: boolean }>('/v1/admin/mode', AUDIT_EVERY_MS).data?.essentialOnly ?? true;
   // An audit reads every order, so it gives way.
@@ -26,25 +36,51 @@ export function Live({ id, live, counts, onChange }: { id: string; live: LiveVie
     [t.backlog]: live.backlogSeconds?.toFixed(1) ?? '–',
     [t.audit]: audit ? (audit.balanced ? t.balanced : t.unbalanced) : '–',
   };
-  const traffic = { [t.requests]: live.requests.perSecond, [t.refusals]: refused('perSecond'), [t.purchases]: live.purchases.perSecond };
+  const traffic = {
+    [t.requests]: live.requests.perSecond,
+    [t.refusals]: refused('perSecond'),
+    [t.purchases]: live.purchases.perSecond,
+  };
   return (
     <>
       <dl class="figures">
-        {Object.entries(figures).map(([name, figure]) => <div key={name} class="card"><dt>{name}</dt><dd>{figure.toLocaleString()}</dd></div>)}
+        {Object.entries(figures).map(([name, figure]) => (
+          <div key={name} class="card">
+            <dt>{name}</dt>
+            <dd>{figure.toLocaleString()}</dd>
+          </div>
+        ))}
       </dl>
-      {audit?.problems.map((problem) => <p key={problem} class="alert">{problem}</p>)}
+      {audit?.problems.map((problem) => (
+        <p key={problem} class="alert">
+          {problem}
+        </p>
+      ))}
       <div class="grid">
         <Chart title={t.trafficChart} tick={live} values={traffic} />
-        <Chart title={t.stockChart} tick={live} values={Object.fromEntries(UNITS.map((unit) => [t.units[unit], total(unit)]))} />
+        <Chart
+          title={t.stockChart}
+          tick={live}
+          values={Object.fromEntries(UNITS.map((unit) => [t.units[unit], total(unit)]))}
+        />
         <Chart title={t.latencyChart} tick={live} values={live.latencyMs} />
         <Card title={t.refusals}>
-          <Table heads={[t.reason, t.perSecond, t.total]} rows={live.refusals.map(({ code, perSecond, total }) => [code, perSecond, total.toLocaleString()])} />
+          <Table
+            heads={[t.reason, t.perSecond, t.total]}
+            rows={live.refusals.map(({ code, perSecond, total }) => [code, perSecond, total.toLocaleString()])}
+          />
         </Card>
         <Card title={t.nodes}>
-          <Table heads={[t.fields.name, t.role, t.state]} rows={live.nodes.map((node) => [node.name, node.role, node.isUnderPressure ? t.shedding : t.normal])} />
+          <Table
+            heads={[t.fields.name, t.role, t.state]}
+            rows={live.nodes.map((node) => [node.name, node.role, node.isUnderPressure ? t.shedding : t.normal])}
+          />
         </Card>
         <Card title={t.hotKeys}>
-          <Table heads={[t.fields.id, t.perSecond]} rows={live.hotKeys.map(({ key, readsPerSecond }) => [key, readsPerSecond])} />
+          <Table
+            heads={[t.fields.id, t.perSecond]}
+            rows={live.hotKeys.map(({ key, readsPerSecond }) => [key, readsPerSecond])}
+          />
         </Card>
       </div>
       <Stock id={id} items={counts.items} onChange={onChange} />
@@ -59,7 +95,9 @@ function Stock({ id, items, onChange }: { id: string; items: LiveSale['items']; 
     if (!units) return;
     if (!/^-?\d+$/.test(units)) throw new Error(t.wholeNumber);
     const { paused: _paused, ...sale } = await admin.call<StoredSale>('GET', `/v1/admin/sales/${id}`);
-    const changed = sale.items.filter((item) => item.sku === sku).map((item) => ({ ...item, stock: item.stock + Number(units) }));
+    const changed = sale.items
+      .filter((item) => item.sku === sku)
+      .map((item) => ({ ...item, stock: item.stock + Number(units) }));
     await admin.applySale(id, { ...sale, items: changed });
   }
   return (

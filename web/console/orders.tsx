@@ -11,7 +11,9 @@ export function Orders({ sale }: { sale: string }) {
   const [t, admin] = [useWords(), useAdmin()];
   const [search, setSearch] = useState<Record<string, string | undefined>>({});
   const [opened, setOpened] = useState<string>();
-  const query = new URLSearchParams(Object.entries(search).flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : [])));
+  const query = new URLSearchParams(
+    Object.entries(search).flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : [])),
+  );
   const page = useRead<OrderPage>(`/v1/admin/sales/${sale}/orders?${query}`);
   const action = useAction(page.reload);
 
@@ -25,10 +27,14 @@ export function Orders({ sale }: { sale: string }) {
     <span class="actions">
       {['held', 'expired'].includes(order.state) && <Button onClick={() => markPaid(order)}>{t.markPaid}</Button>}
       {['held', 'paid'].includes(order.state) && (
-        <Button onClick={() => action.run(() => settle(order, 'cancel'), t.ask.cancel(order.buyer))}>{t.cancelOrder}</Button>
+        <Button onClick={() => action.run(() => settle(order, 'cancel'), t.ask.cancel(order.buyer))}>
+          {t.cancelOrder}
+        </Button>
       )}
       {order.state === 'refund_due' && (
-        <Button onClick={() => action.run(() => settle(order, 'refunded'), t.ask.refunded(order.buyer))}>{t.markRefunded}</Button>
+        <Button onClick={() => action.run(() => settle(order, 'refunded'), t.ask.refunded(order.buyer))}>
+          {t.markRefunded}
+        </Button>
       )}
       <Button onClick={() => setOpened(opened === order.id ? undefined : order.id)}>{t.history}</Button>
     </span>
@@ -38,7 +44,11 @@ export function Orders({ sale }: { sale: string }) {
     <Card title={t.tabs.orders}>
       <Form onSubmit={(values) => [setSearch(values), page.reload()]}>
         <Field label={t.searchFor} name="q" />
-        <Field label={t.state} name="state" choices={{ '': t.any, ...Object.fromEntries(STATES.map((state) => [state, t.states[state] ?? state])) }} />
+        <Field
+          label={t.state}
+          name="state"
+          choices={{ '': t.any, ...Object.fromEntries(STATES.map((state) => [state, t.states[state] ?? state])) }}
+        />
         <button type="submit">{t.search}</button>
       </Form>
       <Outcome of={action} />
@@ -46,15 +56,26 @@ export function Orders({ sale }: { sale: string }) {
       <Table
         heads={[t.buyer, t.itemFields.sku, t.amount, t.state, t.time, '']}
         rows={page.data?.orders.map((order) => [
-          <>{order.buyer}<small>{order.id}</small>{opened === order.id && <History key={order.version} id={order.id} />}</>,
+          <>
+            {order.buyer}
+            <small>{order.id}</small>
+            {opened === order.id && <History key={order.version} id={order.id} />}
+          </>,
           `${order.sku} × ${order.quantity}`,
           `${order.total} ${order.currency}`,
-          <><Badge state={order.state} /><small>{order.paymentReference ?? order.reason}</small></>,
+          <>
+            <Badge state={order.state} />
+            <small>{order.paymentReference ?? order.reason}</small>
+          </>,
           <When time={order.createdAt} />,
           actionsFor(order),
         ])}
       />
-      {page.data?.next && <p><Button onClick={() => setSearch({ ...search, before: page.data?.next })}>{t.older}</Button></p>}
+      {page.data?.next && (
+        <p>
+          <Button onClick={() => setSearch({ ...search, before: page.data?.next })}>{t.older}</Button>
+        </p>
+      )}
     </Card>
   );
 }
@@ -64,7 +85,11 @@ function History({ id }: { id: string }) {
   const steps = useRead<{ history: OrderStep[] }>(`/v1/admin/orders/${id}/history`).data?.history;
   return (
     <ol class="fine">
-      {steps?.map(({ version, state, by, at }) => <li key={version}>{t.states[state]} · {t.actors[by]} · <When time={at} /></li>)}
+      {steps?.map(({ version, state, by, at }) => (
+        <li key={version}>
+          {t.states[state]} · {t.actors[by]} · <When time={at} />
+        </li>
+      ))}
     </ol>
   );
 }

@@ -5,34 +5,69 @@ import type { Result } from './api.ts';
 import { useWords } from './words.ts';
 
 export function Card({ title, children }: { title: string; children: ComponentChildren }) {
-  return <section class="card" aria-label={title}><h2>{title}</h2>{children}</section>;
+  return (
+    <section class="card" aria-label={title}>
+      <h2>{title}</h2>
+      {children}
+    </section>
+  );
 }
 
 export function Tabs({ base, current, names }: { base: string; current: string; names: Record<string, string> }) {
   return (
     <nav>
       {Object.entries(names).map(([id, name]) => (
-        <a key={id} href={base + id} aria-current={id === current ? 'page' : undefined}>{name}</a>
+        <a key={id} href={base + id} aria-current={id === current ? 'page' : undefined}>
+          {name}
+        </a>
       ))}
     </nav>
   );
 }
 
 /** `keys` are for rows that hold fields and can be removed. */
-export function Table({ heads, rows, keys }: { heads: string[]; rows: ComponentChildren[][] | undefined; keys?: number[] }) {
+export function Table({
+  heads,
+  rows,
+  keys,
+}: {
+  heads: string[];
+  rows: ComponentChildren[][] | undefined;
+  keys?: number[];
+}) {
   const t = useWords();
   if (!rows?.length) return <p class="fine">{rows ? t.nothing : '…'}</p>;
   return (
     <div class="scroll">
       <table>
-        <thead><tr>{heads.map((head) => <th key={head}>{head}</th>)}</tr></thead>
-        <tbody>{rows.map((cells, row) => <tr key={keys?.[row] ?? row}>{cells.map((cell, column) => <td key={column}>{cell}</td>)}</tr>)}</tbody>
+        <thead>
+          <tr>
+            {heads.map((head) => (
+              <th key={head}>{head}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((cells, row) => (
+            <tr key={keys?.[row] ?? row}>
+              {cells.map((cell, column) => (
+                <td key={column}>{cell}</td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
       </table>
     </div>
   );
 }
 
-export function Form({ onSubmit, children }: { onSubmit(values: Record<string, string>): unknown; children: ComponentChildren }) {
+export function Form({
+  onSubmit,
+  children,
+}: {
+  onSubmit(values: Record<string, string>): unknown;
+  children: ComponentChildren;
+}) {
   return (
     <form
       onSubmit={(event) => {
@@ -64,7 +99,9 @@ export function Field({ label, name, first = '', type, choices, required, isLabe
   const control = choices ? (
     <select {...shared} value={chosen} onChange={(event) => setChosen(event.currentTarget.value)}>
       {Object.entries(choices).map(([value, text]) => (
-        <option key={value} value={value}>{text}</option>
+        <option key={value} value={value}>
+          {text}
+        </option>
       ))}
     </select>
   ) : type === 'prose' ? (
@@ -73,17 +110,37 @@ export function Field({ label, name, first = '', type, choices, required, isLabe
     <input {...shared} type={type as 'number'} step={type === 'number' ? 'any' : 1} defaultValue={String(first)} />
   );
   // biome-ignore lint/a11y/noLabelWithoutControl: the control is inside
-  return isLabelHidden ? control : <label class={type}>{label}{control}</label>;
+  return isLabelHidden ? (
+    control
+  ) : (
+    <label class={type}>
+      {label}
+      {control}
+    </label>
+  );
 }
 
 export function Button({ onClick, children }: { onClick(): unknown; children: ComponentChildren }) {
-  return <button type="button" onClick={onClick}>{children}</button>;
+  return (
+    <button type="button" onClick={onClick}>
+      {children}
+    </button>
+  );
 }
 
 export function Outcome({ of: { error, message } }: { of: Result }) {
   const t = useWords();
-  if (error) return <p class="alert" role="alert">{t.errors[codeOf(error) ?? ''] ?? `${t.refused} ${error.message}`}</p>;
-  return message ? <p class="done" role="status">{message}</p> : null;
+  if (error)
+    return (
+      <p class="alert" role="alert">
+        {t.errors[codeOf(error) ?? ''] ?? `${t.refused} ${error.message}`}
+      </p>
+    );
+  return message ? (
+    <p class="done" role="status">
+      {message}
+    </p>
+  ) : null;
 }
 
 export function Badge({ state }: { state: string }) {

@@ -21,7 +21,14 @@ export function Rules() {
       <Card title={t.mode}>
         <p class="fine">{t.modeHint}</p>
         <p>
-          <Button onClick={() => action.run(() => admin.call('PUT', '/v1/admin/mode', { json: { essentialOnly } }), essentialOnly ? t.ask.mode : undefined)}>
+          <Button
+            onClick={() =>
+              action.run(
+                () => admin.call('PUT', '/v1/admin/mode', { json: { essentialOnly } }),
+                essentialOnly ? t.ask.mode : undefined,
+              )
+            }
+          >
             {essentialOnly ? t.turnOn : t.turnOff}
           </Button>
         </p>
@@ -42,7 +49,9 @@ function RuleForm({ first }: { first: Rule[] }) {
         FIELDS.map((name) => [name, values[`${key}.${name}`]] as const)
           .filter(([, text]) => text)
           .map(([name, text]) => [name, NUMBERS.includes(name) ? Number(text) : text]);
-      await admin.call('PUT', '/v1/admin/rules', { json: { rules: rows.map(({ key }) => Object.fromEntries(ruleAt(key))) } });
+      await admin.call('PUT', '/v1/admin/rules', {
+        json: { rules: rows.map(({ key }) => Object.fromEntries(ruleAt(key))) },
+      });
       return t.saved;
     }, t.ask.rules);
 
@@ -55,14 +64,24 @@ function RuleForm({ first }: { first: Rule[] }) {
             keys={rows.map(({ key }) => key)}
             rows={rows.map(({ rule, key }) => [
               ...FIELDS.map((name) => (
-                <Field label={`${t.ruleFields[name]} ${key + 1}`} name={`${key}.${name}`} first={rule[name]} choices={choices[name]} isLabelHidden />
+                <Field
+                  label={`${t.ruleFields[name]} ${key + 1}`}
+                  name={`${key}.${name}`}
+                  first={rule[name]}
+                  choices={choices[name]}
+                  isLabelHidden
+                />
               )),
               <Button onClick={() => setRows(rows.filter((row) => row.key !== key))}>{t.remove}</Button>,
             ])}
           />
         </div>
-        <Button onClick={() => setRows([...rows, { rule: NEW_RULE, key: (rows.at(-1)?.key ?? -1) + 1 }])}>{t.addRule}</Button>
-        <button type="submit" class="main">{t.save}</button>
+        <Button onClick={() => setRows([...rows, { rule: NEW_RULE, key: (rows.at(-1)?.key ?? -1) + 1 }])}>
+          {t.addRule}
+        </Button>
+        <button type="submit" class="main">
+          {t.save}
+        </button>
       </Form>
       <Outcome of={action} />
     </Card>

@@ -18,7 +18,9 @@ const MAX_ITEMS_SHOWN = 100;
 
 /** The fields that are filled in. An empty one takes the server's default. */
 function pick(values: Values, names: readonly string[], read: (text: string) => unknown, prefix = '') {
-  return Object.fromEntries(names.flatMap((name) => (values[prefix + name] ? [[name, read(String(values[prefix + name]).trim())]] : [])));
+  return Object.fromEntries(
+    names.flatMap((name) => (values[prefix + name] ? [[name, read(String(values[prefix + name]).trim())]] : [])),
+  );
 }
 
 function documentOf(values: Values, rows: Partial<ItemDocument>[]): SaleDocument {
@@ -50,17 +52,29 @@ export function SaleForm({ sale: latest, onSaved }: { sale: StoredSale | undefin
   const field = (name: keyof typeof t.fields) => ({ name, label: t.fields[name] });
 
   const save = (values: Values) =>
-    action.run(async () => {
-      const id = sale?.id ?? String(values.id).trim();
-      const isTaken = !sale && (await admin.call('GET', `/v1/admin/sales/${encodeURIComponent(id)}`).catch(() => false));
-      if (isTaken) throw new Error(t.idTaken);
-      setRows(rowsOf(await admin.applySale(id, { ...documentOf(values, rows), rehearsal: sale?.rehearsal })));
-      onSaved(id);
-      return t.saved;
-    }, latest && Date.parse(latest.opensAt) < Date.now() ? t.ask.editOpen : undefined);
+    action.run(
+      async () => {
+        const id = sale?.id ?? String(values.id).trim();
+        const isTaken =
+          !sale && (await admin.call('GET', `/v1/admin/sales/${encodeURIComponent(id)}`).catch(() => false));
+        if (isTaken) throw new Error(t.idTaken);
+        setRows(rowsOf(await admin.applySale(id, { ...documentOf(values, rows), rehearsal: sale?.rehearsal })));
+        onSaved(id);
+        return t.saved;
+      },
+      latest && Date.parse(latest.opensAt) < Date.now() ? t.ask.editOpen : undefined,
+    );
 
-  const itemField = (item: Partial<ItemDocument>, row: number, name: (typeof ITEM_TEXTS | typeof ITEM_NUMBERS)[number]) =>
-    name === 'sku' && item.sku ? item.sku : <Field label={`${t.itemFields[name]} ${row + 1}`} name={`${row}.${name}`} first={item[name]} isLabelHidden />;
+  const itemField = (
+    item: Partial<ItemDocument>,
+    row: number,
+    name: (typeof ITEM_TEXTS | typeof ITEM_NUMBERS)[number],
+  ) =>
+    name === 'sku' && item.sku ? (
+      item.sku
+    ) : (
+      <Field label={`${t.itemFields[name]} ${row + 1}`} name={`${row}.${name}`} first={item[name]} isLabelHidden />
+    );
 
   return (
     <Card title={sale ? t.tabs.edit : t.newSale}>
@@ -69,16 +83,30 @@ export function SaleForm({ sale: latest, onSaved }: { sale: StoredSale | undefin
         <Field {...field('name')} first={sale?.name} required />
         <Field {...field('currency')} first={sale?.currency} required />
         {(['opensAt', 'closesAt'] as const).map((name) => (
-          <Field key={name} {...field(name)} type="datetime-local" first={sale && wallTime(sale[name], OWN_ZONE)} required />
+          <Field
+            key={name}
+            {...field(name)}
+            type="datetime-local"
+            first={sale && wallTime(sale[name], OWN_ZONE)}
+            required
+          />
         ))}
         <Field {...field('zone')} first={OWN_ZONE} choices={Object.fromEntries(ZONES.map((zone) => [zone, zone]))} />
         <Field {...field('entry')} first={sale?.entry ?? 'pass'} choices={t.entries} />
         <Field {...field('challenge')} first={sale?.challenge ?? 'suspicious'} choices={t.challenges} />
         <Field {...field('accounts')} first={String(sale?.accounts ?? false)} choices={t.yesNo} />
-        {NUMBERS.map((name) => <Field key={name} {...field(name)} type="number" first={sale?.[name]} />)}
-        {ROOM.map((name) => <Field key={name} {...field(name)} type="number" first={sale?.room?.[name]} />)}
-        {URLS.map((name) => <Field key={name} {...field(name)} type="url" first={sale?.[name]} />)}
-        {PROSE.map((name) => <Field key={name} {...field(name)} type="prose" first={sale?.[name]} />)}
+        {NUMBERS.map((name) => (
+          <Field key={name} {...field(name)} type="number" first={sale?.[name]} />
+        ))}
+        {ROOM.map((name) => (
+          <Field key={name} {...field(name)} type="number" first={sale?.room?.[name]} />
+        ))}
+        {URLS.map((name) => (
+          <Field key={name} {...field(name)} type="url" first={sale?.[name]} />
+        ))}
+        {PROSE.map((name) => (
+          <Field key={name} {...field(name)} type="prose" first={sale?.[name]} />
+        ))}
         <div class="wide">
           <h3>{t.items}</h3>
           <Table
@@ -88,7 +116,9 @@ export function SaleForm({ sale: latest, onSaved }: { sale: StoredSale | undefin
           <p class="fine">{t.itemsHint(MAX_ITEMS_SHOWN)}</p>
         </div>
         <Button onClick={() => setRows([...rows, {}])}>{t.addItem}</Button>
-        <button type="submit" class="main">{t.save}</button>
+        <button type="submit" class="main">
+          {t.save}
+        </button>
       </Form>
       <Outcome of={action} />
     </Card>

@@ -22,7 +22,9 @@ export function SaleView({ id, tab, live }: { id: string; tab: string; live: Liv
       <div class="title">
         <h1>{sale.name}</h1>
         {counts.data && <Badge state={counts.data.state} />}
-        <span class="fine"><When time={sale.opensAt} /> – <When time={sale.closesAt} /></span>
+        <span class="fine">
+          <When time={sale.opensAt} /> – <When time={sale.closesAt} />
+        </span>
         <a href={`/s/${id}`}>{t.buyersPage}</a>
         {sale.paused ? (
           <Button onClick={() => action.run(() => admin.call('POST', `${route}/resume`))}>{t.resume}</Button>
@@ -34,7 +36,13 @@ export function SaleView({ id, tab, live }: { id: string; tab: string; live: Liv
       <Tabs base={`#/sales/${id}/`} current={tab} names={t.tabs} />
       {tab === 'live' && live && counts.data && <Live id={id} live={live} counts={counts.data} onChange={reload} />}
       {tab === 'orders' && <Orders sale={id} />}
-      {tab === 'files' && <><ItemImport sale={id} onDone={reload} /><BuyerList sale={id} /><OrderExport sale={id} /></>}
+      {tab === 'files' && (
+        <>
+          <ItemImport sale={id} onDone={reload} />
+          <BuyerList sale={id} />
+          <OrderExport sale={id} />
+        </>
+      )}
       {tab === 'edit' && <SaleForm sale={sale} onSaved={reload} />}
     </>
   );

@@ -19,7 +19,11 @@ export function Sales() {
         ])}
       />
       <Outcome of={sales} />
-      <p><a class="button main" href="#/new">{t.newSale}</a></p>
+      <p>
+        <a class="button main" href="#/new">
+          {t.newSale}
+        </a>
+      </p>
     </Card>
   );
 }
