@@ -54,6 +54,7 @@ export async function judge({ admin, sale, stock, record, canBuy }: Evidence): P
   const rows = await onceTrue(readRows, (read) => lostIn(read).length === 0);
   const rowsIn = (state: string) => [...rows.values()].filter((stored) => stored === state).length;
 
+  const isOnSale = available === 0 || (await canBuy(available));
   const repeated = wins.slice(0, MAX_REPEATS);
   const mismatches: string[] = [];
   for (let start = 0; start < repeated.length; start += REPEATS_AT_ONCE) {
@@ -63,7 +64,7 @@ export async function judge({ admin, sale, stock, record, canBuy }: Evidence): P
     });
     await Promise.all(repeats);
   }
-  const isOnSale = available === 0 || (await canBuy(available));
+
   const [toldPaid, lost] = [wins.filter(({ wasPaid }) => wasPaid).length, lostIn(rows).length];
   const unasked = [...rows.keys()].filter((id) => !record.orderIds.has(id)).length;
   const refused = Object.values(record.refusals).reduce((sum, count) => sum + count, 0);

@@ -109,10 +109,9 @@ export function Field({ label, name, first = '', type, choices, required, isLabe
   ) : (
     <input {...shared} type={type as 'number'} step={type === 'number' ? 'any' : 1} defaultValue={String(first)} />
   );
-  // biome-ignore lint/a11y/noLabelWithoutControl: the control is inside
-  return isLabelHidden ? (
-    control
-  ) : (
+  if (isLabelHidden) return control;
+  return (
+    // biome-ignore lint/a11y/noLabelWithoutControl: the control is inside
     <label class={type}>
       {label}
       {control}
