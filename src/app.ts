@@ -4,6 +4,7 @@ import { Admission } from './admission/admission.ts';
 import { Lists } from './admission/lists.ts';
 import { Policies } from './admission/policy.ts';
 import { Rooms } from './admission/room/rooms.ts';
+import { Broker } from './brokers/broker.ts';
 import { Catalog } from './catalog/catalog.ts';
 import { liveSales } from './catalog/live-sales.ts';
 import { StatusBoard } from './catalog/status.ts';
@@ -41,6 +42,7 @@ export async function startApp(config: Config, env: Environment): Promise<App> {
   const secrets = ensureSecrets(config, env);
   await (config.migrateOnStart ? ledgers.migrate() : ledger.checkFormat());
 
+  const eventBroker = config.eventsUrl && config.role !== 'api' ? await Broker.at(config.eventsUrl, 'events') : undefined;
   const surroundings = { config, ledgers, clock, log, meters };
   const profile = await (config.redisUrl
     ? clusterProfile(config.redisUrl, surroundings)
@@ -58,7 +60,7 @@ export async function startApp(config: Config, env: Environment): Promise<App> {
   const settling = new Settling(ledger, desk, soldOut, clock, meters);
   const audit = auditing(bulk, profile.gate, clock);
 
-  const breakers = [...profile.breakers, ...ledgers.pools.map(({ breaker }) => breaker)];
+  const breakers = [...profile.breakers, ...(eventBroker?.breakers ?? []), ...ledgers.pools.map(({ breaker }) => breaker)];
   const watched = {
     catalog,
     breakers,
@@ -100,7 +102,7 @@ export async function startApp(config: Config, env: Environment): Promise<App> {
     ...profile.jobs,
     profile.onOneNode({ name: 'expiry', everyMs: 250, run: () => settling.expireHolds() }),
     profile.onOneNode(roomCaller(rooms, catalog, live)),
-    ...eventJobs(config, ledger, clock).map(profile.onOneNode),
+    ...eventJobs(config, ledger, eventBroker, clock).map(profile.onOneNode),
   ];
   const apiJobs = [
     { name: 'lists', everyMs: 500, run: () => lists.preload(live) },
@@ -124,7 +126,7 @@ export async function startApp(config: Config, env: Environment): Promise<App> {
       await server.close();
       await stopJobs();
       pressure.close();
-      await profile.close();
+      await Promise.all([profile.close(), eventBroker?.close()]);
       await ledgers.close();
     },
   };

@@ -12,6 +12,7 @@ export interface StatusSources {
 
 interface Slot {
   json?: string;
+  isSoldOut?: boolean;
   freshUntil: number;
   loading?: Promise<string>;
 }
@@ -37,6 +38,12 @@ export class StatusBoard {
     return slot.loading;
   }
 
+  /** Whether the sale is open and no item has a free unit. */
+  async isSoldOut(sale: Sale): Promise<boolean> {
+    await this.read(sale);
+    return this.#slots.get(sale)?.isSoldOut ?? false;
+  }
+
   async #load(sale: Sale, slot: Slot): Promise<string> {
     const now = this.#sources.clock();
     try {
@@ -44,7 +51,9 @@ export class StatusBoard {
         this.#sources.stock(sale),
         sale.entry === 'room' ? this.#sources.room(sale) : undefined,
       ]);
-      slot.json = JSON.stringify({ ...viewStatus(sale, stock, now), room });
+      const view = viewStatus(sale, stock, now);
+slot.json = JSON.stringify({ ...view, room });
+slot.isSoldOut = view.state === 'open' && view.items.every(({ state }) => state !== 'available');
       const nextChange = now < sale.opensAt ? sale.opensAt : now < sale.closesAt ? sale.closesAt : Infinity;
       slot.freshUntil = Math.min(now + FRESH_FOR_MS, nextChange);
       return slot.json;

@@ -2,7 +2,8 @@ import { RedisLimits } from '../admission/limits/redis-limits.ts';
 import { RedisRooms } from '../admission/room/redis-rooms.ts';
 import { SharedCache } from '../catalog/shared-cache.ts';
 import { Gate } from '../gate/gate.ts';
-import { LANES } from '../gate/keys.ts';
+import { Broker } from '../brokers/broker.ts';
+import { queueJobs } from '../jobs/queue.ts';
 import { Lanes } from '../gate/lanes.ts';
 import { Reconciler } from '../jobs/reconciler.ts';
 import { Recorder } from '../jobs/recorder.ts';
@@ -17,6 +18,7 @@ export async function clusterProfile(
   redisUrl: string,
   { config, ledgers, clock, log, meters }: Surroundings,
 ): Promise<Profile> {
+  const broker = config.queueUrl && config.role !== 'api' ? await Broker.at(config.queueUrl, 'queue') : undefined;
   const redis = new RedisStore(redisUrl, log);
   redis.onConnection((info) => {
     for (const risk of riskySettings(info)) log.warn(risk);
@@ -32,11 +34,7 @@ export async function clusterProfile(
     run: async () => (await peers.leads(job.name).catch(onOutage(true))) && job.run(),
   });
 
-  async function recordOverdue(): Promise<boolean> {
-    const entries = (await Promise.all(LANES.map((lane) => lanes.takeOverdue(lane)))).flat();
-    await recorder.record(entries);
-    return entries.length > 0;
-  }
+
 
   return {
     desk: new GateDesk(parts),
@@ -45,21 +43,19 @@ export async function clusterProfile(
     peers,
     gate,
     sharedCache: new SharedCache(redis, peers),
-    breakers: [redis.breaker],
+    breakers: [redis.breaker, ...(broker?.breakers ?? [])],
     backlogSeconds: async () => Math.max(0, clock() - ((await lanes.oldestEntryAt()) ?? Infinity)) / 1000,
     jobs: [
-      ...LANES.map((lane) => ({
-        name: `lane ${lane}`,
-        everyMs: 0,
-        run: async () => recorder.record(await lanes.takeNew(lane)),
-      })),
-      { name: 'overdue entries', everyMs: 500, run: recordOverdue },
+      ...queueJobs({ ...parts, recorder, broker }),
       onOneNode({ name: 'gate outbox', everyMs: 250, run: () => reconciler.followOutbox() }),
       onOneNode({ name: 'reconciler', everyMs: 1000, run: () => reconciler.tick() }),
     ],
     onOneNode,
     // Not SQL: a preheated sale goes on queueing without it.
     checkReady: () => redis.call('ping'),
-    close: async () => redis.close(),
+    async close() {
+await broker?.close();
+redis.close();
+},
   };
 }

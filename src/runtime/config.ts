@@ -22,6 +22,8 @@ export interface Config {
   replicaUrls: string[];
   migrateOnStart: boolean;
   redisUrl: string | undefined;
+  queueUrl: string | undefined;
+  eventsUrl: string | undefined;
   role: 'all' | 'api' | 'worker';
   maxBacklog: number;
   maxTurnMs: number;
@@ -79,6 +81,8 @@ export function readConfig(env: Environment): Config {
     ),
     migrateOnStart: choice('FLASHGATE_MIGRATE', ['true', 'false']) === 'true',
     redisUrl: text('FLASHGATE_REDIS_URL'),
+    queueUrl: text('FLASHGATE_QUEUE_URL'),
+    eventsUrl: text('FLASHGATE_EVENTS_URL'),
     role: choice('FLASHGATE_ROLE', ['all', 'api', 'worker']),
     maxBacklog: integer('FLASHGATE_MAX_BACKLOG', 200_000, 1, 10_000_000),
     maxTurnMs: integer('FLASHGATE_MAX_LAG_MS', 100, 1, 60_000),
@@ -104,6 +108,7 @@ const NEEDS = [
   ['FLASHGATE_JWT_AUDIENCE', 'FLASHGATE_JWKS_URL'],
   ['FLASHGATE_REDIS_URL', 'FLASHGATE_DATABASE_URL'],
   ['FLASHGATE_REPLICA_URLS', 'FLASHGATE_DATABASE_URL'],
+  ['FLASHGATE_QUEUE_URL', 'FLASHGATE_REDIS_URL'],
 ] as const;
 
 const WEB = ['http', 'https'];

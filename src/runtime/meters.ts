@@ -57,7 +57,7 @@ export class Meters {
     return meter;
   }
 
-  batch(stage: 'gate' | 'ledger' | 'settle', size: number): void {
+  batch(stage: 'gate' | 'broker' | 'ledger' | 'settle', size: number): void {
     this.#batches.observe({ stage }, size);
   }
 

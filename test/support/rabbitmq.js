@@ -41,6 +41,11 @@ export async function startRabbitMq() {
     await server.process.ready(async () => (await connect(server.url)).close().then(() => true), 90_000);
     return server;
   };
+  server.deleteTopic = async (queue) => {
+    const connection = await connect(server.url);
+    await (await connection.createChannel()).deleteQueue(queue);
+    await connection.close();
+  };
   server.restart = () => server.process.stop().then(server.start);
   server.stop = () => server.process.stop().then(() => mapper.stop());
   return server.start();

@@ -1,6 +1,7 @@
 import Type from 'typebox';
 import { PASS_LIFETIME_MS } from '../../admission/passes.ts';
 import { ENTRANTS_PER_PAGE } from '../../admission/room/rooms.ts';
+import { onOutage } from '../../runtime/errors.ts';
 import { orThrow, Refused, refuse } from '../../sale/refusals.ts';
 import { Digits, Strict } from '../../sale/schema.ts';
 import { DrawPage, PassView, PlaceView } from '../../sale/views.ts';
@@ -81,6 +82,8 @@ export function doorRoutes(api: Api, services: Services): void {
     async ({ params }, reply) => {
       const sale = await findSale(catalog, params.sale);
       const visitor = await admit(services, reply, 'passes', sale);
+      // For the edge, which then answers the next requests itself.
+      if (await services.status.isSoldOut(sale).catch(onOutage(false))) reply.raw.setHeader('flashgate-sold-out', '1');
       const expiresAt = sale.entry === 'room' ? orThrow(await rooms.turnOf(sale, visitor)) : clock() + PASS_LIFETIME_MS;
       return reply.code(201).send(admission.passes.issue(sale, visitor.buyer, expiresAt));
     },

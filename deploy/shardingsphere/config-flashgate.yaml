@@ -1,0 +1,48 @@
+# Two databases of four order tables each. Everything of one sale lives in one database.
+schemaName: flashgate
+
+# The isolation level and the SQL mode are set here, because the proxy does not pass a session's settings on.
+dataSources:
+  ds_0:
+    url: jdbc:mysql://CHANGE_HOST_0/flashgate_0?characterEncoding=UTF-8&sessionVariables=innodb_lock_wait_timeout=5
+    username: CHANGE_USER
+    password: CHANGE_PASSWORD
+    minPoolSize: 1
+    maxPoolSize: 50
+  ds_1:
+    url: jdbc:mysql://CHANGE_HOST_1/flashgate_1?characterEncoding=UTF-8&sessionVariables=innodb_lock_wait_timeout=5
+    username: CHANGE_USER
+    password: CHANGE_PASSWORD
+    minPoolSize: 1
+    maxPoolSize: 50
+
+rules:
+  - !SHARDING
+    defaultDatabaseStrategy:
+      standard: { shardingColumn: saleKey, shardingAlgorithmName: database_of_sale }
+    tables:
+      orders:
+        actualDataNodes: ds_${0..1}.orders_${0..3}
+        tableStrategy:
+          standard: { shardingColumn: saleKey, shardingAlgorithmName: table_of_sale }
+      sales: { actualDataNodes: "ds_${0..1}.sales" }
+      items: { actualDataNodes: "ds_${0..1}.items" }
+      item_details: { actualDataNodes: "ds_${0..1}.item_details" }
+      order_changes: { actualDataNodes: "ds_${0..1}.order_changes" }
+      outbox: { actualDataNodes: "ds_${0..1}.outbox" }
+      rooms: { actualDataNodes: "ds_${0..1}.rooms" }
+      room_joins: { actualDataNodes: "ds_${0..1}.room_joins" }
+      migrations: { actualDataNodes: ds_0.migrations, databaseStrategy: { none: {} } }
+      settings: { actualDataNodes: ds_0.settings, databaseStrategy: { none: {} } }
+      list_parts: { actualDataNodes: ds_0.list_parts, databaseStrategy: { none: {} } }
+      accounts: { actualDataNodes: ds_0.accounts, databaseStrategy: { none: {} } }
+      deliveries: { actualDataNodes: ds_0.deliveries, databaseStrategy: { none: {} } }
+      dead_letters: { actualDataNodes: ds_0.dead_letters, databaseStrategy: { none: {} } }
+      actions: { actualDataNodes: ds_0.actions, databaseStrategy: { none: {} } }
+    shardingAlgorithms:
+      database_of_sale:
+        type: INLINE
+        props: { algorithm-expression: "ds_${saleKey % 2}" }
+      table_of_sale:
+        type: INLINE
+        props: { algorithm-expression: "orders_${saleKey.intdiv(2) % 4}" }

@@ -1,0 +1,41 @@
+export interface Message {
+  id: string;
+  /** Messages with one key stay together, where a broker has partitions. */
+  key: string;
+  body: string;
+}
+
+export interface Address {
+  /** Without the query. */
+  url: string;
+  hosts: string[];
+  login: { username: string; password: string } | undefined;
+  /** The topic, or RabbitMQ's queue. */
+  topic: string;
+}
+
+export interface Sender {
+  /** Resolves once the broker has stored them all. */
+  send(messages: Message[]): Promise<unknown>;
+  close(): Promise<unknown>;
+}
+
+export interface Batch {
+  bodies: string[];
+  acknowledge(): Promise<unknown>;
+}
+
+export interface Receiver {
+  /** Waits a few seconds at most. What is never acknowledged is delivered again. */
+  receive(): Promise<Batch>;
+  close(): Promise<unknown>;
+}
+
+/** What each broker's file exports. After any failure its connection is closed and another is opened. */
+export interface Adapter {
+  openSender(address: Address): Promise<Sender>;
+  openReceiver(address: Address): Promise<Receiver>;
+}
+
+export const CONSUMER_GROUP = 'flashgate-workers';
+export const MAX_MESSAGES_PER_BATCH = 32;

@@ -1,0 +1,70 @@
+import { Consumer, type Message as KafkaMessage, ProduceAcks, Producer } from '@platformatic/kafka';
+import { type Address, CONSUMER_GROUP, MAX_MESSAGES_PER_BATCH, type Message, type Receiver, type Sender } from './adapter.ts';
+import { Inbox } from './inbox.ts';
+
+/** Under a broker's default message.max.bytes, which applies to a whole batch. */
+const MAX_BATCH_BYTES = 900_000;
+
+const optionsFor = ({ hosts, login }: Address) => ({
+  clientId: 'flashgate',
+  bootstrapBrokers: hosts,
+  autocreateTopics: true,
+  ...(login && { sasl: { mechanism: 'PLAIN' as const, ...login } }),
+});
+
+function* batchesOf(messages: Message[]): Generator<Message[]> {
+  let [batch, bytes]: [Message[], number] = [[], 0];
+  for (const message of messages) {
+    const size = Buffer.byteLength(message.body);
+    if (bytes + size > MAX_BATCH_BYTES && batch.length > 0) {
+      yield batch;
+      [batch, bytes] = [[], 0];
+    }
+    batch.push(message);
+    bytes += size;
+  }
+  yield batch;
+}
+
+export async function openSender(address: Address): Promise<Sender> {
+  const producer = new Producer({ ...optionsFor(address), acks: ProduceAcks.ALL });
+  const toRecord = ({ id, key, body }: Message) => ({
+    topic: address.topic,
+    key: Buffer.from(key),
+    value: Buffer.from(body),
+    headers: new Map([[Buffer.from('id'), Buffer.from(id)]]),
+  });
+  return {
+    async send(messages) {
+      for (const batch of batchesOf(messages)) await producer.send({ messages: batch.map(toRecord) });
+    },
+    close: () => producer.close(true),
+  };
+}
+
+export async function openReceiver(address: Address): Promise<Receiver> {
+  const timing = { sessionTimeout: 6000, rebalanceTimeout: 6000, heartbeatInterval: 1000, maxWaitTime: 500 };
+  const consumer = new Consumer({ ...optionsFor(address), ...timing, groupId: CONSUMER_GROUP, autocommit: false });
+  const [inbox, close] = [new Inbox<KafkaMessage>(), () => consumer.close(true)];
+  consumer.on('error', inbox.fail);
+  const stream = await consumer
+    .consume({ topics: [address.topic], mode: 'committed', fallbackMode: 'earliest', highWaterMark: MAX_MESSAGES_PER_BATCH })
+    .catch((error) => close().then(() => Promise.reject(error)));
+  stream.on('error', inbox.fail).on('close', inbox.fail);
+  stream.on('data', (message) => {
+    inbox.add(message);
+    if (inbox.size >= MAX_MESSAGES_PER_BATCH) stream.pause();
+  });
+  return {
+    async receive() {
+      const messages = await inbox.take();
+      stream.resume();
+      const lastOfEachPartition = [...new Map(messages.map((message) => [message.partition, message])).values()];
+      return {
+        bodies: messages.map(({ value }) => String(value)),
+        acknowledge: () => Promise.all(lastOfEachPartition.map((message) => message.commit())),
+      };
+    },
+    close,
+  };
+}

@@ -1,0 +1,52 @@
+import { type ConsumeMessage, connect } from 'amqplib';
+import { type Address, MAX_MESSAGES_PER_BATCH, type Receiver, type Sender } from './adapter.ts';
+import { Inbox } from './inbox.ts';
+
+async function open({ url, topic }: Address, onFault: (fault?: Error) => void) {
+  const connection = await connect(`${url}?heartbeat=10`, { noDelay: true });
+  connection.on('error', onFault);
+  try {
+    const channel = await connection.createConfirmChannel();
+    channel.on('error', onFault).on('close', onFault);
+    await channel.assertQueue(topic, { durable: true });
+    return { channel, close: () => connection.close() };
+  } catch (error) {
+    await connection.close().catch(() => {});
+    throw error;
+  }
+}
+
+export async function openSender(address: Address): Promise<Sender> {
+  const { channel, close } = await open(address, () => {});
+  let wasReturned = false;
+  channel.on('return', () => {
+    wasReturned = true;
+  });
+  return {
+    async send(messages) {
+      for (const { id, body } of messages) {
+        const options = { messageId: id, contentType: 'application/json', persistent: true, mandatory: true };
+        channel.sendToQueue(address.topic, Buffer.from(body), options);
+      }
+      await channel.waitForConfirms();
+      // A message to a deleted queue is confirmed too.
+      if (wasReturned) throw new Error('The queue is gone.');
+    },
+    close,
+  };
+}
+
+export async function openReceiver(address: Address): Promise<Receiver> {
+  const inbox = new Inbox<ConsumeMessage>();
+  const { channel, close } = await open(address, inbox.fail);
+  await channel.prefetch(MAX_MESSAGES_PER_BATCH * 2);
+  await channel.consume(address.topic, (message) => (message ? inbox.add(message) : inbox.fail(new Error('The queue is gone.'))));
+  return {
+    async receive() {
+      const messages = await inbox.take();
+      const last = messages.at(-1);
+      return { bodies: messages.map(({ content }) => String(content)), acknowledge: async () => last && channel.ack(last, true) };
+    },
+    close,
+  };
+}

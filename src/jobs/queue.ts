@@ -1,0 +1,57 @@
+import type { Broker } from '../brokers/broker.ts';
+import { LANES } from '../gate/keys.ts';
+import type { Entry, Lanes } from '../gate/lanes.ts';
+import type { Log } from '../runtime/log.ts';
+import type { Meters } from '../runtime/meters.ts';
+import type { Recorder } from './recorder.ts';
+import type { Job } from './scheduler.ts';
+
+export interface QueueParts {
+  lanes: Lanes;
+  recorder: Recorder;
+  broker: Broker | undefined;
+  meters: Meters;
+  log: Log;
+}
+
+/**
+ * Takes the stream's entries to the recorder, through the broker if there is one. An entry stays in the stream
+ * until it is recorded, so what a broker refuses or loses is recorded from there.
+ */
+export function queueJobs({ lanes, recorder, broker, meters, log }: QueueParts): Job[] {
+  async function forward(entries: Entry[]): Promise<void> {
+    if (!broker) return recorder.record(entries);
+    await broker.publish(entries.map((entry) => ({ id: entry.id, key: entry.sale, body: JSON.stringify(entry) }))).catch(async (error) => {
+      await recorder.record(entries);
+      throw error;
+    });
+  }
+
+  async function recordMessages(bodies: string[]): Promise<void> {
+    const entries = bodies.flatMap(readEntry);
+    if (entries.length < bodies.length) log.warn("The queue's topic holds messages that are not Flashgate's. They are dropped.");
+    await recorder.record(entries);
+    meters.batch('broker', entries.reduce((sum, { orders }) => sum + orders.split('\n').length, 0));
+  }
+
+  async function recordOverdue(): Promise<boolean> {
+    const entries = (await Promise.all(LANES.map((lane) => lanes.takeOverdue(lane)))).flat();
+    await recorder.record(entries);
+    return entries.length > 0;
+  }
+
+  return [
+    ...LANES.map((lane) => ({ name: `lane ${lane}`, everyMs: 0, run: async () => forward(await lanes.takeNew(lane)) })),
+    ...(broker ? [{ name: 'broker', everyMs: 0, run: () => broker.consume(recordMessages) }] : []),
+    { name: 'overdue entries', everyMs: 500, run: recordOverdue },
+  ];
+}
+
+function readEntry(body: string): Entry[] {
+  try {
+    const { id, sale, orders } = JSON.parse(body);
+    return /^\d+-\d+$/.test(id) && typeof sale === 'string' && typeof orders === 'string' ? [{ id, sale, orders }] : [];
+  } catch {
+    return [];
+  }
+}
