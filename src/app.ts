@@ -42,7 +42,8 @@ export async function startApp(config: Config, env: Environment): Promise<App> {
   const secrets = ensureSecrets(config, env);
   await (config.migrateOnStart ? ledgers.migrate() : ledger.checkFormat());
 
-  const eventBroker = config.eventsUrl && config.role !== 'api' ? await Broker.at(config.eventsUrl, 'events') : undefined;
+  const eventBroker =
+    config.eventsUrl && config.role !== 'api' ? await Broker.at(config.eventsUrl, 'events') : undefined;
   const surroundings = { config, ledgers, clock, log, meters };
   const profile = await (config.redisUrl
     ? clusterProfile(config.redisUrl, surroundings)
@@ -60,7 +61,11 @@ export async function startApp(config: Config, env: Environment): Promise<App> {
   const settling = new Settling(ledger, desk, soldOut, clock, meters);
   const audit = auditing(bulk, profile.gate, clock);
 
-  const breakers = [...profile.breakers, ...(eventBroker?.breakers ?? []), ...ledgers.pools.map(({ breaker }) => breaker)];
+  const breakers = [
+    ...profile.breakers,
+    ...(eventBroker?.breakers ?? []),
+    ...ledgers.pools.map(({ breaker }) => breaker),
+  ];
   const watched = {
     catalog,
     breakers,

@@ -27,10 +27,19 @@ export class Broker {
   /** Loads the broker's client, and connects later. */
   static async at(text: string, purpose: keyof typeof PURPOSES): Promise<Broker> {
     const { variable, topic: usualTopic } = PURPOSES[purpose];
-    const { url = '', scheme = '', user, password = '', hosts = '', topic = usualTopic } = BROKER_URL.exec(text)?.groups ?? {};
+    const {
+      url = '',
+      scheme = '',
+      user,
+      password = '',
+      hosts = '',
+      topic = usualTopic,
+    } = BROKER_URL.exec(text)?.groups ?? {};
     const kind = Object.hasOwn(ADAPTERS, scheme) && ADAPTERS[scheme];
     if (!kind || /%(?![\da-f]{2})/i.test(text)) {
-      throw new SetupError(`${variable} must be amqp://, rocketmq:// or kafka://, then [user:password@]host:port[?topic=name].`);
+      throw new SetupError(
+        `${variable} must be amqp://, rocketmq:// or kafka://, then [user:password@]host:port[?topic=name].`,
+      );
     }
     const adapter = await kind.load().catch((error) => {
       if (codeOf(error) !== 'ERR_MODULE_NOT_FOUND') throw error;

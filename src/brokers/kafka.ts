@@ -1,5 +1,12 @@
 import { Consumer, type Message as KafkaMessage, ProduceAcks, Producer } from '@platformatic/kafka';
-import { type Address, CONSUMER_GROUP, MAX_MESSAGES_PER_BATCH, type Message, type Receiver, type Sender } from './adapter.ts';
+import {
+  type Address,
+  CONSUMER_GROUP,
+  MAX_MESSAGES_PER_BATCH,
+  type Message,
+  type Receiver,
+  type Sender,
+} from './adapter.ts';
 import { Inbox } from './inbox.ts';
 
 /** Under a broker's default message.max.bytes, which applies to a whole batch. */
@@ -38,17 +45,22 @@ export async function openSender(address: Address): Promise<Sender> {
     async send(messages) {
       for (const batch of batchesOf(messages)) await producer.send({ messages: batch.map(toRecord) });
     },
-    close: () => producer.close(true),
+    close: () => new Promise((closed) => producer.close(true, closed)),
   };
 }
 
 export async function openReceiver(address: Address): Promise<Receiver> {
   const timing = { sessionTimeout: 6000, rebalanceTimeout: 6000, heartbeatInterval: 1000, maxWaitTime: 500 };
   const consumer = new Consumer({ ...optionsFor(address), ...timing, groupId: CONSUMER_GROUP, autocommit: false });
-  const [inbox, close] = [new Inbox<KafkaMessage>(), () => consumer.close(true)];
+  const [inbox, close] = [new Inbox<KafkaMessage>(), () => new Promise((closed) => consumer.close(true, closed))];
   consumer.on('error', inbox.fail);
   const stream = await consumer
-    .consume({ topics: [address.topic], mode: 'committed', fallbackMode: 'earliest', highWaterMark: MAX_MESSAGES_PER_BATCH })
+    .consume({
+      topics: [address.topic],
+      mode: 'committed',
+      fallbackMode: 'earliest',
+      highWaterMark: MAX_MESSAGES_PER_BATCH,
+    })
     .catch((error) => close().then(() => Promise.reject(error)));
   stream.on('error', inbox.fail).on('close', inbox.fail);
   stream.on('data', (message) => {

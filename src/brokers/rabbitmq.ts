@@ -40,12 +40,17 @@ export async function openReceiver(address: Address): Promise<Receiver> {
   const inbox = new Inbox<ConsumeMessage>();
   const { channel, close } = await open(address, inbox.fail);
   await channel.prefetch(MAX_MESSAGES_PER_BATCH * 2);
-  await channel.consume(address.topic, (message) => (message ? inbox.add(message) : inbox.fail(new Error('The queue is gone.'))));
+  await channel.consume(address.topic, (message) =>
+    message ? inbox.add(message) : inbox.fail(new Error('The queue is gone.')),
+  );
   return {
     async receive() {
       const messages = await inbox.take();
       const last = messages.at(-1);
-      return { bodies: messages.map(({ content }) => String(content)), acknowledge: async () => last && channel.ack(last, true) };
+      return {
+        bodies: messages.map(({ content }) => String(content)),
+        acknowledge: async () => last && channel.ack(last, true),
+      };
     },
     close,
   };

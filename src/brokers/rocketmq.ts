@@ -21,7 +21,9 @@ export async function openSender(address: Address): Promise<Sender> {
     async send(messages) {
       for (let start = 0; start < messages.length; start += SENDS_AT_ONCE) {
         const some = messages.slice(start, start + SENDS_AT_ONCE);
-        await Promise.all(some.map(({ id, key, body }) => producer.send({ topic, keys: [id, key], body: Buffer.from(body) })));
+        await Promise.all(
+          some.map(({ id, key, body }) => producer.send({ topic, keys: [id, key], body: Buffer.from(body) })),
+        );
       }
     },
     close: () => producer.shutdown(),
@@ -30,7 +32,12 @@ export async function openSender(address: Address): Promise<Sender> {
 
 export async function openReceiver(address: Address): Promise<Receiver> {
   const subscriptions = new Map([[address.topic, '*']]);
-  const consumer = new SimpleConsumer({ ...optionsFor(address), consumerGroup: CONSUMER_GROUP, subscriptions, awaitDuration: POLL_MS });
+  const consumer = new SimpleConsumer({
+    ...optionsFor(address),
+    consumerGroup: CONSUMER_GROUP,
+    subscriptions,
+    awaitDuration: POLL_MS,
+  });
   await consumer.startup();
   return {
     async receive() {

@@ -52,8 +52,8 @@ export class StatusBoard {
         sale.entry === 'room' ? this.#sources.room(sale) : undefined,
       ]);
       const view = viewStatus(sale, stock, now);
-slot.json = JSON.stringify({ ...view, room });
-slot.isSoldOut = view.state === 'open' && view.items.every(({ state }) => state !== 'available');
+      slot.json = JSON.stringify({ ...view, room });
+      slot.isSoldOut = view.state === 'open' && view.items.every(({ state }) => state !== 'available');
       const nextChange = now < sale.opensAt ? sale.opensAt : now < sale.closesAt ? sale.closesAt : Infinity;
       slot.freshUntil = Math.min(now + FRESH_FOR_MS, nextChange);
       return slot.json;

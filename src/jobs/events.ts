@@ -1,10 +1,10 @@
 import type { Broker } from '../brokers/broker.ts';
-import { eventsIn } from '../ledger/outbox.ts';
-import { eventIdOf } from '../sale/events.ts';
 import type { Ledger } from '../ledger/ledger.ts';
+import { eventsIn } from '../ledger/outbox.ts';
 import type { Consumer } from '../ledger/tables.ts';
 import type { Clock } from '../runtime/clock.ts';
 import type { Config } from '../runtime/config.ts';
+import { eventIdOf } from '../sale/events.ts';
 import type { Job } from './scheduler.ts';
 import { KEEP_DELIVERED_MS, WebhookSender } from './webhooks.ts';
 
@@ -21,7 +21,9 @@ export function outboxConsumers(config: Config): Consumer[] {
 async function publishEvents(ledger: Ledger, broker: Broker): Promise<boolean> {
   const entries = await ledger.readOutbox('broker', EVENTS_PER_TURN);
   if (entries.length === 0) return false;
-  await broker.publish(eventsIn(entries).map((event) => ({ id: eventIdOf(event), key: event.data.id, body: JSON.stringify(event) })));
+  await broker.publish(
+    eventsIn(entries).map((event) => ({ id: eventIdOf(event), key: event.data.id, body: JSON.stringify(event) })),
+  );
   await ledger.finishOutbox('broker', entries);
   return true;
 }

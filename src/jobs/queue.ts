@@ -21,17 +21,23 @@ export interface QueueParts {
 export function queueJobs({ lanes, recorder, broker, meters, log }: QueueParts): Job[] {
   async function forward(entries: Entry[]): Promise<void> {
     if (!broker) return recorder.record(entries);
-    await broker.publish(entries.map((entry) => ({ id: entry.id, key: entry.sale, body: JSON.stringify(entry) }))).catch(async (error) => {
-      await recorder.record(entries);
-      throw error;
-    });
+    await broker
+      .publish(entries.map((entry) => ({ id: entry.id, key: entry.sale, body: JSON.stringify(entry) })))
+      .catch(async (error) => {
+        await recorder.record(entries);
+        throw error;
+      });
   }
 
   async function recordMessages(bodies: string[]): Promise<void> {
     const entries = bodies.flatMap(readEntry);
-    if (entries.length < bodies.length) log.warn("The queue's topic holds messages that are not Flashgate's. They are dropped.");
+    if (entries.length < bodies.length)
+      log.warn("The queue's topic holds messages that are not Flashgate's. They are dropped.");
     await recorder.record(entries);
-    meters.batch('broker', entries.reduce((sum, { orders }) => sum + orders.split('\n').length, 0));
+    meters.batch(
+      'broker',
+      entries.reduce((sum, { orders }) => sum + orders.split('\n').length, 0),
+    );
   }
 
   async function recordOverdue(): Promise<boolean> {

@@ -10,7 +10,9 @@ const shown = (value: unknown) => {
 function differences(before: object, after: object, prefix: string): string[] {
   return Object.keys({ ...before, ...after }).flatMap((field) => {
     const [was, is] = [Reflect.get(before, field), Reflect.get(after, field)];
-    return JSON.stringify(was) === JSON.stringify(is) ? [] : [`${prefix}${field}: ${was === undefined ? '' : `${shown(was)} → `}${shown(is)}`];
+    return JSON.stringify(was) === JSON.stringify(is)
+      ? []
+      : [`${prefix}${field}: ${was === undefined ? '' : `${shown(was)} → `}${shown(is)}`];
   });
 }
 

@@ -1,10 +1,10 @@
 import { RedisLimits } from '../admission/limits/redis-limits.ts';
 import { RedisRooms } from '../admission/room/redis-rooms.ts';
+import { Broker } from '../brokers/broker.ts';
 import { SharedCache } from '../catalog/shared-cache.ts';
 import { Gate } from '../gate/gate.ts';
-import { Broker } from '../brokers/broker.ts';
-import { queueJobs } from '../jobs/queue.ts';
 import { Lanes } from '../gate/lanes.ts';
+import { queueJobs } from '../jobs/queue.ts';
 import { Reconciler } from '../jobs/reconciler.ts';
 import { Recorder } from '../jobs/recorder.ts';
 import type { Job } from '../jobs/scheduler.ts';
@@ -34,8 +34,6 @@ export async function clusterProfile(
     run: async () => (await peers.leads(job.name).catch(onOutage(true))) && job.run(),
   });
 
-
-
   return {
     desk: new GateDesk(parts),
     limitStore: new RedisLimits(redis),
@@ -54,8 +52,8 @@ export async function clusterProfile(
     // Not SQL: a preheated sale goes on queueing without it.
     checkReady: () => redis.call('ping'),
     async close() {
-await broker?.close();
-redis.close();
-},
+      await broker?.close();
+      redis.close();
+    },
   };
 }

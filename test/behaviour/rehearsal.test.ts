@@ -59,11 +59,7 @@ test.concurrent('the verdict fails against a deployment that tells losers that t
   const { code, report } = await rehearse(liar.url, '--buyers 40 --stock 5 --entry direct --bot-percent 0');
   expect(code).toBe(1);
   const broken = report.verdicts.filter(({ kept }) => !kept).map(({ promise }) => promise);
-  expect(broken).toEqual([
-    'Never oversold',
-    'A win is durable',
-    'A retry is harmless',
-  ]);
+  expect(broken).toEqual(['Never oversold', 'A win is durable', 'A retry is harmless']);
 });
 
 test('simulated and real buyers never meet', async () => {

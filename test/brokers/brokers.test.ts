@@ -1,7 +1,7 @@
+import { Redis } from 'ioredis';
 import { createConnection } from 'mysql2/promise';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { Broker } from '../../dist/brokers/broker.js';
-import { Redis } from 'ioredis';
 import { laneOf, streamKey } from '../../dist/gate/keys.js';
 import { startCluster } from '../support/deployment.js';
 import { outcome } from '../support/driver.js';
@@ -21,7 +21,11 @@ describe.each([
   let cluster;
   beforeAll(async () => {
     server = await start();
-    cluster = await startCluster({ apis: 1, workers: 1, env: { FLASHGATE_QUEUE_URL: server.url, FLASHGATE_EVENTS_URL: server.url } });
+    cluster = await startCluster({
+      apis: 1,
+      workers: 1,
+      env: { FLASHGATE_QUEUE_URL: server.url, FLASHGATE_EVENTS_URL: server.url },
+    });
     await brokerCarriesOrders();
   });
   afterAll(() => Promise.all([cluster?.stop(), server?.stop()]));
@@ -37,10 +41,14 @@ describe.each([
     const buyAndLook = async () => (await sale.win(`probe-${buyers++}`)) && (await consumed()) > before;
     await until('an order to come through the broker', buyAndLook, 90_000);
   }
-  const rush = async (sale, from, count) => countBy(await inParallel(count, 50, async (index) => outcome(await sale.buy(`buyer-${from + index}`))));
+  const rush = async (sale, from, count) =>
+    countBy(await inParallel(count, 50, async (index) => outcome(await sale.buy(`buyer-${from + index}`))));
   async function expectStored(sale, held) {
     expect(await sale.counts()).toMatchObject([{ held }]);
-    const rows = await query(cluster.databaseUrl, `SELECT buyer FROM orders JOIN sales USING (saleKey) WHERE id = '${sale.id}'`);
+    const rows = await query(
+      cluster.databaseUrl,
+      `SELECT buyer FROM orders JOIN sales USING (saleKey) WHERE id = '${sale.id}'`,
+    );
     expect([rows.length, new Set(rows.map(({ buyer }) => buyer)).size]).toEqual([held, held]);
   }
 
@@ -53,9 +61,12 @@ describe.each([
     await cluster.pay((await sale.ordersOf('buyer-0'))[0]);
     const [shop, events] = [await Broker.at(server.url, 'events'), new Set()];
     const keep = async (bodies) => {
-      for (const { type, data } of bodies.map((body) => JSON.parse(body))) if (data.sale === sale.id) events.add(`${type} ${data.id}`);
+      for (const { type, data } of bodies.map((body) => JSON.parse(body)))
+        if (data.sale === sale.id) events.add(`${type} ${data.id}`);
     };
-    await until('every event', () => shop.consume(keep).then(() => events.size === 301), 60_000).finally(() => shop.close());
+    await until('every event', () => shop.consume(keep).then(() => events.size === 301), 60_000).finally(() =>
+      shop.close(),
+    );
     expect(countBy([...events].map((event) => event.split(' ')[0]))).toEqual({ 'order.held': 300, 'order.paid': 1 });
   });
 
@@ -66,7 +77,8 @@ describe.each([
     await lock.query('BEGIN');
     await lock.query('SELECT * FROM sales WHERE saleKey = ? FOR UPDATE', [saleKey]);
     await inParallel(40, 10, (index) => sale.send(`buyer-${index}`));
-    const isWaiting = async () => (await cluster.sql.query('SHOW PROCESSLIST')).some(({ Info }) => /for update/i.test(Info));
+    const isWaiting = async () =>
+      (await cluster.sql.query('SHOW PROCESSLIST')).some(({ Info }) => /for update/i.test(Info));
     await until('the worker to be inside a batch', isWaiting);
     await cluster.workers[0].stop();
     const redis = new Redis(cluster.redis.url);
@@ -75,7 +87,11 @@ describe.each([
     await lock.end();
 
     const again = await Broker.at(server.url, 'queue');
-    const copies = [...entries, ...entries, ...entries].map((entry) => ({ id: entry.id, key: sale.id, body: JSON.stringify(entry) }));
+    const copies = [...entries, ...entries, ...entries].map((entry) => ({
+      id: entry.id,
+      key: sale.id,
+      body: JSON.stringify(entry),
+    }));
     await again.publish([...copies, { id: 'x', key: 'x', body: 'not an entry' }]).finally(() => again.close());
     await cluster.workers[0].start();
     await expect.poll(consumed, { timeout: 60_000 }).toBeGreaterThanOrEqual(120);

@@ -1,14 +1,24 @@
-import { readFileSync } from 'node:fs';
+import { accessSync, readFileSync } from 'node:fs';
 import { cached, launch } from './processes.js';
 
 /** A JVM with a small heap, on the class path that .ci/install-servers resolved from test/jvm/<name>/pom.xml. */
-export function launchJava(name, args, { before = [], ...options } = {}) {
+export function launchJava(name, args, { before = [], env } = {}) {
   let classPath;
   try {
+    accessSync(cached('loopback.so'));
     classPath = readFileSync(cached(`${name}.classpath`), 'utf8').trim();
   } catch {
     throw new Error(`${name} is missing. Install a JDK and Maven, then run .ci/install-servers`);
   }
-  const flags = ['-Xmx512m', '-XX:+UseSerialGC', '-Djava.net.preferIPv4Stack=true', '-cp', [...before, classPath].join(':')];
-  return launch('java', [...flags, ...args], { install: 'apt-get install default-jdk-headless', ...options });
+  const flags = [
+    '-Xmx512m',
+    '-XX:+UseSerialGC',
+    '-Djava.net.preferIPv4Stack=true',
+    '-cp',
+    [...before, classPath].join(':'),
+  ];
+  return launch('java', [...flags, ...args], {
+    install: 'apt-get install default-jdk-headless',
+    env: { PATH: process.env.PATH, LD_PRELOAD: cached('loopback.so'), ...env },
+  });
 }

@@ -30,7 +30,14 @@ broker.session.timeout.ms=3000
 broker.heartbeat.interval.ms=500
 `,
   );
-  const formatting = launchJava('kafka', ['kafka.tools.StorageTool', 'format', '-t', 'Zmxhc2hnYXRlLXRlc3RzLQ', '-c', file]);
+  const formatting = launchJava('kafka', [
+    'kafka.tools.StorageTool',
+    'format',
+    '-t',
+    'Zmxhc2hnYXRlLXRlc3RzLQ',
+    '-c',
+    file,
+  ]);
   if ((await formatting.exited) !== 0) throw new Error(formatting.output);
 
   async function asAdmin(work) {

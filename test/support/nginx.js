@@ -11,7 +11,9 @@ export async function startNginx(nodes, { waf = false, edit = (text) => text } =
   cpSync(fileURLToPath(new URL('../../deploy/nginx', import.meta.url)), folder, { recursive: true });
   chmodSync(folder, 0o755);
   const file = join(folder, 'nginx.conf');
-  const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((kind) => `${kind}_temp_path ${folder}/${kind};`);
+  const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map(
+    (kind) => `${kind}_temp_path ${folder}/${kind};`,
+  );
   const text = readFileSync(file, 'utf8')
     .replace('worker_processes auto;', 'master_process off;')
     .replace(/^(user|worker_rlimit_nofile) .*/gm, '')
@@ -20,7 +22,9 @@ export async function startNginx(nodes, { waf = false, edit = (text) => text } =
     .replace('http {', `http { ${temporary.join(' ')}`)
     .replace('# set_real_ip_from 10.0.0.0/8', 'set_real_ip_from 127.0.0.1')
     .replace('# real_ip_header', 'real_ip_header')
-    .replace(/server 127.0.0.1:8081(.*)/, (_line, rest) => nodes.map((node) => `server 127.0.0.1:${node.port}${rest}`).join('\n'))
+    .replace(/server 127.0.0.1:8081(.*)/, (_line, rest) =>
+      nodes.map((node) => `server 127.0.0.1:${node.port}${rest}`).join('\n'),
+    )
     .replace('listen 80', `listen 127.0.0.1:${port}`)
     .replace('# include waf.conf', waf ? 'include waf.conf' : '#');
   writeFileSync(file, edit(text));

@@ -1,8 +1,11 @@
 import { afterAll } from 'vitest';
 import { startCluster, startEmbedded } from './deployment.js';
 
+import { startSharded } from './sharding.js';
+
 const PROFILES = {
   embedded: startEmbedded,
+  sharded: startSharded,
   cluster: (env, options) => startCluster({ env, ...options }),
 };
 

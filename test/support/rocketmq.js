@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import { launchJava } from './jvm.js';
 import { accepts, freePort, tempFolder } from './processes.js';
 
-const OPENS = ['java.nio', 'sun.nio.ch', 'jdk.internal.ref', 'java.lang'].map((name) => `--add-opens=java.base/${name}=ALL-UNNAMED`);
+const OPENS = ['java.nio', 'sun.nio.ch', 'jdk.internal.ref', 'java.lang'].map(
+  (name) => `--add-opens=java.base/${name}=ALL-UNNAMED`,
+);
 
 /** A name server, and a broker with its gRPC proxy. */
 export async function startRocketMq() {
@@ -17,7 +19,7 @@ export async function startRocketMq() {
   };
   const java = (main, ...args) =>
     launchJava('rocketmq', [...OPENS, `-Duser.home=${home}`, `org.apache.rocketmq.${main}`, ...args], {
-      env: { PATH: process.env.PATH, ROCKETMQ_HOME: home },
+      env: { ROCKETMQ_HOME: home },
     });
   const admin = async (...args) => {
     const command = java('tools.command.MQAdminStartup', ...args, '-n', nameServer);
@@ -25,7 +27,11 @@ export async function startRocketMq() {
     if (!/success/.test(command.output)) throw new Error(command.output);
   };
 
-  const names = java('namesrv.NamesrvStartup', '-c', write('names.conf', `listenPort=${namePort}\nbindAddress=127.0.0.1\n`));
+  const names = java(
+    'namesrv.NamesrvStartup',
+    '-c',
+    write('names.conf', `listenPort=${namePort}\nbindAddress=127.0.0.1\n`),
+  );
   const brokerFile = write(
     'broker.conf',
     `brokerName=test
@@ -41,7 +47,13 @@ diskMaxUsedSpaceRatio=95
 timerWheelEnable=false
 `,
   );
-  const proxy = { rocketMQClusterName: 'DefaultCluster', namesrvAddr: nameServer, grpcServerPort: grpcPort, remotingListenPort: remotingPort, useEndpointPortFromRequest: true };
+  const proxy = {
+    rocketMQClusterName: 'DefaultCluster',
+    namesrvAddr: nameServer,
+    grpcServerPort: grpcPort,
+    remotingListenPort: remotingPort,
+    useEndpointPortFromRequest: true,
+  };
   write('rmq-proxy.json', JSON.stringify(proxy));
   await names.ready(() => accepts(namePort), 60_000);
 
@@ -53,9 +65,11 @@ timerWheelEnable=false
   };
   server.restart = () => server.process.stop().then(server.start);
   server.stop = () => Promise.all([server.process.stop(), names.stop()]);
-  server.createTopic = (topic) => admin('updateTopic', '-c', 'DefaultCluster', '-t', topic, '-r', '1', '-w', '1', '-a', '+message.type=NORMAL');
+  server.createTopic = (topic) =>
+    admin('updateTopic', '-c', 'DefaultCluster', '-t', topic, '-r', '1', '-w', '1', '-a', '+message.type=NORMAL');
   // RocketMQ creates no topic by itself, so its operator must bring a deleted one back.
-  server.deleteTopic = (topic) => admin('deleteTopic', '-c', 'DefaultCluster', '-t', topic).then(() => server.createTopic(topic));
+  server.deleteTopic = (topic) =>
+    admin('deleteTopic', '-c', 'DefaultCluster', '-t', topic).then(() => server.createTopic(topic));
   await server.start();
   await Promise.all(['flashgate-orders', 'flashgate-events'].map(server.createTopic));
   return server;

@@ -38,7 +38,15 @@ export function Chart({
         { ...AXIS, values: clockTimes, space: 80, size: 28 },
         { ...AXIS, size: 60 },
       ],
-      series: [{}, ...labels.map((_label, index) => ({ stroke: COLOURS[index], width: 2, spanGaps: true, points: { show: false } }))],
+      series: [
+        {},
+        ...labels.map((_label, index) => ({
+          stroke: COLOURS[index],
+          width: 2,
+          spanGaps: true,
+          points: { show: false },
+        })),
+      ],
     };
     const made = new Plot(options, columns.current as Plot.AlignedData, element);
     const resizing = new ResizeObserver(() => made.setSize({ width: element.clientWidth, height: HEIGHT }));
