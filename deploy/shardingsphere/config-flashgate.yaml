@@ -1,16 +1,15 @@
 # Two databases of four order tables each. Everything of one sale lives in one database.
 schemaName: flashgate
 
-# The isolation level and the SQL mode are set here, because the proxy does not pass a session's settings on.
 dataSources:
   ds_0:
-    url: jdbc:mysql://CHANGE_HOST_0/flashgate_0?characterEncoding=UTF-8&sessionVariables=innodb_lock_wait_timeout=5
+    url: jdbc:mysql://CHANGE_HOST_0/flashgate_0?characterEncoding=UTF-8
     username: CHANGE_USER
     password: CHANGE_PASSWORD
     minPoolSize: 1
     maxPoolSize: 50
   ds_1:
-    url: jdbc:mysql://CHANGE_HOST_1/flashgate_1?characterEncoding=UTF-8&sessionVariables=innodb_lock_wait_timeout=5
+    url: jdbc:mysql://CHANGE_HOST_1/flashgate_1?characterEncoding=UTF-8
     username: CHANGE_USER
     password: CHANGE_PASSWORD
     minPoolSize: 1

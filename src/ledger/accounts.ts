@@ -2,7 +2,7 @@ import { insertUnlessTaken, type Store } from './store.ts';
 import type { Tables } from './tables.ts';
 
 export function createAccount(store: Store, account: Tables['accounts']): Promise<boolean> {
-  return insertUnlessTaken(store, (db) => db.insertInto('accounts').values(account).execute());
+  return insertUnlessTaken(store.db.insertInto('accounts').values(account));
 }
 
 export async function readPasswordHash({ dialect }: Store, nameHash: string): Promise<string | null> {

@@ -5,7 +5,7 @@ import { deadLetterTables } from './migrations/002-dead-letters.ts';
 import { admissionTables } from './migrations/003-admission.ts';
 import { operationTables } from './migrations/004-operations.ts';
 import type { TableDefinition } from './migrations/definition.ts';
-import type { Db, Store } from './store.ts';
+import { type Db, insertUnlessTaken, type Store } from './store.ts';
 
 /** Migration n is at index n - 1. A released migration never changes. */
 const MIGRATIONS: TableDefinition[][] = [ledgerTables, deadLetterTables, admissionTables, operationTables];
@@ -22,7 +22,7 @@ export async function migrate({ dialect }: Store): Promise<void> {
     await create(VERSIONS);
     for (let version = (await storedVersion(db)) + 1; version <= FORMAT_VERSION; version++) {
       for (const table of MIGRATIONS[version - 1] ?? []) await create(table);
-      await db.insertInto('migrations').values({ version }).execute();
+      await insertUnlessTaken(db.insertInto('migrations').values({ version }));
     }
   });
 }

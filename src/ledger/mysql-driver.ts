@@ -29,6 +29,7 @@ export class PoolDriver implements Driver {
   readonly #pool: Pool;
   readonly #limits: PoolLimits;
   readonly #prepared = new WeakSet<object>();
+  readonly #raised = new WeakSet<object>();
   /** Connections in use, and callers waiting for one. */
   busy = 0;
 
@@ -66,7 +67,10 @@ export class PoolDriver implements Driver {
   }
 
   async beginTransaction(connection: Connection, { isolationLevel }: TransactionSettings): Promise<void> {
-    if (isolationLevel) await connection.run(`SET TRANSACTION ISOLATION LEVEL ${isolationLevel}`);
+    // A server forgets the level after one transaction, and a proxy does not.
+    const wasRaised = this.#raised.delete(connection.raw.connection);
+    if (isolationLevel || wasRaised) await connection.run(`SET TRANSACTION ISOLATION LEVEL ${isolationLevel ?? 'READ COMMITTED'}`);
+    if (isolationLevel) this.#raised.add(connection.raw.connection);
     await connection.run('BEGIN');
   }
 

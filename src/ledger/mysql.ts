@@ -1,13 +1,11 @@
-import { CompiledQuery, Kysely, MysqlAdapter, MysqlIntrospector, MysqlQueryCompiler, sql } from 'kysely';
+import { CompiledQuery, Kysely, MysqlAdapter, MysqlIntrospector, MysqlQueryCompiler } from 'kysely';
 import { codeOf, Outage } from '../runtime/errors.ts';
 import { quoted, type TableDefinition, tableLines } from './migrations/definition.ts';
 import type { PoolDriver } from './mysql-driver.ts';
-import type { Db, Dialect, Store } from './store.ts';
+import type { Dialect, Store } from './store.ts';
 import type { Consumer, Tables } from './tables.ts';
 
 const MAX_DEADLOCK_RETRIES = 3;
-const MIGRATION_LOCK = "LEFT(CONCAT('flashgate:', DATABASE()), 64)";
-const MIGRATION_WAIT_SECONDS = 60;
 const TYPES = {
   int: 'INT',
   bigint: 'BIGINT',
@@ -40,20 +38,11 @@ export function openMysql(driver: PoolDriver, consumers: Consumer[]): Store {
     insertRows: (trx, table, columns, rows) =>
       trx.executeQuery(CompiledQuery.raw(`INSERT INTO ${table} (${quoted(columns)}) VALUES ?`, [rows])),
     createTable,
-    whileMigrating: (work) => db.connection().execute((connection) => withMigrationLock(connection, work)),
+    // No lock, which a proxy would take and free on different connections: every step is harmless to run twice.
+    whileMigrating: (work) => work(db),
     isOutage: (error) => error instanceof Outage,
   };
   return { db, dialect, consumers };
-}
-
-async function withMigrationLock(db: Db, work: (db: Db) => Promise<void>): Promise<void> {
-  const lock = sql.raw<{ got: number }>(`SELECT GET_LOCK(${MIGRATION_LOCK}, ${MIGRATION_WAIT_SECONDS}) AS got`);
-  if (Number((await lock.execute(db)).rows[0]?.got) !== 1) throw new Outage('Another node is still migrating.');
-  try {
-    await work(db);
-  } finally {
-    await sql.raw(`SELECT RELEASE_LOCK(${MIGRATION_LOCK})`).execute(db);
-  }
 }
 
 function createTable(table: TableDefinition): string[] {

@@ -28,7 +28,7 @@ export async function readSettings({ dialect }: Store): Promise<Settings> {
 /** Lets `edit` change the next edition in place, under the row's lock. */
 export async function editSettings(store: Store, edit: (settings: Settings, trx: Trx) => unknown): Promise<Settings> {
   if (!(await settingsRow(store.db).executeTakeFirst())) {
-    await insertUnlessTaken(store, (db) => db.insertInto('settings').values({ id: 1, json: UNTOUCHED }).execute());
+    await insertUnlessTaken(store.db.insertInto('settings').values({ id: 1, json: UNTOUCHED }));
   }
   return store.dialect.write(async (trx) => {
     const settings: Settings = JSON.parse(

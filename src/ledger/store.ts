@@ -31,9 +31,9 @@ export interface Store {
 }
 
 /** False if a row with that key is there already. */
-export async function insertUnlessTaken({ db }: Store, insert: (db: Db) => Promise<unknown>): Promise<boolean> {
+export async function insertUnlessTaken(insert: { execute(): Promise<unknown> }): Promise<boolean> {
   try {
-    await insert(db);
+    await insert.execute();
     return true;
   } catch (error) {
     if (['SQLITE_CONSTRAINT_PRIMARYKEY', 'ER_DUP_ENTRY'].includes(codeOf(error))) return false;

@@ -9,7 +9,7 @@ import { query, startSql } from './sql.js';
 /** A cluster whose SQL is ShardingSphere-Proxy, with the rules in deploy/, over two MariaDB databases. */
 export async function startSharded(env, options) {
   const [sql, port, folder] = [
-    await startSql('mariadb', ['--transaction-isolation=READ-COMMITTED']),
+    await startSql(),
     await freePort(),
     tempFolder('proxy'),
   ];
