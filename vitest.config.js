@@ -14,6 +14,7 @@ const project = (name, folders, env) => ({
 export default defineConfig({
   test: {
     maxWorkers: 2,
+    globalSetup: 'test/support/global-setup.js',
     projects: [
       project('embedded', ['unit', 'ledger', 'behaviour', 'embedded'], {
         TEST_PROFILE: 'embedded',

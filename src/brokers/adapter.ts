@@ -37,5 +37,5 @@ export interface Adapter {
   openReceiver(address: Address): Promise<Receiver>;
 }
 
-export const CONSUMER_GROUP = 'flashgate-workers';
+export const groupOf = ({ topic }: Address) => `${topic}-workers`;
 export const MAX_MESSAGES_PER_BATCH = 32;

@@ -1,7 +1,7 @@
 import { Consumer, type Message as KafkaMessage, ProduceAcks, Producer } from '@platformatic/kafka';
 import {
   type Address,
-  CONSUMER_GROUP,
+  groupOf,
   MAX_MESSAGES_PER_BATCH,
   type Message,
   type Receiver,
@@ -51,7 +51,7 @@ export async function openSender(address: Address): Promise<Sender> {
 
 export async function openReceiver(address: Address): Promise<Receiver> {
   const timing = { sessionTimeout: 6000, rebalanceTimeout: 6000, heartbeatInterval: 1000, maxWaitTime: 500 };
-  const consumer = new Consumer({ ...optionsFor(address), ...timing, groupId: CONSUMER_GROUP, autocommit: false });
+  const consumer = new Consumer({ ...optionsFor(address), ...timing, groupId: groupOf(address), autocommit: false });
   const [inbox, close] = [new Inbox<KafkaMessage>(), () => new Promise((closed) => consumer.close(true, closed))];
   consumer.on('error', inbox.fail);
   const stream = await consumer

@@ -1,5 +1,5 @@
 import { Producer, SimpleConsumer } from 'rocketmq-client-nodejs';
-import { type Address, CONSUMER_GROUP, MAX_MESSAGES_PER_BATCH, type Receiver, type Sender } from './adapter.ts';
+import { type Address, groupOf, MAX_MESSAGES_PER_BATCH, type Receiver, type Sender } from './adapter.ts';
 
 /** Both are the least that the server allows. */
 const [POLL_MS, INVISIBLE_MS] = [5000, 10_000];
@@ -34,7 +34,7 @@ export async function openReceiver(address: Address): Promise<Receiver> {
   const subscriptions = new Map([[address.topic, '*']]);
   const consumer = new SimpleConsumer({
     ...optionsFor(address),
-    consumerGroup: CONSUMER_GROUP,
+    consumerGroup: groupOf(address),
     subscriptions,
     awaitDuration: POLL_MS,
   });

@@ -1,0 +1,58 @@
+# The full cluster on one host. Write the secrets first: see docs/deploying.md.
+name: flashgate
+
+x-node: &node
+  build: ../..
+  restart: unless-stopped
+  stop_grace_period: 30s
+  depends_on:
+    redis: { condition: service_healthy }
+    sql: { condition: service_healthy }
+
+x-settings: &settings
+  FLASHGATE_DATABASE_URL: mysql://flashgate:${SQL_PASSWORD:?}@sql:3306/flashgate
+  FLASHGATE_REDIS_URL: redis://redis:6379
+  FLASHGATE_ADMIN_KEY: ${FLASHGATE_ADMIN_KEY:?}
+  FLASHGATE_SHOP_KEY: ${FLASHGATE_SHOP_KEY:?}
+  FLASHGATE_BUYER_SECRET: ${FLASHGATE_BUYER_SECRET:?}
+  FLASHGATE_SECRET: ${FLASHGATE_SECRET:?}
+  FLASHGATE_WEBHOOK_URL: ${FLASHGATE_WEBHOOK_URL:-}
+  FLASHGATE_WEBHOOK_SECRET: ${FLASHGATE_WEBHOOK_SECRET:-}
+  # The host's nginx arrives through Docker's network.
+  FLASHGATE_TRUSTED_PROXIES: 172.16.0.0/12
+
+services:
+  api-1:
+    <<: *node
+    environment: { <<: *settings, FLASHGATE_ROLE: api }
+    ports: ["127.0.0.1:8081:8080"]
+  api-2:
+    <<: *node
+    environment: { <<: *settings, FLASHGATE_ROLE: api }
+    ports: ["127.0.0.1:8082:8080"]
+  worker:
+    <<: *node
+    environment: { <<: *settings, FLASHGATE_ROLE: worker }
+    deploy: { replicas: 2 }
+
+  redis:
+    image: redis:7.4
+    restart: unless-stopped
+    command: [redis-server, --appendonly, "yes", --maxmemory, 1gb, --maxmemory-policy, noeviction]
+    volumes: ["redis:/data"]
+    healthcheck: { test: [CMD, redis-cli, ping], interval: 2s }
+  sql:
+    image: mariadb:10.11
+    restart: unless-stopped
+    command: [--innodb-buffer-pool-size=512M]
+    environment:
+      MARIADB_DATABASE: flashgate
+      MARIADB_USER: flashgate
+      MARIADB_PASSWORD: ${SQL_PASSWORD:?}
+      MARIADB_RANDOM_ROOT_PASSWORD: "1"
+    volumes: ["sql:/var/lib/mysql"]
+    healthcheck: { test: [CMD, healthcheck.sh, --connect, --innodb_initialized], interval: 2s, retries: 60 }
+
+volumes:
+  redis:
+  sql:
