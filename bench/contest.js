@@ -5,18 +5,27 @@ const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 3);
 
 export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
-export async function floor({ file, method = 'POST' } = {}) {
+export async function startFloor(file) {
   const port = await freePort();
   const server = launch(process.execPath, [benchFile('floor-server.js'), String(port), ...(file ? [file] : [])]);
   await server.ready(() => accepts(port));
+  return { ...server, url: `http://127.0.0.1:${port}` };
+}
+
+export async function floor({ file, method = 'POST' } = {}) {
+  const server = await startFloor(file);
   const target = {
-    url: `http://127.0.0.1:${port}`,
+    url: server.url,
     method,
     path: '/v1/sales/sale-00000000/items/item-0/orders',
     pids: [server.pid],
   };
-  await load({ ...target, seconds: WARM_UP_SECONDS });
-  return load(target).finally(server.stop);
+  return warmed(target).finally(server.stop);
+}
+
+export async function warmed(target) {
+  await load({ ...target, seconds: WARM_UP_SECONDS, firstBuyer: 1_000_000 });
+  return load(target);
 }
 
 /** Runs the entrants in turns and prints their medians. Shares are of the first entrant in the same round. */

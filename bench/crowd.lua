@@ -1,8 +1,22 @@
--- wrk script. Arguments: a file of tokens, the first line to use, the method, and a path whose %d is the item.
+-- wrk script. Arguments: a file of tokens, the first line to use, the method, a path whose %d is the item, the number
+-- of items, and a pause between a connection's requests. With a pause, a 503 is followed by its Retry-After.
 -- Every request has its own buyer, key and address.
 local tokens, count, template, items
 
+local function pace(pauseMs)
+  local refusals = 0
+  function response(status)
+    if status == 503 then refusals = refusals + 1 end
+  end
+  function delay()
+    if refusals == 0 then return math.random(2 * pauseMs) end
+    refusals = refusals - 1
+    return 1000 + math.random(333)
+  end
+end
+
 function init(args)
+  if args[6] ~= '0' then pace(tonumber(args[6])) end
   tokens = io.open(args[1])
   count = tonumber(args[2])
   tokens:seek('set', count * (#tokens:read() + 1))

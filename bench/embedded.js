@@ -1,4 +1,5 @@
 import { startEmbedded } from '../test/support/deployment.js';
+import { filesDuringASale } from './files.js';
 import { contest, floor } from './contest.js';
 import { BENCH_ENV, onFresh, openSale, ordersStored, soldOutAnswers, storing, unitsHeld } from './rush.js';
 import { load, memoryMb } from './wrk.js';
@@ -18,14 +19,17 @@ export function embedded() {
 /** Sends at least `count` purchases, each from a new buyer, and gives the next unused buyer. */
 export async function sendAtLeast(count, target) {
   let sent = 0;
-  while (sent < count) sent += (await load({ ...target, firstBuyer: sent, seconds: 3 })).requests + 256;
+  for (let answered = 0; answered < count; ) {
+const { requests } = await load({ ...target, firstBuyer: sent, seconds: 3 });
+[answered, sent] = [answered + requests, sent + requests + 256];
+}
   return sent;
 }
 
 export async function million() {
   const full = await start();
   const rush = await openSale(full);
-  let firstBuyer = await sendAtLeast(MILLION * 1.01, rush.target);
+  let firstBuyer = await sendAtLeast(MILLION, rush.target);
   const notes = `${(await unitsHeld(rush.sale)).toLocaleString('en')} orders before the first run`;
   await contest('Embedded, with a million orders in the sale', {
     Floor: floor,
@@ -36,6 +40,8 @@ export async function million() {
       return { ...result, notes };
     },
   });
+  console.log();
+  await filesDuringASale(full, rush.sale);
   await full.stop();
 
   await onFresh(start, async (flashgate) => {

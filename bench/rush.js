@@ -1,12 +1,18 @@
 import { item } from '../test/support/driver.js';
+import { startFloor } from './contest.js';
 import { load, WARM_UP_SECONDS } from './wrk.js';
 
-export const BENCH_ENV = { FLASHGATE_TRUSTED_PROXIES: '127.0.0.1' };
+/** Events go to a real receiver. Only wrk's addresses are believed. */
+export const BENCH_ENV = {
+  FLASHGATE_TRUSTED_PROXIES: '127.0.0.1',
+  FLASHGATE_WEBHOOK_URL: (await startFloor()).url,
+  FLASHGATE_WEBHOOK_SECRET: `whsec_${btoa('a webhook secret for the benchmark')}`,
+};
 
 /** A sale with the default guards, and the wrk target that buys in it. */
-export async function openSale(flashgate, { items = 1, stock = 10_000_000 } = {}) {
+export async function openSale(flashgate, { items = 1, stock = 10_000_000, ...fields } = {}) {
   const catalogue = Array.from({ length: items }, (_, index) => item({ sku: `item-${index}`, stock }));
-  const sale = await flashgate.createSale({ challenge: 'suspicious', holdSeconds: 3000, items: catalogue });
+  const sale = await flashgate.createSale({ challenge: 'suspicious', holdSeconds: 3000, items: catalogue, ...fields });
   const pids = flashgate.pids ?? flashgate.nodes.map((node) => node.process.pid);
   return { sale, target: { url: flashgate.urls[0], path: `${sale.path}/items/item-%d/orders`, items, pids } };
 }

@@ -43,8 +43,9 @@ export async function load({
   seconds = SECONDS,
   connections = 256,
   firstBuyer = 0,
+  pauseMs = 0,
 }) {
-  const script = ['-s', benchFile('crowd.lua'), url, '--', tokens(), String(firstBuyer), method, path, String(items)];
+  const script = ['-s', benchFile('crowd.lua'), url, '--', tokens(), String(firstBuyer), method, path, String(items), String(pauseMs)];
   const cpuBefore = cpuSeconds(pids);
   const output = await mustRun('wrk', ['-t1', `-c${connections}`, `-d${seconds}s`, '--timeout=10s', ...script], {
     install: 'apt-get install wrk',
