@@ -1,9 +1,9 @@
+import { http, KEYS } from '../test/support/flashgate.js';
 import { startKafka } from '../test/support/kafka.js';
 import { startRabbitMq } from '../test/support/rabbitmq.js';
 import { startRedis } from '../test/support/redis.js';
 import { startRocketMq } from '../test/support/rocketmq.js';
 import { startSql } from '../test/support/sql.js';
-import { http, KEYS } from '../test/support/flashgate.js';
 import { clusterOver } from './cluster.js';
 import { contest } from './contest.js';
 import { onFresh, openSale, ordersStored, storing, warmUp } from './rush.js';
@@ -31,5 +31,8 @@ async function throughBroker(flashgate) {
   for (let round = 0; round < 5; round++) await warmUp(flashgate);
   const before = await consumed();
   const result = await ordersStored(flashgate, await openSale(flashgate));
-  return { ...result, notes: `${((100 * ((await consumed()) - before)) / result.requests).toFixed(0)}% came through the broker` };
+  return {
+    ...result,
+    notes: `${((100 * ((await consumed()) - before)) / result.requests).toFixed(0)}% came through the broker`,
+  };
 }

@@ -17,7 +17,12 @@ export async function overload() {
     const orders = [];
     while (orders.length < OVERLOAD_SECONDS - 3) orders.push(await rush.sale.win(`payer-${orders.length}`));
     const pauseMs = Math.round((CONNECTIONS / (3 * best.perSecond)) * 1000);
-    const running = ordersStored(flashgate, rush, { connections: CONNECTIONS, pauseMs, seconds: OVERLOAD_SECONDS, mayRefuse: true });
+    const running = ordersStored(flashgate, rush, {
+      connections: CONNECTIONS,
+      pauseMs,
+      seconds: OVERLOAD_SECONDS,
+      mayRefuse: true,
+    });
     const times = [];
     for (const order of orders) {
       await setTimeout(Math.max(0, 1000 - (times.at(-1) ?? 0)));
@@ -27,7 +32,10 @@ export async function overload() {
     }
     const result = await running;
     const shed = ((100 * result.refused) / result.requests).toFixed(0);
-    return { ...result, notes: `${shed}% shed; the slowest of ${times.length} payments took ${Math.max(...times).toFixed(0)} ms` };
+    return {
+      ...result,
+      notes: `${shed}% shed; the slowest of ${times.length} payments took ${Math.max(...times).toFixed(0)} ms`,
+    };
   };
   await contest('Overload', {
     'Orders stored, 256 connections': async () => (best = await onFresh(start, storing())()),
@@ -40,7 +48,9 @@ export const burst = onFresh(start, async (flashgate) => {
   const { sale, target } = await openSale(flashgate, { stock: 100 });
   const { requests, p99Ms } = await load({ ...target, connections: CONNECTIONS, pauseMs: 500, seconds: 5 });
   const peak = memoryMb(target.pids[0], 'VmHWM').toFixed(0);
-  console.log(`\nBurst: ${CONNECTIONS} new connections, ${requests} answers and none lost, p99 ${p99Ms.toFixed(0)} ms, ${await unitsHeld(sale)} of 100 units held, peak ${peak} MB.`);
+  console.log(
+    `\nBurst: ${CONNECTIONS} new connections, ${requests} answers and none lost, p99 ${p99Ms.toFixed(0)} ms, ${await unitsHeld(sale)} of 100 units held, peak ${peak} MB.`,
+  );
 });
 
 /** Sale after sale sells out, lapses and sells again. */
@@ -54,5 +64,7 @@ export const soak = onFresh(start, async (flashgate) => {
     totals.orders += result.requests - result.refused;
     memory.push(result.memoryMb.toFixed(0));
   }
-  console.log(`\nSoak: ${totals.requests} requests, ${totals.orders} orders. MB after each minute: ${memory.join(', ')}.`);
+  console.log(
+    `\nSoak: ${totals.requests} requests, ${totals.orders} orders. MB after each minute: ${memory.join(', ')}.`,
+  );
 });

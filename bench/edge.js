@@ -10,11 +10,15 @@ export async function edge() {
   await sale.win('ann', { sku: 'item-0', bearer: (await sale.pass('ann')).body.pass });
   const nginx = await startNginx(flashgate.apis);
   const bare = await startNginx(flashgate.apis, {
-    edit: (text) => text.replace(/^ {2}server \{\n(.*)[\s\S]*/m, `server {\n$1\n return 200 '{"code":"sold_out"}'; } }`),
+    edit: (text) =>
+      text.replace(/^ {2}server \{\n(.*)[\s\S]*/m, `server {\n$1\n return 200 '{"code":"sold_out"}'; } }`),
   });
   async function reachedNode() {
     const { text } = await http('GET', `${flashgate.urls[0]}/metrics`, { bearer: KEYS.FLASHGATE_ADMIN_KEY });
-    return [...text.matchAll(/^flashgate_requests_total.* (\d+)$/gm)].reduce((sum, [, count]) => sum + Number(count), 0);
+    return [...text.matchAll(/^flashgate_requests_total.* (\d+)$/gm)].reduce(
+      (sum, [, count]) => sum + Number(count),
+      0,
+    );
   }
   const through = (server, method, path) => async () => {
     const before = await reachedNode();

@@ -1,6 +1,6 @@
 import { startEmbedded } from '../test/support/deployment.js';
-import { filesDuringASale } from './files.js';
 import { contest, floor } from './contest.js';
+import { filesDuringASale } from './files.js';
 import { BENCH_ENV, onFresh, openSale, ordersStored, soldOutAnswers, storing, unitsHeld } from './rush.js';
 import { load, memoryMb } from './wrk.js';
 
@@ -20,9 +20,9 @@ export function embedded() {
 export async function sendAtLeast(count, target) {
   let sent = 0;
   for (let answered = 0; answered < count; ) {
-const { requests } = await load({ ...target, firstBuyer: sent, seconds: 3 });
-[answered, sent] = [answered + requests, sent + requests + 256];
-}
+    const { requests } = await load({ ...target, firstBuyer: sent, seconds: 3 });
+    [answered, sent] = [answered + requests, sent + requests + 256];
+  }
   return sent;
 }
 

@@ -9,12 +9,17 @@ import { load, memoryMb } from './wrk.js';
 export async function filesDuringASale(flashgate, fullSale) {
   const [list, orders] = ['list.csv', 'orders.csv'].map((name) => join(tempFolder('bench'), name));
   writeFileSync(list, `buyer\n${Array.from({ length: 1_000_000 }, (_, index) => `blocked-${index}`).join('\n')}`);
-  for (const args of [['export', fullSale.id, orders], ['import', 'block-list', list]]) {
+  for (const args of [
+    ['export', fullSale.id, orders],
+    ['import', 'block-list', list],
+  ]) {
     const { target } = await openSale(flashgate);
     const [before, from] = [memoryMb(target.pids[0]), performance.now()];
     let [result, peak, p99Ms] = [undefined, before, 0];
     const sampling = setInterval(() => (peak = Math.max(peak, memoryMb(target.pids[0]))), 100);
-    void cli([...args, '--url', target.url], KEYS).then((ended) => (result = { ...ended, seconds: (performance.now() - from) / 1000 }));
+    void cli([...args, '--url', target.url], KEYS).then(
+      (ended) => (result = { ...ended, seconds: (performance.now() - from) / 1000 }),
+    );
     for (let firstBuyer = 0; !result; ) {
       const slice = await load({ ...target, firstBuyer });
       [firstBuyer, p99Ms] = [firstBuyer + slice.requests + 256, Math.max(p99Ms, slice.p99Ms)];
@@ -22,6 +27,8 @@ export async function filesDuringASale(flashgate, fullSale) {
     clearInterval(sampling);
     if (result.code !== 0) throw new Error(result.output);
     const rows = Number.parseInt(await mustRun('grep', ['-c', '', args.at(-1)]), 10) - 1;
-    console.log(`${args[0]} of ${rows} rows: ${result.seconds.toFixed(0)} s, ${(peak - before).toFixed(0)} MB more, worst p99 of purchases ${p99Ms.toFixed(0)} ms.`);
+    console.log(
+      `${args[0]} of ${rows} rows: ${result.seconds.toFixed(0)} s, ${(peak - before).toFixed(0)} MB more, worst p99 of purchases ${p99Ms.toFixed(0)} ms.`,
+    );
   }
 }

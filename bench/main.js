@@ -1,11 +1,11 @@
 import { cpus } from 'node:os';
 import { brokers } from './brokers.js';
+import { cluster } from './cluster.js';
 import { burst, overload, soak } from './crowds.js';
 import { edge } from './edge.js';
+import { embedded, million } from './embedded.js';
 import { reads } from './reads.js';
 import { room } from './room.js';
-import { cluster } from './cluster.js';
-import { embedded, million } from './embedded.js';
 import { SECONDS } from './wrk.js';
 
 const PARTS = { embedded, million, reads, overload, burst, soak, cluster, room, brokers, edge };

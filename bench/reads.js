@@ -10,7 +10,10 @@ export async function reads() {
   const flashgate = await start();
   const { sale, target } = await openSale(flashgate, { items: 8 });
   const get = { ...target, method: 'GET', items: 0 };
-  for (const [name, path] of [['The page', `/s/${sale.id}`], ['The status', `${sale.path}/status`]]) {
+  for (const [name, path] of [
+    ['The page', `/s/${sale.id}`],
+    ['The status', `${sale.path}/status`],
+  ]) {
     const file = join(tempFolder('bench'), 'answer');
     writeFileSync(file, (await flashgate.call('GET', path, { headers: { 'accept-encoding': 'gzip' } })).bytes);
     await contest(name, {

@@ -13,7 +13,9 @@ export async function room() {
   const terms = { entry: 'room', challenge: 'never', opensAt: inSeconds(3000) };
   const [small, large] = [await openSale(flashgate, terms), await openSale(flashgate, terms)];
   const route = ({ sale, target }, name) => ({ ...target, items: 0, path: `${sale.path}/${name}` });
-  await inParallel(1000, 20, (index) => small.sale.join(`early-${index}`, { headers: { 'x-forwarded-for': `10.200.${index >> 8}.${index & 255}` } }));
+  await inParallel(1000, 20, (index) =>
+    small.sale.join(`early-${index}`, { headers: { 'x-forwarded-for': `10.200.${index >> 8}.${index & 255}` } }),
+  );
   const before = await infoOf(redis, 'used_memory');
   await sendAtLeast(1_000_000, route(large, 'room'));
   const megabytes = ((await infoOf(redis, 'used_memory')) - before) / 1e6;

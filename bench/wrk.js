@@ -45,7 +45,18 @@ export async function load({
   firstBuyer = 0,
   pauseMs = 0,
 }) {
-  const script = ['-s', benchFile('crowd.lua'), url, '--', tokens(), String(firstBuyer), method, path, String(items), String(pauseMs)];
+  const script = [
+    '-s',
+    benchFile('crowd.lua'),
+    url,
+    '--',
+    tokens(),
+    String(firstBuyer),
+    method,
+    path,
+    String(items),
+    String(pauseMs),
+  ];
   const cpuBefore = cpuSeconds(pids);
   const output = await mustRun('wrk', ['-t1', `-c${connections}`, `-d${seconds}s`, '--timeout=10s', ...script], {
     install: 'apt-get install wrk',

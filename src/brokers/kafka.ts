@@ -1,12 +1,5 @@
 import { Consumer, type Message as KafkaMessage, ProduceAcks, Producer } from '@platformatic/kafka';
-import {
-  type Address,
-  groupOf,
-  MAX_MESSAGES_PER_BATCH,
-  type Message,
-  type Receiver,
-  type Sender,
-} from './adapter.ts';
+import { type Address, groupOf, MAX_MESSAGES_PER_BATCH, type Message, type Receiver, type Sender } from './adapter.ts';
 import { Inbox } from './inbox.ts';
 
 /** Under a broker's default message.max.bytes, which applies to a whole batch. */

@@ -69,7 +69,8 @@ export class PoolDriver implements Driver {
   async beginTransaction(connection: Connection, { isolationLevel }: TransactionSettings): Promise<void> {
     // A server forgets the level after one transaction, and a proxy does not.
     const wasRaised = this.#raised.delete(connection.raw.connection);
-    if (isolationLevel || wasRaised) await connection.run(`SET TRANSACTION ISOLATION LEVEL ${isolationLevel ?? 'READ COMMITTED'}`);
+    if (isolationLevel || wasRaised)
+      await connection.run(`SET TRANSACTION ISOLATION LEVEL ${isolationLevel ?? 'READ COMMITTED'}`);
     if (isolationLevel) this.#raised.add(connection.raw.connection);
     await connection.run('BEGIN');
   }

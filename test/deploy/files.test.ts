@@ -34,7 +34,9 @@ test("Compose accepts its file, wants its secrets, and its services' settings se
 });
 
 test.each(['api', 'worker'])("the Kubernetes %s's selectors, probes and metric match what runs", async (role) => {
-  const objects = parseAllDocuments(readFileSync(`deploy/kubernetes/${role}.yaml`, 'utf8')).map((document) => document.toJS());
+  const objects = parseAllDocuments(readFileSync(`deploy/kubernetes/${role}.yaml`, 'utf8')).map((document) =>
+    document.toJS(),
+  );
   const [deployment] = objects;
   const { metadata, spec } = deployment.spec.template;
   for (const { selector } of objects.map((object) => object.spec).filter(({ selector }) => selector)) {
@@ -52,6 +54,8 @@ test.each(['api', 'worker'])("the Kubernetes %s's selectors, probes and metric m
 });
 
 test('systemd accepts the unit', async () => {
-  const { code, output } = await run('systemd-analyze', ['verify', 'deploy/systemd/flashgate.service'], { install: 'apt-get install systemd' });
+  const { code, output } = await run('systemd-analyze', ['verify', 'deploy/systemd/flashgate.service'], {
+    install: 'apt-get install systemd',
+  });
   expect([code, output]).toEqual([0, '']);
 });

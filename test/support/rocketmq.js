@@ -44,7 +44,6 @@ namesrvAddr=${nameServer}
 flushDiskType=SYNC_FLUSH
 mappedFileSizeCommitLog=67108864
 diskMaxUsedSpaceRatio=95
-timerWheelEnable=false
 `,
   );
   const proxy = {

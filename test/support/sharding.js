@@ -8,11 +8,7 @@ import { query, startSql } from './sql.js';
 
 /** A cluster whose SQL is ShardingSphere-Proxy, with the rules in deploy/, over two MariaDB databases. */
 export async function startSharded(env, options) {
-  const [sql, port, folder] = [
-    await startSql(),
-    await freePort(),
-    tempFolder('proxy'),
-  ];
+  const [sql, port, folder] = [await startSql(), await freePort(), tempFolder('proxy')];
   await sql.query(
     'CREATE DATABASE flashgate_0',
     'CREATE DATABASE flashgate_1',
