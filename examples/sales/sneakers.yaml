@@ -10,7 +10,14 @@ entry: room
 loginUrl: http://127.0.0.1:3000/login
 checkoutUrl: http://127.0.0.1:3000/checkout
 items:
-  - &pair { sku: eu-38, name: EU 38, price: "129.00", listPrice: "189.00", stock: 25, imageUrl: "http://127.0.0.1:3000/sneaker.svg" }
+  - &pair {
+      sku: eu-38,
+      name: EU 38,
+      price: "129.00",
+      listPrice: "189.00",
+      stock: 25,
+      imageUrl: "http://127.0.0.1:3000/sneaker.svg",
+    }
   - { <<: *pair, sku: eu-39, name: EU 39 }
   - { <<: *pair, sku: eu-40, name: EU 40 }
   - { <<: *pair, sku: eu-41, name: EU 41 }

@@ -55,6 +55,9 @@ export async function openReceiver(address: Address): Promise<Receiver> {
       highWaterMark: MAX_MESSAGES_PER_BATCH,
     })
     .catch((error) => close().then(() => Promise.reject(error)));
+  const topicIdNow = async () =>
+    (await consumer.metadata({ topics: [address.topic], forceUpdate: true })).topics.get(address.topic)?.id;
+  let topicId: string | undefined;
   stream.on('error', inbox.fail).on('close', inbox.fail);
   stream.on('data', (message) => {
     inbox.add(message);
@@ -62,7 +65,10 @@ export async function openReceiver(address: Address): Promise<Receiver> {
   });
   return {
     async receive() {
+      topicId ??= await topicIdNow();
       const messages = await inbox.take();
+      // The stream falls silent, with no error, when its topic is deleted and made again.
+      if (messages.length === 0 && (await topicIdNow()) !== topicId) throw new Error('The topic was replaced.');
       stream.resume();
       const lastOfEachPartition = [...new Map(messages.map((message) => [message.partition, message])).values()];
       return {

@@ -13,7 +13,12 @@ const { paths } = (await flashgate.call('GET', '/openapi.json')).body;
 const routes = Object.entries(paths).flatMap(([path, methods]) =>
   Object.entries(methods).map(([method, operation]) => ({ path, method: method.toUpperCase(), ...operation })),
 );
-const CREDENTIALS = { buyerToken: tokenOf('ann'), pass, shopKey: KEYS.FLASHGATE_SHOP_KEY, adminKey: KEYS.FLASHGATE_ADMIN_KEY };
+const CREDENTIALS = {
+  buyerToken: tokenOf('ann'),
+  pass,
+  shopKey: KEYS.FLASHGATE_SHOP_KEY,
+  adminKey: KEYS.FLASHGATE_ADMIN_KEY,
+};
 const REAL = { sale: sale.id, sku: 'phone', id: order.id, buyer: 'ann', file: 'none.js' };
 const kindsOf = ({ security = [] }) => security.flatMap(Object.keys);
 
@@ -21,7 +26,12 @@ test('every route that is not public refuses each wrong kind of credential', asy
   const open = routes.filter((route) => kindsOf(route).length === 0).map(({ path }) => path);
   expect(open.filter((path) => /^\/(v1\/(admin|shop|orders)|metrics)/.test(path))).toEqual([]);
   const room = await flashgate.createSale({ entry: 'room' });
-  const strangers = { none: undefined, buyerSecret: KEYS.FLASHGATE_BUYER_SECRET, secret: KEYS.FLASHGATE_SECRET, ...CREDENTIALS };
+  const strangers = {
+    none: undefined,
+    buyerSecret: KEYS.FLASHGATE_BUYER_SECRET,
+    secret: KEYS.FLASHGATE_SECRET,
+    ...CREDENTIALS,
+  };
   const letIn = [];
   for (const route of routes.filter((route) => kindsOf(route).length > 0)) {
     const url = route.path.replace(/\{(\w+)\}/g, (_text, name) => (name === 'sale' ? room.id : REAL[name]));
@@ -33,9 +43,31 @@ test('every route that is not public refuses each wrong kind of credential', asy
   expect([routes.length > 45, letIn]).toEqual([true, []]);
 });
 
-const SEGMENTS = ['%00', '%ff', '%', '%2e%2e%2f', "'%20OR%201=1", '__proto__', 'x'.repeat(3000), '%F0%9F%98%80', '-1', `${sale.id}.${'A'.repeat(28)}`];
+const SEGMENTS = [
+  '%00',
+  '%ff',
+  '%',
+  '%2e%2e%2f',
+  "'%20OR%201=1",
+  '__proto__',
+  'x'.repeat(3000),
+  '%F0%9F%98%80',
+  '-1',
+  `${sale.id}.${'A'.repeat(28)}`,
+];
 const VALUES = [null, true, -1, 1.5, 1e21, '', '\0', '\ud800', 'x'.repeat(3000), [], [[]], {}, { length: 1e9 }];
-const BODIES = ['{', '[', 'null', '1', '"a"', '\ufeff', '{"__proto__":1}', '['.repeat(2000) + ']'.repeat(2000), 'x'.repeat(5000), Buffer.from([255, 254, 0])];
+const BODIES = [
+  '{',
+  '[',
+  'null',
+  '1',
+  '"a"',
+  '\ufeff',
+  '{"__proto__":1}',
+  '['.repeat(2000) + ']'.repeat(2000),
+  'x'.repeat(5000),
+  Buffer.from([255, 254, 0]),
+];
 
 test(`generated bad requests get no 500 and change no count (seed ${SEED})`, async () => {
   const random = seededRandom(SEED);
@@ -47,8 +79,11 @@ test(`generated bad requests get no 500 and change no count (seed ${SEED})`, asy
     for (let round = 0; round < 20; round++) {
       // With no body to get wrong, a real id would make it a good request.
       const mayBeReal = route.method === 'GET' || fields.length > 0 || route.path.endsWith('.csv');
-      const path = route.path.replace(/\{(\w+)\}/g, (_text, name) => (mayBeReal && random() < 0.7 ? REAL[name] : pick(SEGMENTS)));
-      const query = queries.length > 0 && random() < 0.7 ? `?${pick(queries)}=${pick(SEGMENTS)}&${pick(queries)}=1` : '';
+      const path = route.path.replace(/\{(\w+)\}/g, (_text, name) =>
+        mayBeReal && random() < 0.7 ? REAL[name] : pick(SEGMENTS),
+      );
+      const query =
+        queries.length > 0 && random() < 0.7 ? `?${pick(queries)}=${pick(SEGMENTS)}&${pick(queries)}=1` : '';
       const json = JSON.stringify(Object.fromEntries(fields.map((field) => [field, pick(VALUES)])));
       const body = route.method === 'GET' ? undefined : fields.length > 0 && random() < 0.6 ? json : pick(BODIES);
       const headers = {
@@ -58,7 +93,11 @@ test(`generated bad requests get no 500 and change no count (seed ${SEED})`, asy
         'flashgate-operator': pick(['%', '%ff', 'x'.repeat(500)]),
         ...(body && { 'content-length': Buffer.byteLength(body) }),
       };
-      const { status, text } = await flashgate.call(route.method, path + query, { bearer: CREDENTIALS[kindsOf(route)[0]], headers, body });
+      const { status, text } = await flashgate.call(route.method, path + query, {
+        bearer: CREDENTIALS[kindsOf(route)[0]],
+        headers,
+        body,
+      });
       if (status >= 500) faults.push(`${route.method} ${path.slice(0, 80)}${query.slice(0, 40)}: ${text}`);
     }
   }

@@ -7,14 +7,21 @@ import { freePort, launch, mustRun, run, tempFolder } from '../support/processes
 test('the packed package runs the demo with its pages, and its client has types', { timeout: 600_000 }, async () => {
   const [staging, cwd] = [tempFolder('pack'), tempFolder('project')];
   // From a copy, because packing builds again and other tests are using dist/.
-  for (const part of ['dist', 'deploy', 'docs', 'examples', 'README.md']) cpSync(part, join(staging, part), { recursive: true });
+  for (const part of ['dist', 'deploy', 'docs', 'examples', 'README.md'])
+    cpSync(part, join(staging, part), { recursive: true });
   const { default: manifest } = await import('../../package.json');
   writeFileSync(join(staging, 'package.json'), JSON.stringify({ ...manifest, scripts: {} }));
   const tarball = (await mustRun('npm', ['pack', '--silent'], { cwd: staging })).trim();
 
-  writeFileSync(join(cwd, 'package.json'), JSON.stringify({ type: 'module', allowScripts: { 'better-sqlite3': true } }));
+  writeFileSync(
+    join(cwd, 'package.json'),
+    JSON.stringify({ type: 'module', allowScripts: { 'better-sqlite3': true } }),
+  );
   await mustRun('npm', ['install', '--prefer-offline', join(staging, tarball)], { cwd });
-  const [bin, env] = [join(cwd, 'node_modules/.bin/flashgate'), { PATH: process.env.PATH, FLASHGATE_PORT: await freePort() }];
+  const [bin, env] = [
+    join(cwd, 'node_modules/.bin/flashgate'),
+    { PATH: process.env.PATH, FLASHGATE_PORT: await freePort() },
+  ];
   const demo = launch(bin, ['demo'], { cwd, env });
   onTestFinished(() => demo.stop('SIGTERM'));
   await demo.ready(() => demo.output.includes('curl'));
@@ -30,7 +37,11 @@ console.log(status.state);`;
   writeFileSync(join(cwd, 'use.js'), program);
   expect(await mustRun('node', ['use.js'], { cwd })).toBe('open\n');
   writeFileSync(join(cwd, 'use.ts'), `${program}\n// @ts-expect-error\nstatus.state === 'no such state';`);
-  await mustRun(resolve('node_modules/.bin/tsc'), ['--noEmit', '--strict', '--skipLibCheck', '--module', 'nodenext', 'use.ts'], { cwd });
+  await mustRun(
+    resolve('node_modules/.bin/tsc'),
+    ['--noEmit', '--strict', '--skipLibCheck', '--module', 'nodenext', 'use.ts'],
+    { cwd },
+  );
 
   const withoutClient = await run(bin, ['serve'], { cwd, env: { ...env, FLASHGATE_EVENTS_URL: 'amqp://127.0.0.1:1' } });
   expect(withoutClient).toMatchObject({ code: 1, output: expect.stringContaining('npm install amqplib') });

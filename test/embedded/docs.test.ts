@@ -7,7 +7,9 @@ import { cli } from '../support/flashgate.js';
 
 const read = (file) => readFileSync(file, 'utf8');
 const filesIn = (folder, ending) =>
-  readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(ending)).map((name) => join(folder, name));
+  readdirSync(folder, { recursive: true })
+    .filter((name) => name.endsWith(ending))
+    .map((name) => join(folder, name));
 const found = (text, pattern) => [...new Set([...text.matchAll(pattern)].map((match) => match[1]))].sort();
 const reference = read('docs/reference.md');
 
