@@ -8,4 +8,5 @@ rules:
   - !TRANSACTION
     defaultType: LOCAL
 props:
-  proxy-backend-executor-suitable: OLTP
+  # OLTP runs statements on the network threads, where one that waits for a lock can block the lock's holder.
+  proxy-backend-executor-suitable: OLAP

@@ -10,10 +10,5 @@
       <artifactId>shardingsphere-proxy-bootstrap</artifactId>
       <version>5.1.0</version>
     </dependency>
-    <dependency>
-      <groupId>com.mysql</groupId>
-      <artifactId>mysql-connector-j</artifactId>
-      <version>8.0.33</version>
-    </dependency>
   </dependencies>
 </project>
