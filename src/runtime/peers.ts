@@ -41,10 +41,8 @@ export class Peers {
   }
 
   async postsOfOthers(): Promise<string[]> {
-    const flat = await this.#redis.call<string[]>('hgetall', BOARD);
-    return flat
-      .filter((_text, index) => index % 2 === 1 && flat[index - 1] !== this.id)
-      .map((text) => text.replace(/^\d+ /, ''));
+    const posts = Object.entries(await this.#redis.call<Record<string, string>>('hgetall', BOARD));
+    return posts.filter(([node]) => node !== this.id).map(([, text]) => text.replace(/^\d+ /, ''));
   }
 
   /** Whether this node should run a job now. It saves work only: every job stays correct if two nodes run it. */

@@ -23,8 +23,12 @@ export async function startSharded(env, options) {
       .replace(/CHANGE_\w*PASSWORD/g, 'secret');
     writeFileSync(join(folder, name), changed);
   }
-  const toConsole = '<appender name="out" class="ch.qos.logback.core.ConsoleAppender"><encoder><pattern>%m%n</pattern></encoder></appender>';
-  writeFileSync(join(folder, 'logback.xml'), `<configuration>${toConsole}<root level="WARN"><appender-ref ref="out"/></root></configuration>`);
+  const toConsole =
+    '<appender name="out" class="ch.qos.logback.core.ConsoleAppender"><encoder><pattern>%m%n</pattern></encoder></appender>';
+  writeFileSync(
+    join(folder, 'logback.xml'),
+    `<configuration>${toConsole}<root level="WARN"><appender-ref ref="out"/></root></configuration>`,
+  );
   const databaseUrl = `mysql://flashgate:secret@127.0.0.1:${port}/flashgate`;
   const proxy = launchJava(
     'shardingsphere',
