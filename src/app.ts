@@ -11,6 +11,7 @@ import { StatusBoard } from './catalog/status.ts';
 import { startServer } from './http/server.ts';
 import { ALERTS_EVERY_MS, Alerts } from './jobs/alerts.ts';
 import { eventJobs, outboxConsumers } from './jobs/events.ts';
+import { givingWay } from './jobs/give-way.ts';
 import { roomCaller } from './jobs/room-caller.ts';
 import { startJobs } from './jobs/scheduler.ts';
 import { openLedgers } from './ledger/open.ts';
@@ -107,7 +108,7 @@ export async function startApp(config: Config, env: Environment): Promise<App> {
     ...profile.jobs,
     profile.onOneNode({ name: 'expiry', everyMs: 250, run: () => settling.expireHolds() }),
     profile.onOneNode(roomCaller(rooms, catalog, live)),
-    ...eventJobs(config, ledger, eventBroker, clock).map(profile.onOneNode),
+    ...eventJobs(config, ledger, eventBroker, clock).map((job) => profile.onOneNode(givingWay(job, meters, clock))),
   ];
   const apiJobs = [
     { name: 'lists', everyMs: 500, run: () => lists.preload(live) },

@@ -20,6 +20,8 @@ export class RouteMeter {
 export class Meters {
   readonly registry = new Registry();
   readonly routes = new Map<string, RouteMeter>();
+  /** Purchases that this process has brought before the ledger. */
+  recorded = 0;
   readonly #latency = new Histogram({
     name: 'flashgate_request_seconds',
     help: 'From reading a request to answering it. Answers from memory are not timed.',
@@ -59,6 +61,7 @@ export class Meters {
 
   batch(stage: 'gate' | 'broker' | 'ledger' | 'settle', size: number): void {
     this.#batches.observe({ stage }, size);
+    if (stage === 'ledger') this.recorded += size;
   }
 
   /** For each latency bucket, the answers that took no longer; then all that were timed. */

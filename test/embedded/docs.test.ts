@@ -11,7 +11,7 @@ const filesIn = (folder, ending) =>
     .filter((name) => name.endsWith(ending))
     .map((name) => join(folder, name));
 const found = (text, pattern) => [...new Set([...text.matchAll(pattern)].map((match) => match[1]))].sort();
-const reference = read('docs/reference.md');
+const reference = read('docs/reference.md').replaceAll(/ +/g, ' ');
 
 test('the reference has exactly the variables that the source reads', () => {
   const variable = /(FLASHGATE_[A-Z_]+)/g;

@@ -1,5 +1,5 @@
 import { accessSync, readFileSync } from 'node:fs';
-import { cached, launch } from './processes.js';
+import { cached, launch, tempFolder } from './processes.js';
 
 /** A JVM with a small heap, on the class path that .ci/install-servers resolved from test/jvm/<name>/pom.xml. */
 export function launchJava(name, args, { before = [], env } = {}) {
@@ -19,6 +19,7 @@ export function launchJava(name, args, { before = [], env } = {}) {
   ];
   return launch('java', [...flags, ...args], {
     install: 'apt-get install default-jdk-headless',
+    cwd: tempFolder(name),
     env: { PATH: process.env.PATH, LD_PRELOAD: cached('loopback.so'), ...env },
   });
 }

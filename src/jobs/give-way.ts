@@ -1,0 +1,25 @@
+import type { Clock } from '../runtime/clock.ts';
+import type { Meters } from '../runtime/meters.ts';
+import type { Job } from './scheduler.ts';
+
+const RUSH_PER_SECOND = 1000;
+const MEASURE_MS = 100;
+const TURN_IN_A_RUSH_MS = 1000;
+
+/** In a rush the job gets one turn a second, and catches up afterwards: an event costs more than its order did. */
+export function givingWay(job: Job, meters: Pick<Meters, 'recorded'>, clock: Clock): Job {
+  let [measuredAt, recorded, isRush, ranAt] = [clock(), meters.recorded, false, 0];
+  return {
+    ...job,
+    async run() {
+      const now = clock();
+      if (Math.abs(now - measuredAt) >= MEASURE_MS) {
+        isRush = ((meters.recorded - recorded) * 1000) / (now - measuredAt) >= RUSH_PER_SECOND;
+        [measuredAt, recorded] = [now, meters.recorded];
+      }
+      if (isRush && now - ranAt < TURN_IN_A_RUSH_MS) return false;
+      ranAt = now;
+      return job.run();
+    },
+  };
+}

@@ -1,0 +1,19 @@
+import { expect, test } from 'vitest';
+import { givingWay } from '../../src/jobs/give-way.ts';
+
+test('a job gets one turn a second in a rush, and every turn before and after it', async () => {
+  const meters = { recorded: 0 };
+  let [now, turns] = [10_000, 0];
+  const job = givingWay({ run: async () => turns++ }, meters, () => now);
+  const turnsInFourSeconds = async (purchasesPerSecond) => {
+    turns = 0;
+    for (const end = now + 4000; now < end; await job.run()) {
+      now += 250;
+      meters.recorded += purchasesPerSecond / 4;
+    }
+    return turns;
+  };
+  expect(await turnsInFourSeconds(900)).toBe(16);
+  expect(await turnsInFourSeconds(5000)).toBe(4);
+  expect(await turnsInFourSeconds(0)).toBe(16);
+});
