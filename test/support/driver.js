@@ -72,7 +72,9 @@ export function driver(urls) {
       async buy(buyer, options) {
         const first = await sale.send(buyer, options);
         let answer = first;
-        while (answer.body.state === 'queued') answer = await as(buyer, 'GET', `/v1/orders/${first.body.id}?wait=5`);
+        const credential = options?.bearer && !buyer ? { bearer: options.bearer } : {};
+        while (answer.body.state === 'queued')
+          answer = await as(buyer, 'GET', `/v1/orders/${first.body.id}?wait=5`, credential);
         return { ...answer, firstStatus: first.status };
       },
 

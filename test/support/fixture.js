@@ -18,5 +18,6 @@ export async function expectFixtureOpened(flashgate) {
   const session = await flashgate.call('POST', `${sale.path}/sessions`, {
     json: { name: 'fan', password: 'correct horse' },
   });
+  expect(session).toMatchObject({ status: 201 });
   expect((await sale.win('', { sku: '007', bearer: session.body.token })).buyer).toBe('flashgate-account:fan');
 }
