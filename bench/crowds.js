@@ -15,7 +15,8 @@ export async function overload() {
     await warmUp(flashgate);
     const rush = await openSale(flashgate);
     const orders = [];
-    while (orders.length < OVERLOAD_SECONDS - 3) orders.push(await rush.sale.win(`payer-${orders.length}`, { sku: 'item-0' }));
+    while (orders.length < OVERLOAD_SECONDS - 3)
+      orders.push(await rush.sale.win(`payer-${orders.length}`, { sku: 'item-0' }));
     const pauseMs = Math.round((CONNECTIONS / (3 * best.perSecond)) * 1000);
     const running = ordersStored(flashgate, rush, {
       connections: CONNECTIONS,

@@ -1,9 +1,9 @@
-import { createServer, type RequestListener, type Server, STATUS_CODES } from 'node:http';
+import { createServer, type RequestListener, STATUS_CODES } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Duplex } from 'node:stream';
 import Fastify, { type FastifyBaseLogger, type FastifyReply, type FastifyRequest, LogController } from 'fastify';
 import type { TSchema } from 'typebox';
-import { codeOf, messageOf, SetupError } from '../runtime/errors.ts';
+import { codeOf } from '../runtime/errors.ts';
 import { type Refusal, refuse } from '../sale/refusals.ts';
 import { checker } from '../sale/schema.ts';
 import { adminRoutes } from './admin/routes.ts';
@@ -15,14 +15,13 @@ import { dispatcher } from './crowd/dispatch.ts';
 import { pageRoutes } from './crowd/pages.ts';
 import { publicReads } from './crowd/public-reads.ts';
 import { purchaseRoute } from './crowd/purchase.ts';
+import { listen } from './listen.ts';
 import { describeRoutes } from './openapi.ts';
 import { processRoutes } from './process.ts';
 import { readJson, requestIdOf, SLOW_CLIENT_MS, SMALL_BODY_BYTES } from './request.ts';
 import type { Services } from './services.ts';
 import { shopRoutes } from './shop.ts';
 
-const MAX_CONNECTIONS = 60_000;
-const LISTEN_BACKLOG = 65_535;
 /** Longer than the idle time-out of common proxies, so that they close a connection first. */
 const KEEP_ALIVE_MS = 75_000;
 const UPLOAD_DEADLINE_MS = 600_000;
@@ -56,14 +55,14 @@ export async function startServer(services: Services): Promise<HttpServer> {
   await api.ready();
 
   const { server } = api;
-  await listen(server, config.host, config.port);
+  const stopListening = await listen(server, config.host, config.port);
   return {
     port: (server.address() as AddressInfo).port,
     async close() {
       isDraining = true;
       const sweep = setInterval(() => server.closeIdleConnections(), 100);
       const deadline = setTimeout(() => server.closeAllConnections(), DRAIN_DEADLINE_MS);
-      await new Promise((closed) => server.close(closed));
+      await stopListening();
       clearInterval(sweep);
       clearTimeout(deadline);
     },
@@ -103,9 +102,7 @@ function createApi(
         requestTimeout: UPLOAD_DEADLINE_MS,
         keepAliveTimeout: KEEP_ALIVE_MS,
       };
-      const server = createServer({ ...timeouts, connectionsCheckingInterval: 2000 }, front(toFastify));
-      server.maxConnections = MAX_CONNECTIONS;
-      return server;
+      return createServer({ ...timeouts, connectionsCheckingInterval: 2000 }, front(toFastify));
     },
   });
   api.removeAllContentTypeParsers();
@@ -146,14 +143,4 @@ function refuseBrokenRequest(error: Error, socket: Duplex): void {
   const head = headers.map((text, index) => (index % 2 ? `${text}\r\n` : `${text}: `)).join('');
   if (socket.writable) socket.write(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${head}\r\n${body}`);
   socket.destroy();
-}
-
-function listen(server: Server, host: string, port: number): Promise<void> {
-  return new Promise((resolve, reject) => {
-    server.once('error', (error) => {
-      const cause = codeOf(error) === 'EADDRINUSE' ? 'the port is in use' : messageOf(error);
-      reject(new SetupError(`Cannot listen on ${host}:${port}: ${cause}. Change FLASHGATE_HOST or FLASHGATE_PORT.`));
-    });
-    server.listen({ host, port, backlog: LISTEN_BACKLOG }, resolve);
-  });
 }
