@@ -4,14 +4,13 @@
 local tokens, count, template, items
 
 local function pace(pauseMs)
-  local refusals = 0
-  function response(status)
-    if status == 503 then refusals = refusals + 1 end
+  local waits = {}
+  function response(status, headers)
+    if status == 503 then waits[#waits + 1] = 1000 * headers['retry-after'] end
   end
   function delay()
-    if refusals == 0 then return math.random(2 * pauseMs) end
-    refusals = refusals - 1
-    return 1000 + math.random(333)
+    if #waits == 0 then return math.random(2 * pauseMs) end
+    return math.floor(table.remove(waits) * (1 + math.random() / 3))
   end
 end
 

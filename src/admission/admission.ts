@@ -1,3 +1,4 @@
+import { randomInt } from 'node:crypto';
 import type { JwksConfig } from '../runtime/config.ts';
 import type { Peers } from '../runtime/peers.ts';
 import type { Pressure } from '../runtime/pressure.ts';
@@ -24,7 +25,9 @@ export interface AdmissionParts {
   peers: Peers | undefined;
 }
 
-const OVERLOADED = refuse('overloaded');
+const MAX_SHED_SECONDS = 5;
+/** Told the same time, all who were shed would come back as one wave, after an idle second. */
+const shed = () => ({ ...refuse('overloaded'), retryAfterSeconds: randomInt(MAX_SHED_SECONDS) + 1 });
 
 const requireOpen: Guard = ({ door, sale, now }) => {
   const refusal = sale && door !== 'reads' && door !== 'accounts' ? refuseUnlessOpen(sale, now) : undefined;
@@ -50,7 +53,7 @@ export class Admission {
     this.#pressure = pressure;
     this.#limitTraffic = limitTraffic(limitStore, suspects);
     this.#guards = [
-      ({ now }) => (pressure.mustShed(now) ? OVERLOADED : undefined),
+      ({ now }) => (pressure.mustShed(now) ? shed() : undefined),
       this.identity.guard,
       this.#limitTraffic,
       requireOpen,
