@@ -6,7 +6,7 @@ import { startRocketMq } from '../test/support/rocketmq.js';
 import { startSql } from '../test/support/sql.js';
 import { clusterOver } from './cluster.js';
 import { contest } from './contest.js';
-import { onFresh, openSale, ordersStored, storing, warmUp } from './rush.js';
+import { onFresh, openSale, ordersStored, storing, unitsHeld, warmUp } from './rush.js';
 
 export async function brokers() {
   const [sql, redis] = await Promise.all([startSql(), startRedis()]);
@@ -28,11 +28,12 @@ async function throughBroker(flashgate) {
     return Number(/batch_size_sum{stage="broker"} (\d+)/.exec(text)?.[1] ?? 0);
   }
   // A JVM needs longer than Node to warm up.
-  for (let round = 0; round < 5; round++) await warmUp(flashgate);
+  for (let round = 0; round < 3; round++) await warmUp(flashgate);
   const before = await consumed();
-  const result = await ordersStored(flashgate, await openSale(flashgate));
+  const rush = await openSale(flashgate);
+  const result = await ordersStored(flashgate, rush);
   return {
     ...result,
-    notes: `${((100 * ((await consumed()) - before)) / result.requests).toFixed(0)}% came through the broker`,
+    notes: `${((100 * ((await consumed()) - before)) / (await unitsHeld(rush.sale))).toFixed(0)}% came through the broker`,
   };
 }

@@ -11,15 +11,15 @@ const SOAK_MINUTES = 10;
 /** Each connection wants to buy at a pace that adds up to three times the best rate. */
 export async function overload() {
   let best;
-  const overloaded = async (flashgate) => {
+  const overloaded = (connections) => async (flashgate) => {
     await warmUp(flashgate);
     const rush = await openSale(flashgate);
     const orders = [];
     while (orders.length < OVERLOAD_SECONDS - 3)
       orders.push(await rush.sale.win(`payer-${orders.length}`, { sku: 'item-0' }));
-    const pauseMs = Math.round((CONNECTIONS / (3 * best.perSecond)) * 1000);
+    const pauseMs = Math.round((connections / (3 * best.perSecond)) * 1000);
     const running = ordersStored(flashgate, rush, {
-      connections: CONNECTIONS,
+      connections,
       pauseMs,
       seconds: OVERLOAD_SECONDS,
       mayRefuse: true,
@@ -40,7 +40,8 @@ export async function overload() {
   };
   await contest('Overload', {
     'Orders stored, 256 connections': async () => (best = await onFresh(start, storing())()),
-    'Orders stored, three times the demand': onFresh(start, overloaded),
+    'Three times the demand, 3,000 connections': onFresh(start, overloaded(3000)),
+    'Three times the demand, 10,000 connections': onFresh(start, overloaded(CONNECTIONS)),
   });
 }
 

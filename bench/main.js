@@ -4,11 +4,12 @@ import { cluster } from './cluster.js';
 import { burst, overload, soak } from './crowds.js';
 import { edge } from './edge.js';
 import { embedded, million } from './embedded.js';
+import { jmeter } from './jmeter.js';
 import { reads } from './reads.js';
 import { room } from './room.js';
 import { SECONDS } from './wrk.js';
 
-const PARTS = { embedded, million, reads, overload, burst, soak, cluster, room, brokers, edge };
+const PARTS = { embedded, million, reads, overload, burst, soak, cluster, room, brokers, edge, jmeter };
 const DEFAULT_PARTS = ['embedded', 'million'];
 
 const asked = process.argv.slice(2);

@@ -5,7 +5,7 @@ import { tokenOf } from '../test/support/flashgate.js';
 import { mustRun, tempFolder } from '../test/support/processes.js';
 
 export const SECONDS = Number(process.env.BENCH_SECONDS ?? 5);
-export const WARM_UP_SECONDS = 2;
+export const WARM_UP_SECONDS = 5;
 const BUYERS = 1_600_000;
 const TICKS_PER_SECOND = 100;
 let tokensFile;
