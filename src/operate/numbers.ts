@@ -31,7 +31,11 @@ export function numberIn(row: Row<string>, column: string, cell: string, decimal
   }
   const { whole, group, point, fraction = '' } = NUMBER.exec(text)?.groups ?? {};
   if (!whole || (group && group === point))
-    throw cellError(row.number, column, `"${cell.slice(0, 40)}" is not a number of this kind.`);
+    throw cellError(
+      row.number,
+      column,
+      `"${cell.slice(0, 40)}" is not a plain number, such as ${decimals ? '1299.50' : '1299'}.`,
+    );
   const digits = decimals === 0 && /^0{1,2}$/.test(fraction) ? '' : fraction;
   if (decimals === 0 && digits) throw cellError(row.number, column, `"${cell}" is not a whole number.`);
   return whole.replace(/\D/g, '') + (digits && `.${digits}`);

@@ -29,7 +29,7 @@ export const Choice = <const Words extends string[]>(words: readonly [...Words],
   Type.Enum(words, { 'x-expected': `one of ${words.join(', ')}`, ...(description && { description }) });
 
 export const Strict = <Properties extends TProperties>(properties: Properties, options: TObjectOptions = {}) =>
-  Type.Object(properties, { ...options, additionalProperties: false });
+  Type.Object(properties, { 'x-expected': 'an object with named fields', ...options, additionalProperties: false });
 
 export const WebUrl = (description?: string) =>
   Shaped(`^https?://[^ ${NOT_PRINTABLE}]{1,1000}$`, 'an http or https URL of at most 1000 characters', description);

@@ -42,6 +42,7 @@ test.each([
   [`${CLEAN}007,B,1,1`, /^Row 3, column sku.*row 2/],
   [`${CLEAN}1.23457E+18,B,1,1`, /^Row 3, column sku.*rounded/],
   ['sku;name;price;stock\na;A;1;1.200', /^Row 2, column stock.*thousands or decimals/],
+  ['sku,name,price,stock\na,A,1.3E+03,1', /^Row 2, column price.*not a plain number, such as 1299.50/],
   ['sku,name,price,stock,colour\na,A,1,1,red', /^Row 1, column colour/],
 ])('a faulty item file is refused whole, with its cause (%#)', async (file, cause) => {
   const sale = await flashgate.createSale({ items: [] });
