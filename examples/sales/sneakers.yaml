@@ -1,4 +1,4 @@
-# Eight sizes, one pair each, with a waiting room. Set the times to yours.
+# Eight sizes, one pair per buyer, with a waiting room. Set the times to yours: only those who join before opensAt are drawn.
 id: sneakers
 name: Midnight Runner
 description: Two hundred pairs, made once.

@@ -1,9 +1,9 @@
-import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { parseDocument, visit } from 'yaml';
 import { messageOf, SetupError } from '../runtime/errors.ts';
 import { SaleDocument } from '../sale/document.ts';
 import { checker } from '../sale/schema.ts';
+import { readInput } from './files.ts';
 import { connectAsOperator, type ServerOptions, urlOption } from './options.ts';
 
 /** YAML would read `007` as 7 and `19.90` as 19.9. */
@@ -14,15 +14,16 @@ export const apply = new Command('apply')
   .argument('<file>', 'the sale document, with its id')
   .addOption(urlOption())
   .action(async (file: string, options: ServerOptions) => {
-    const document = checker(SaleDocument, file)(readSaleFile(file));
+    const document = checker(SaleDocument, file)(await readSaleFile(file));
     if (!document.id) throw new SetupError(`${file} needs an id, such as "id: midnight".`);
     const sale = await connectAsOperator(options).applySale(document.id, document);
     console.log(`Saved ${sale.id}: ${sale.items.length} item(s), open from ${sale.opensAt} to ${sale.closesAt}.`);
   });
 
-function readSaleFile(file: string): unknown {
+async function readSaleFile(file: string): Promise<unknown> {
+  const bytes = await (await readInput(file)).arrayBuffer();
   try {
-    const document = parseDocument(new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file)), {
+    const document = parseDocument(new TextDecoder('utf-8', { fatal: true }).decode(bytes), {
       merge: true,
     });
     if (document.errors[0]) throw document.errors[0];

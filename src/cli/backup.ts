@@ -8,9 +8,11 @@ export const backup = new Command('backup')
   .argument('<file>', 'the copy to write; restore it as flashgate.db in an empty data folder')
   .action(async (target: string) => {
     const { backUp, databaseFile } = await import('../ledger/sqlite.ts');
-    const source = databaseFile(readConfig(process.env).dataDir);
+    const { dataDir, databaseUrl } = readConfig(process.env);
+    if (databaseUrl) throw new SetupError('FLASHGATE_DATABASE_URL is set. Back MySQL up with its own tools.');
+    const source = databaseFile(dataDir);
     if (!existsSync(source))
-      throw new SetupError(`There is no ${source}. Set FLASHGATE_DATA_DIR; back MySQL up with its own tools.`);
+      throw new SetupError(`There is no ${source}. Set FLASHGATE_DATA_DIR to the server's data folder.`);
     if (existsSync(target)) throw new SetupError(`${target} exists already. Choose another name.`);
     try {
       backUp(source, target);

@@ -37,5 +37,10 @@ export const verifyDraw = new Command('verify-draw')
       }
     }
     console.log(`The key matches the hash, and all ${place} places follow from it.`);
-    if (wanted) console.log(found ? `${options.buyer} drew place ${found}.` : `${options.buyer} is not in the draw.`);
+    if (wanted)
+      console.log(
+        found
+          ? `${options.buyer} drew place ${found}.`
+          : `${options.buyer} is not in the draw, which holds those who joined before the opening.`,
+      );
   });

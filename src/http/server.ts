@@ -70,7 +70,7 @@ export async function startServer(services: Services): Promise<HttpServer> {
 }
 
 function createApi(
-  { log, meters }: Services,
+  { config, log, meters }: Services,
   refusalFor: RefusalFor,
   front: (next: RequestListener) => RequestListener,
 ): Api {
@@ -119,7 +119,8 @@ function createApi(
   });
   api.setSerializerCompiler(() => JSON.stringify);
   api.setErrorHandler(onError);
-  api.setNotFoundHandler((_request, reply) => refuseWith(reply, refuse('not_found', 'There is no such route.')));
+  const noRoute = config.role === 'worker' ? 'This node is a worker. Ask an API node.' : 'There is no such route.';
+  api.setNotFoundHandler((_request, reply) => refuseWith(reply, refuse('not_found', noRoute)));
   api.addHook('onResponse', (_request, reply, done) => {
     if (reply.statusCode < 400) count(reply, 'ok');
     done();

@@ -8,6 +8,8 @@ export const ORDERS_PER_SEARCH = 50;
 export interface Search {
   /** An order's id, a buyer, or a checkout or payment reference. */
   text?: string | undefined;
+  /** Who the text is as the name of a built-in account. */
+  account?: string | undefined;
   state?: OrderState | undefined;
   beforeSeq: number;
 }
@@ -16,7 +18,7 @@ export interface Search {
 export function searchOrders(
   { dialect }: Store,
   saleId: string,
-  { text, state, beforeSeq }: Search,
+  { text, account, state, beforeSeq }: Search,
 ): Promise<StoredOrder[]> {
   return dialect.snapshot(async (trx) => {
     let query = trx.selectFrom('orders').select(ORDER_COLUMNS).where('saleKey', '=', saleKeyOf(saleId));
@@ -25,11 +27,12 @@ export function searchOrders(
     if (!text) return page.execute();
 
     const tags = parseOrderId(text)?.tags;
+    const buyers = account ? [text, account] : [text];
     const ofBuyers = await query
-      .where('buyerTag', 'in', [buyerTagOf(text), ...(tags ? [tags.buyerTag] : [])])
+      .where('buyerTag', 'in', [...buyers.map(buyerTagOf), ...(tags ? [tags.buyerTag] : [])])
       .execute();
     const found = ofBuyers.filter(
-      (order) => order.seq < beforeSeq && (order.buyer === text || order.orderTag === tags?.orderTag),
+      (order) => order.seq < beforeSeq && (buyers.includes(order.buyer) || order.orderTag === tags?.orderTag),
     );
     if (found.length > 0) return found.sort((a, b) => b.seq - a.seq).slice(0, ORDERS_PER_SEARCH);
     // No index serves this, so it comes last.

@@ -1,11 +1,11 @@
 import { setTimeout } from 'node:timers/promises';
 import { parse } from 'csv-parse/sync';
 import type { AdminClient } from '../client/admin.ts';
-import { withRetries } from '../client/retry.ts';
+import { codeOf, withRetries } from '../client/retry.ts';
 import { messageOf } from '../runtime/errors.ts';
 import type { AuditView } from '../sale/views.ts';
 import { HOLD_SECONDS } from './plan.ts';
-import type { CrowdRecord } from './record.ts';
+import type { CrowdRecord, Win } from './record.ts';
 
 /** For the last holds to lapse, and for a replica to catch up. */
 const SETTLE_MS = (HOLD_SECONDS + 10) * 1000;
@@ -37,6 +37,24 @@ async function onceTrue<Value>(read: () => Promise<Value>, holds: (value: Value)
 const isSettled = ({ balanced, items }: AuditView) =>
   balanced && items.every(({ held, queued }) => held + queued === 0);
 
+/** A traffic rule may stop a repeat, which shows nothing either way. */
+async function repeatAll(wins: Win[]): Promise<{ limited: number; mismatches: string[] }> {
+  const mismatches: string[] = [];
+  let limited = 0;
+  for (let start = 0; start < wins.length; start += REPEATS_AT_ONCE) {
+    const repeats = wins.slice(start, start + REPEATS_AT_ONCE).map(async ({ order, repeat }) => {
+      const again = await repeat().then(
+        ({ id }) => id,
+        (error) => (codeOf(error) === 'rate_limited' ? undefined : messageOf(error)),
+      );
+      if (again === undefined) limited++;
+      else if (again !== order.id) mismatches.push(again);
+    });
+    await Promise.all(repeats);
+  }
+  return { limited, mismatches };
+}
+
 /** Compares what the crowd was told with what the deployment has stored. */
 export async function judge({ admin, sale, stock, record, canBuy }: Evidence): Promise<Verdict[]> {
   const wins = [...record.wins.values()];
@@ -56,14 +74,7 @@ export async function judge({ admin, sale, stock, record, canBuy }: Evidence): P
 
   const isOnSale = available === 0 || (await canBuy(available));
   const repeated = wins.slice(0, MAX_REPEATS);
-  const mismatches: string[] = [];
-  for (let start = 0; start < repeated.length; start += REPEATS_AT_ONCE) {
-    const repeats = repeated.slice(start, start + REPEATS_AT_ONCE).map(async ({ order, repeat }) => {
-      const again = await repeat().then(({ id }) => id, messageOf);
-      if (again !== order.id) mismatches.push(again);
-    });
-    await Promise.all(repeats);
-  }
+  const { limited, mismatches } = await repeatAll(repeated);
 
   const [toldPaid, lost] = [wins.filter(({ wasPaid }) => wasPaid).length, lostIn(rows).length];
   const unasked = [...rows.keys()].filter((id) => !record.orderIds.has(id)).length;
@@ -95,7 +106,7 @@ export async function judge({ admin, sale, stock, record, canBuy }: Evidence): P
     {
       promise: 'A retry is harmless',
       kept: mismatches.length + record.doubleClicksWithTwoOrders === 0,
-      evidence: `${repeated.length} wins were sent again; ${mismatches.length} gave another answer. ${record.doubleClicksWithTwoOrders} double clicks gave two orders.`,
+      evidence: `${repeated.length} wins were sent again${limited ? `, of which traffic rules stopped ${limited}` : ''}; ${mismatches.length} gave another answer${mismatches[0] ? `, such as "${mismatches[0]}"` : ''}. ${record.doubleClicksWithTwoOrders} double clicks gave two orders.`,
     },
     {
       promise: 'Losers are free',

@@ -120,6 +120,8 @@ test('built-in accounts buy only where a sale takes them, and no shop token can 
   expect((await sale.send(buyer, { bearer: token })).body).toMatchObject({
     buyer: 'flashgate-account:ann@example.com',
   });
+  const search = () => flashgate.admin('GET', `/sales/${sale.id}/orders?q=Ann@example.com`);
+  await expect.poll(async () => (await search()).body.orders).toMatchObject([{ buyer }]);
   expect([outcome(await shopOnly.send(buyer, { bearer: token })), outcome(await sale.send(buyer))]).toEqual([
     'not_eligible',
     'unauthenticated',

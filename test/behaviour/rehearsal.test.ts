@@ -27,7 +27,7 @@ async function rehearse(url, flags) {
   return { ...run, report: JSON.parse(readFileSync(json, 'utf8')), page: readFileSync(html, 'utf8') };
 }
 
-test.concurrent('a rehearsal keeps every promise, and the shop hears nothing of it', async () => {
+test.concurrent('a rehearsal keeps every promise, and the shop hears nothing of it', async ({ expect }) => {
   const { code, output, report, page } = await rehearse(flashgate.urls[0], '--buyers 100 --stock 20 --max-seconds 3');
   expect(code, output).toBe(0);
   expect(report.verdicts.map(({ kept }) => kept)).toEqual([true, true, true, true, true]);
@@ -38,14 +38,37 @@ test.concurrent('a rehearsal keeps every promise, and the shop hears nothing of 
   await expect.poll(() => events.map(({ data }) => data.id)).toEqual([order.id]);
 });
 
+async function forward(request) {
+  const { host: _host, ...headers } = request.headers;
+  return http(request.method, flashgate.urls[0] + request.url, { headers, body: await buffer(request) });
+}
+
+test.concurrent('a repeat that a rate limit stops breaks no promise', async () => {
+  let isJudging = false;
+  let hasLimited = false;
+  const limiter = await useServer(async (request, response) => {
+    const answer = await forward(request);
+    isJudging ||= request.url.includes('.csv');
+    if (isJudging && !hasLimited && answer.status === 200 && request.headers['idempotency-key']) {
+      hasLimited = true;
+      return response
+        .writeHead(429, { 'content-type': 'application/json', 'retry-after': 60 })
+        .end('{"code":"rate_limited"}');
+    }
+    response.writeHead(answer.status, { 'content-type': answer.headers['content-type'] }).end(answer.bytes);
+  });
+  const { code, output } = await rehearse(
+    limiter.url,
+    '--buyers 20 --stock 5 --entry direct --bot-percent 0 --max-seconds 3',
+  );
+  expect(output).toContain('traffic rules stopped 1; 0 gave another answer');
+  expect(code, output).toBe(0);
+});
+
 test.concurrent('the verdict fails against a deployment that tells losers that they won', async () => {
   let lies = 0;
   const liar = await useServer(async (request, response) => {
-    const { host: _host, ...headers } = request.headers;
-    const answer = await http(request.method, flashgate.urls[0] + request.url, {
-      headers,
-      body: await buffer(request),
-    });
+    const answer = await forward(request);
     const [sale] = /rehearsal-\w+/.exec(request.url) ?? [];
     const isFake = request.url.includes('.fake');
     const lie = isFake

@@ -1,4 +1,5 @@
 import Type from 'typebox';
+import { buyerIdOfAccount } from '../../admission/accounts.ts';
 import { ORDERS_PER_SEARCH } from '../../ledger/search-orders.ts';
 import { OrderPage, OrderStep } from '../../sale/admin-views.ts';
 import { ORDER_STATES, viewOrder } from '../../sale/order.ts';
@@ -29,6 +30,7 @@ export function orderRoutes(api: Api, { catalog, ledgers: { bulk } }: Services):
       const sale = await findSale(catalog, params.sale);
       const orders = await bulk.searchOrders(sale.id, {
         text: q,
+        account: q && buyerIdOfAccount(q),
         state,
         beforeSeq: Number(before ?? Number.MAX_SAFE_INTEGER),
       });
