@@ -56,7 +56,9 @@ describe.concurrent('turns', () => {
     expect((await sale.join('buyer-0')).body).toMatchObject({ place: 31, state: 'waiting' });
   });
 
-  test('a returned unit goes to the next in line, and the status tells everyone when all is paid', async () => {
+  test('a returned unit goes to the next in line, and the status tells everyone when all is paid', async ({
+    expect,
+  }) => {
     const sale = await roomSale({ stock: 1 }, 600);
     for (const buyer of ['ann', 'bob', 'cat']) await sale.join(buyer);
     await serving(sale, 1);
@@ -66,7 +68,7 @@ describe.concurrent('turns', () => {
     await expect.poll(sale.status).toMatchObject({ items: [{ state: 'sold_out' }], room: { serving: 2, waiting: 1 } });
   });
 
-  test('a pass ends with its turn', async () => {
+  test('a pass ends with its turn', async ({ expect }) => {
     const sale = await roomSale({});
     await sale.join('ann');
     await serving(sale, 1);
