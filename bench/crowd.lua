@@ -1,21 +1,25 @@
 -- wrk script. Arguments: a file of tokens, the first line to use, the method, a path whose %d is the item, the number
--- of items, and a pause between a connection's requests. With a pause, a 503 is followed by its Retry-After.
+-- of items, a pause before each request, and the most requests to send. With a pause, a 503 is followed by its
+-- Retry-After.
 -- Every request has its own buyer, key and address.
+local NEVER_MS = 3600000
 local tokens, count, template, items
 
-local function pace(pauseMs)
+local function pace(pauseMs, left)
   local waits = {}
   function response(status, headers)
     if status == 503 then waits[#waits + 1] = 1000 * headers['retry-after'] end
   end
   function delay()
+    left = left - 1
+    if left < 0 then return NEVER_MS end
     if #waits == 0 then return math.random(2 * pauseMs) end
     return math.floor(table.remove(waits) * (1 + math.random() / 3))
   end
 end
 
 function init(args)
-  if args[6] ~= '0' then pace(tonumber(args[6])) end
+  if args[6] ~= '0' then pace(tonumber(args[6]), tonumber(args[7])) end
   tokens = io.open(args[1])
   count = tonumber(args[2])
   tokens:seek('set', count * (#tokens:read() + 1))

@@ -45,13 +45,14 @@ export async function overload() {
   });
 }
 
-/** On a process that has served nothing yet. */
+/** One purchase on each connection, all within a second, on a process that has served nothing yet. */
 export const burst = onFresh(start, async (flashgate) => {
   const { sale, target } = await openSale(flashgate, { stock: 100 });
-  const { requests, p99Ms } = await load({ ...target, connections: CONNECTIONS, pauseMs: 500, seconds: 5 });
+  const crowd = { connections: CONNECTIONS, mostRequests: CONNECTIONS, pauseMs: 500, seconds: 10 };
+  const { requests, p99Ms } = await load({ ...target, ...crowd });
   const peak = memoryMb(target.pids[0], 'VmHWM').toFixed(0);
   console.log(
-    `\nBurst: ${CONNECTIONS} new connections, ${requests} answers and none lost, p99 ${p99Ms.toFixed(0)} ms, ${await unitsHeld(sale)} of 100 units held, peak ${peak} MB.`,
+    `\nBurst: ${CONNECTIONS} new connections, ${requests} answered, p99 ${p99Ms.toFixed(0)} ms, ${await unitsHeld(sale)} of 100 units held, peak ${peak} MB.`,
   );
 });
 

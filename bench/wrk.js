@@ -44,6 +44,7 @@ export async function load({
   connections = 256,
   firstBuyer = 0,
   pauseMs = 0,
+  mostRequests = Number.MAX_SAFE_INTEGER,
 }) {
   const script = [
     '-s',
@@ -56,9 +57,10 @@ export async function load({
     path,
     String(items),
     String(pauseMs),
+    String(mostRequests),
   ];
   const cpuBefore = cpuSeconds(pids);
-  const output = await mustRun('wrk', ['-t1', `-c${connections}`, `-d${seconds}s`, '--timeout=10s', ...script], {
+  const output = await mustRun('wrk', ['-t1', `-c${connections}`, `-d${seconds}s`, '--timeout=20s', ...script], {
     install: 'apt-get install wrk',
   });
   const result = JSON.parse(output.trim().split('\n').at(-1));
