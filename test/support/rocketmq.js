@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { launchJava } from './jvm.js';
-import { accepts, freePort, tempFolder } from './processes.js';
+import { accepts, freePort, tempFolder, until } from './processes.js';
 
 const OPENS = ['java.nio', 'sun.nio.ch', 'jdk.internal.ref', 'java.lang'].map(
   (name) => `--add-opens=java.base/${name}=ALL-UNNAMED`,
@@ -70,6 +70,8 @@ diskMaxUsedSpaceRatio=95
   server.deleteTopic = (topic) =>
     admin('deleteTopic', '-c', 'DefaultCluster', '-t', topic).then(() => server.createTopic(topic));
   await server.start();
-  await Promise.all(['flashgate-orders', 'flashgate-events'].map(server.createTopic));
+  // A broker whose first registration with the name server timed out tries again after 30 seconds.
+  const topics = ['flashgate-orders', 'flashgate-events'];
+  await until('the RocketMQ topics', () => Promise.all(topics.map(server.createTopic)), 120_000);
   return server;
 }
