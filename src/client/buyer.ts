@@ -1,7 +1,6 @@
 import type { Challenge } from 'altcha-lib';
 import type { PublicSale } from '../sale/document.ts';
-import type { OrderView } from '../sale/order.ts';
-import type { PassView, PlaceView, SessionView, StatusView } from '../sale/views.ts';
+import type { OrderView, PassView, PlaceView, SessionView, StatusView } from '../sale/views.ts';
 import { type Call, type Connection, path, requestJson } from './http.ts';
 import { codeOf, isPassing, type Patience, pause, withRetries } from './retry.ts';
 

@@ -1,8 +1,8 @@
 export type { PublicSale, SaleDocument, StoredSale } from '../sale/document.ts';
 export type { OrderEvent } from '../sale/events.ts';
-export type { OrderState, OrderView } from '../sale/order.ts';
+export type { OrderState } from '../sale/order.ts';
 export type { RefusalCode } from '../sale/refusals.ts';
-export type { AuditView, PlaceView, SessionView, StatusView } from '../sale/views.ts';
+export type { AuditView, OrderView, PlaceView, SessionView, StatusView } from '../sale/views.ts';
 export { AdminClient, type AdminOptions, type UploadOptions } from './admin.ts';
 export { BuyerClient, type BuyerOptions, type Journey, type Step, type Wish } from './buyer.ts';
 export { type Connection, FlashgateError } from './http.ts';

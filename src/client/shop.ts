@@ -1,6 +1,6 @@
 import { Webhook } from 'standardwebhooks';
 import type { OrderEvent } from '../sale/events.ts';
-import type { OrderView } from '../sale/order.ts';
+import type { OrderView } from '../sale/views.ts';
 import { type Connection, path, requestJson } from './http.ts';
 import { type Patience, withRetries } from './retry.ts';
 

@@ -1,8 +1,9 @@
 import type { FastifyRequest } from 'fastify';
-import { OrderView, viewOrder } from '../sale/order.ts';
+import { viewOrder } from '../sale/order.ts';
 import { orThrow } from '../sale/refusals.ts';
 import { BuyerId, Line, Strict } from '../sale/schema.ts';
 import type { Action } from '../sale/transitions.ts';
+import { OrderView } from '../sale/views.ts';
 import { logActions, noteChanges } from './action-log.ts';
 import { type Api, behindKeys, hasKey } from './api.ts';
 import { locateOrder, ORDER_NOT_FOUND, OrderParams } from './lookups.ts';

@@ -1,5 +1,5 @@
 import { createHistogram, type RecordableHistogram } from 'node:perf_hooks';
-import type { OrderView } from '../sale/order.ts';
+import type { OrderView } from '../sale/views.ts';
 import type { Kind } from './plan.ts';
 
 export interface Second {

@@ -1,7 +1,7 @@
 import Type, { type Static } from 'typebox';
-import { ORDER_STATES, OrderView } from './order.ts';
+import { ORDER_STATES } from './order.ts';
 import { Choice, Time } from './schema.ts';
-import { RoomStatus, StatusView } from './views.ts';
+import { OrderView, RoomStatus, StatusView } from './views.ts';
 
 const Count = Type.Union([Type.Integer(), Type.Null()], { description: 'Null when there is no list.' });
 

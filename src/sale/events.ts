@@ -1,6 +1,7 @@
-import { type Order, type OrderView, viewOrder } from './order.ts';
+import { type Order, viewOrder } from './order.ts';
 import type { Sale } from './sale.ts';
 import { formatTime } from './time.ts';
+import type { OrderView } from './views.ts';
 
 export interface OrderEvent {
   type: 'order.held' | 'order.paid' | 'order.expired' | 'order.cancelled' | 'order.refund_due';

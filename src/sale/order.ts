@@ -1,10 +1,9 @@
-import Type, { type Static } from 'typebox';
 import { formatMoney } from './money.ts';
 import { orderIdOf, type Tags } from './order-id.ts';
 import type { Refusal } from './refusals.ts';
 import type { Sale } from './sale.ts';
-import { Choice, Money, Time } from './schema.ts';
 import { formatTime } from './time.ts';
+import type { OrderView } from './views.ts';
 
 export const ORDER_STATES = [
   'queued',
@@ -70,26 +69,6 @@ export interface Placed {
 }
 
 export const NO_SUCH_ORDER: Refusal = { code: 'not_found', detail: 'There is no such order.' };
-
-export const OrderView = Type.Object({
-  id: Type.String(),
-  sale: Type.String(),
-  sku: Type.String(),
-  buyer: Type.String(),
-  quantity: Type.Integer(),
-  unitPrice: Money,
-  total: Money,
-  currency: Type.String(),
-  state: Choice(ORDER_STATES),
-  version: Type.Integer({ description: '0 while queued, then from 1, rising with every change.' }),
-  createdAt: Time,
-  expiresAt: Type.Union([Time, Type.Null()], { description: 'When the hold ends; null if there never was one.' }),
-  paidAt: Type.Optional(Time),
-  checkoutReference: Type.Optional(Type.String()),
-  paymentReference: Type.Optional(Type.String()),
-  reason: Type.Optional(Type.String()),
-});
-export type OrderView = Static<typeof OrderView>;
 
 export function viewOrder(sale: Pick<Sale, 'id' | 'currency' | 'decimals'>, order: Order): OrderView {
   return {

@@ -1,8 +1,29 @@
 import Type, { type Static, type TSchema } from 'typebox';
-import { Choice, Time } from './schema.ts';
+import { ORDER_STATES } from './order.ts';
+import { Choice, Money, Time } from './schema.ts';
 
 const OrNull = <Schema extends TSchema>(schema: Schema, description: string) =>
   Type.Union([schema, Type.Null()], { description });
+
+export const OrderView = Type.Object({
+  id: Type.String(),
+  sale: Type.String(),
+  sku: Type.String(),
+  buyer: Type.String(),
+  quantity: Type.Integer(),
+  unitPrice: Money,
+  total: Money,
+  currency: Type.String(),
+  state: Choice(ORDER_STATES),
+  version: Type.Integer({ description: '0 while queued, then from 1, rising with every change.' }),
+  createdAt: Time,
+  expiresAt: Type.Union([Time, Type.Null()], { description: 'When the hold ends; null if there never was one.' }),
+  paidAt: Type.Optional(Time),
+  checkoutReference: Type.Optional(Type.String()),
+  paymentReference: Type.Optional(Type.String()),
+  reason: Type.Optional(Type.String()),
+});
+export type OrderView = Static<typeof OrderView>;
 
 export const RoomStatus = Type.Object({
   serving: Type.Integer({ description: 'The highest place called.' }),

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import type { OrderPage, OrderStep } from '../../src/sale/admin-views.ts';
-import type { OrderView } from '../../src/sale/order.ts';
+import type { OrderView } from '../../src/sale/views.ts';
 import { useAction, useAdmin, useRead } from './api.ts';
 import { Badge, Button, Card, Field, Form, Outcome, Table, When } from './parts.tsx';
 import { useWords } from './words.ts';

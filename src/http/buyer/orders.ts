@@ -1,8 +1,9 @@
 import type { FastifyReply } from 'fastify';
 import Type from 'typebox';
-import { OrderView, viewOrder } from '../../sale/order.ts';
+import { viewOrder } from '../../sale/order.ts';
 import { orThrow } from '../../sale/refusals.ts';
 import { Shaped, Strict } from '../../sale/schema.ts';
+import { OrderView } from '../../sale/views.ts';
 import type { Api } from '../api.ts';
 import { findSale, locateOrder, ORDER_NOT_FOUND, OrderParams, SaleParams } from '../lookups.ts';
 import type { Services } from '../services.ts';
