@@ -17,7 +17,9 @@ test('the packed package runs the demo with its pages, and its client has types'
     join(cwd, 'package.json'),
     JSON.stringify({ type: 'module', allowScripts: { 'better-sqlite3': true } }),
   );
-  await mustRun('npm', ['install', '--prefer-offline', join(staging, tarball)], { cwd });
+  // Where SQLite has to be compiled, optimising it takes minutes.
+  const quickBuild = { ...process.env, CFLAGS: '-O0' };
+  await mustRun('npm', ['install', '--prefer-offline', join(staging, tarball)], { cwd, env: quickBuild });
   const [bin, env] = [
     join(cwd, 'node_modules/.bin/flashgate'),
     { PATH: process.env.PATH, FLASHGATE_PORT: await freePort() },
