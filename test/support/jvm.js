@@ -13,6 +13,8 @@ export function launchJava(name, args, { before = [], env } = {}) {
   const flags = [
     '-Xmx512m',
     '-XX:+UseSerialGC',
+    // A test ends before the optimising compiler pays. The benchmark keeps it.
+    ...(process.env.VITEST ? ['-XX:TieredStopAtLevel=1'] : []),
     '-Djava.net.preferIPv4Stack=true',
     '-cp',
     [...before, classPath].join(':'),

@@ -30,11 +30,9 @@ export async function startSharded(env, options) {
     `<configuration>${toConsole}<root level="WARN"><appender-ref ref="out"/></root></configuration>`,
   );
   const databaseUrl = `mysql://flashgate:secret@127.0.0.1:${port}/flashgate`;
-  const proxy = launchJava(
-    'shardingsphere',
-    ['-XX:TieredStopAtLevel=1', 'org.apache.shardingsphere.proxy.Bootstrap', String(port), folder],
-    { before: [folder] },
-  );
+  const proxy = launchJava('shardingsphere', ['org.apache.shardingsphere.proxy.Bootstrap', String(port), folder], {
+    before: [folder],
+  });
   await proxy.ready(() => query(databaseUrl, 'SELECT 1'), 120_000);
   const migrated = await cli(['migrate'], { FLASHGATE_DATABASE_URL: databaseUrl });
   if (migrated.code !== 0) throw new Error(`${migrated.output}\n${proxy.output.slice(-3000)}`);
