@@ -22,9 +22,11 @@ const flashgate = await useFlashgate({
 const read = async (path) => (await flashgate.admin('GET', path)).body;
 
 test('the live view and the metrics count every node, and a refusal writes no log line', async () => {
+  // A node serves a moment before it logs its start.
+  for (const node of flashgate.apis) await expect.poll(() => node.process.output).toContain('Flashgate is listening.');
   const sale = await flashgate.createSale({ stock: 3 });
   for (const buyer of 'abc') await sale.win(buyer);
-  const lines = () => flashgate.apis.flatMap((node) => node.process.output.split('\n')).length;
+  const lines = () => flashgate.apis.flatMap((node) => node.process.output.split('\n'));
   const linesBefore = lines();
   await inParallel(200, 10, (index) => sale.buy(`late-${index}`));
   await expect
@@ -34,7 +36,7 @@ test('the live view and the metrics count every node, and a refusal writes no lo
       purchases: { total: 203 },
       refusals: [{ code: 'sold_out', total: 200 }],
     });
-  expect(lines()).toBe(linesBefore);
+  expect(lines()).toEqual(linesBefore);
   expect((await read(`/sales/${sale.id}/live`)).items).toEqual([
     { sku: 'phone', stock: 3, free: 0, queued: 0, held: 3, sold: 0 },
   ]);
