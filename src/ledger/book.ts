@@ -22,6 +22,7 @@ export async function lockSale({ dialect }: Store, trx: Trx, saleId: string): Pr
  */
 export class Book {
   readonly terms: Terms;
+  readonly #store: Store;
   readonly #trx: Trx;
   readonly #sale: SaleRow;
   readonly #items = new Map<number, ItemRow>();
@@ -32,7 +33,8 @@ export class Book {
   readonly #history: Tables['order_changes'][] = [];
   readonly #changes: OrderChange[] = [];
 
-  constructor(trx: Trx, sale: SaleRow) {
+  constructor(store: Store, trx: Trx, sale: SaleRow) {
+    this.#store = store;
     this.#trx = trx;
     this.#sale = sale;
     this.terms = JSON.parse(sale.terms);
@@ -41,7 +43,8 @@ export class Book {
   /** Reads every order of these buyers, and the items that those orders or `moreItems` name. */
   async load(buyers: Tags[], moreItems: number[]): Promise<void> {
     const { saleKey } = this.#sale;
-    const orders = await selectOrdersOfBuyers(this.#trx, saleKey, [...new Set(buyers.map((tags) => tags.buyerTag))]);
+    const buyerTags = [...new Set(buyers.map((tags) => tags.buyerTag))];
+    const orders = await selectOrdersOfBuyers(this.#store.dialect, this.#trx, saleKey, buyerTags);
     for (const order of orders) this.#file(order);
     const items = [...new Set([...moreItems, ...orders.map((order) => order.item)])];
     if (items.length === 0) return;
@@ -111,17 +114,17 @@ export class Book {
     ]);
   }
 
-  async save(store: Store, now: number): Promise<void> {
+  async save(now: number): Promise<void> {
     if (this.#inserted.length === 0 && this.#updates.size === 0) return;
     const { saleKey, revision, orderCount } = this.#sale;
+    const { dialect, consumers: everyConsumer } = this.#store;
     const [first] = this.#inserted;
-    if (first)
-      await store.dialect.insertRows(this.#trx, 'orders', Object.keys(first), this.#inserted.map(Object.values));
+    if (first) await dialect.insertRows(this.#trx, 'orders', Object.keys(first), this.#inserted.map(Object.values));
     if (this.#updates.size > 0) await this.#saveUpdates();
     if (this.#touchedItems.size > 0) await this.#saveCounters();
     await this.#trx.updateTable('sales').set({ revision, orderCount }).where('saleKey', '=', saleKey).execute();
     // A new order needs no row for the gate: its stream entry stays until the gate has mirrored it.
-    const consumers = store.consumers.filter((consumer) =>
+    const consumers = everyConsumer.filter((consumer) =>
       consumer === 'gate' ? this.#updates.size > 0 : !this.terms.rehearsal,
     );
     if (this.#changes.length > 0) await appendOutbox(this.#trx, consumers, this.#sale, now, this.#changes);
@@ -183,9 +186,9 @@ export function withBook<Result>(
   return store.dialect.write(async (trx) => {
     const sale = await lockSale(store, trx, saleId);
     invariant(sale, `the ledger has a sale ${saleId}`);
-    const book = new Book(trx, sale);
+    const book = new Book(store, trx, sale);
     const result = await decide(book);
-    await book.save(store, now);
+    await book.save(now);
     return result;
   });
 }

@@ -45,13 +45,13 @@ export function buryPurchase(store: Store, failed: Unrecordable, now: number): P
 async function reject(store: Store, trx: Trx, saleId: string, purchase: Purchase, now: number): Promise<Order | null> {
   const sale = await lockSale(store, trx, saleId);
   if (!sale) return null;
-  const book = new Book(trx, sale);
+  const book = new Book(store, trx, sale);
   await book.load([purchase], []);
   const existing = book.find(purchase);
   if (existing) return existing;
   const minimal = { ...purchase, buyer: '', sku: '', unitPrice: 0, createdAt: now };
   const order = book.insert(minimal, 'rejected', null, 'unrecordable');
-  await book.save(store, now);
+  await book.save(now);
   return order;
 }
 

@@ -1,4 +1,4 @@
-import { CompiledQuery, Kysely, MysqlAdapter, MysqlIntrospector, MysqlQueryCompiler } from 'kysely';
+import { CompiledQuery, Kysely, MysqlAdapter, MysqlIntrospector, MysqlQueryCompiler, sql } from 'kysely';
 import { codeOf, Outage } from '../runtime/errors.ts';
 import { quoted, type TableDefinition, tableLines } from './migrations/definition.ts';
 import type { PoolDriver } from './mysql-driver.ts';
@@ -35,6 +35,7 @@ export function openMysql(driver: PoolDriver, consumers: Consumer[]): Store {
     },
     snapshot: (work) => db.transaction().setIsolationLevel('repeatable read').execute(work),
     forUpdate: (query) => query.forUpdate(),
+    ordersBy: (from, index) => from.selectFrom(sql.raw(`orders FORCE INDEX (${index})`) as unknown as 'orders'),
     insertRows: (trx, table, columns, rows) =>
       trx.executeQuery(CompiledQuery.raw(`INSERT INTO ${table} (${quoted(columns)}) VALUES ?`, [rows])),
     createTable,

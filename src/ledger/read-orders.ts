@@ -1,9 +1,14 @@
 import { saleKeyOf } from '../sale/order-id.ts';
-import type { Db, Store } from './store.ts';
+import type { Db, Dialect, Store } from './store.ts';
 import { ORDER_COLUMNS, type StoredOrder } from './tables.ts';
 
-export function selectOrdersOfBuyers(db: Db, saleKey: number, buyerTags: string[]): Promise<StoredOrder[]> {
-  const query = db.selectFrom('orders').select(ORDER_COLUMNS).where('saleKey', '=', saleKey);
+export function selectOrdersOfBuyers(
+  dialect: Dialect,
+  db: Db,
+  saleKey: number,
+  buyerTags: string[],
+): Promise<StoredOrder[]> {
+  const query = dialect.ordersBy(db, 'by_id').select(ORDER_COLUMNS).where('saleKey', '=', saleKey);
   return query.where('buyerTag', 'in', buyerTags).execute();
 }
 
@@ -14,7 +19,9 @@ export async function ordersOfBuyers(
   buyerTags: string[],
 ): Promise<StoredOrder[][]> {
   const byBuyer = new Map(buyerTags.map((tag): [string, StoredOrder[]] => [tag, []]));
-  const orders = await dialect.snapshot((trx) => selectOrdersOfBuyers(trx, saleKeyOf(saleId), [...byBuyer.keys()]));
+  const orders = await dialect.snapshot((trx) =>
+    selectOrdersOfBuyers(dialect, trx, saleKeyOf(saleId), [...byBuyer.keys()]),
+  );
   for (const order of orders.sort((a, b) => a.seq - b.seq)) byBuyer.get(order.buyerTag)?.push(order);
   return buyerTags.map((tag) => byBuyer.get(tag) ?? []);
 }

@@ -23,8 +23,8 @@ export function settle(store: Store, saleId: string, steps: Settlement[], now: n
 
 /** Ends up to `limit` holds whose time is up. The search takes no lock; `settle` checks each again. */
 export async function expireDue(store: Store, saleId: string, now: number, limit: number): Promise<Order[]> {
-  const due = await store.db
-    .selectFrom('orders')
+  const due = await store.dialect
+    .ordersBy(store.db, 'by_expiry')
     .select(['buyerTag', 'orderTag'])
     .where('saleKey', '=', saleKeyOf(saleId))
     .where('state', '=', 'held')

@@ -25,6 +25,8 @@ export function openSqlite(file: string, consumers: Consumer[]): Store {
       snapshot: transaction,
       // One connection writes, one transaction at a time: that is the lock.
       forUpdate: (query) => query,
+      // `expectOneHugeSale` has told the planner already.
+      ordersBy: (from) => from.selectFrom('orders'),
       // Row by row: a many-row INSERT copies every page that it touches into an undo journal.
       async insertRows(_trx, table, columns, rows) {
         const insert = connection.prepare(

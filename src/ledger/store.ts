@@ -15,6 +15,8 @@ export interface Dialect {
   forUpdate<Table extends keyof Tables, Row>(
     query: SelectQueryBuilder<Tables, Table, Row>,
   ): SelectQueryBuilder<Tables, Table, Row>;
+  /** Planners take a young sale for a small one, and would read all its orders to find each batch's buyers. */
+  ordersBy(db: Db, index: 'by_id' | 'by_expiry'): SelectQueryBuilder<Tables, 'orders', object>;
   /** Goes round the query builder, which would cost more than the engine does. */
   insertRows(trx: Trx, table: keyof Tables, columns: string[], rows: unknown[][]): Promise<unknown>;
   /** Statements that are harmless to run twice, because MySQL cannot roll a migration back. */
