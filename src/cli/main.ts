@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import '../runtime/keep-ticks-fast.ts';
+import '../runtime/tune-v8.ts';
 import { Command } from 'commander';
 import { FlashgateError } from '../client/http.ts';
 import { Outage, SetupError } from '../runtime/errors.ts';
