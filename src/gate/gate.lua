@@ -5,6 +5,8 @@
 --   stream      the lane's queue
 local COUNTS, ORDERS, KEY_HASHES, STREAM = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
 local COUNTER_OF_STATE = { queued = 'queued', held = 'held', paid = 'sold' }
+local BUYER_TAG_END, TAGS_END, KEY_HASH_LENGTH = 12, 30, 8
+local cut, search, match = string.sub, string.find, string.match
 
 -- Nil if the gate is missing, or has lost one of its keys.
 local function readGate()
@@ -14,41 +16,50 @@ local function readGate()
     epoch = field[1], complete = field[2] == '1', leavesAt = field[3],
     sum = tonumber(field[4]), need = tonumber(field[5]), orders = tonumber(field[6]),
     backlog = tonumber(field[7]), stockVersion = tonumber(field[8]),
-    items = {}, buyers = {}, changedBuyers = {}, newKeyHashes = {},
+    items = {}, buyers = {}, changes = {}, newKeyHashes = {},
   }
   if gate.orders > 0 and redis.call('EXISTS', ORDERS, KEY_HASHES) < 2 then return nil end
   gate.isReady = gate.complete and gate.sum >= gate.need
   return gate
 end
 
-local function parse(line)
-  local buyerTag, orderTag, state, version, item, quantity, keyHash =
-    string.match(line, '^([^\t]+)\t([^\t]+)\t([^\t]+)\t(%d+)\t(%d+)\t(%d+)\t(%x+)')
-  return {
-    line = line, buyerTag = buyerTag, orderTag = orderTag, state = state,
-    version = tonumber(version), item = item, quantity = tonumber(quantity), keyHash = keyHash,
-  }
+-- Orders stay lines of text: a table for each would take most of a script's time.
+local function linesOf(text)
+  local lines, from = {}, 1
+  while from <= #text do
+    local to = search(text, '\n', from, true) or #text + 1
+    lines[#lines + 1], from = cut(text, from, to - 1), to + 1
+  end
+  return lines
 end
 
-local function parseAll(text)
-  local orders = {}
-  for line in string.gmatch(text, '[^\n]+') do orders[#orders + 1] = parse(line) end
-  return orders
+-- The fields that follow a line's tags. Most lines of a batch share them, and so one table.
+local knownFields = {}
+local function fieldsOf(line)
+  local text = match(line, '^[^\t]+\t%d+\t%d+\t%d+\t', TAGS_END + 1)
+  if not knownFields[text] then
+    local state, version, item, quantity = match(text, '(%S+)\t(%d+)\t(%d+)\t(%d+)')
+    knownFields[text] = {
+      state = state, version = tonumber(version), item = item, quantity = tonumber(quantity), endsAt = TAGS_END + #text,
+    }
+  end
+  return knownFields[text]
 end
 
-local function loadBuyers(gate, orders)
-  if #orders == 0 then return end
+-- Gives each line's buyer tag.
+local function loadBuyers(gate, lines)
   local tags = {}
-  for index, order in ipairs(orders) do tags[index] = order.buyerTag end
-  for index, text in ipairs(redis.call('HMGET', ORDERS, unpack(tags))) do
-    gate.buyers[tags[index]] = text and parseAll(text) or {}
-  end
+  for index = 1, #lines do tags[index] = cut(lines[index], 1, BUYER_TAG_END) end
+  local texts = #tags > 0 and redis.call('HMGET', ORDERS, unpack(tags))
+  for index = 1, #tags do gate.buyers[tags[index]] = texts[index] or nil end
+  return tags
 end
 
-local function find(gate, wanted)
-  for index, order in ipairs(gate.buyers[wanted.buyerTag]) do
-    if order.orderTag == wanted.orderTag then return order, index end
-  end
+-- The gate's own line for the same order, and where it starts among the buyer's. JSON holds no bare tab.
+local function find(gate, buyerTag, line)
+  local text = gate.buyers[buyerTag]
+  local from = text and search(text, cut(line, 1, TAGS_END), 1, true)
+  if from then return cut(text, from, (search(text, '\n', from, true) or 0) - 1), from end
 end
 
 -- An item that the gate has not been told the stock of has -1.
@@ -72,31 +83,26 @@ local function count(gate, order, sign)
 end
 
 -- The only way that a count changes: an order's old line is counted out and its new one in.
-local function put(gate, order, known, index)
-  local orders = gate.buyers[order.buyerTag]
+local function put(gate, buyerTag, line, known, from)
+  local text, order, changes = gate.buyers[buyerTag], fieldsOf(line), gate.changes
   if known then
-    count(gate, known, -1)
+    count(gate, fieldsOf(known), -1)
+    text = text == known and line or cut(text, 1, from - 1) .. line .. cut(text, from + #known)
   else
     gate.orders = gate.orders + 1
-    gate.newKeyHashes[#gate.newKeyHashes + 1] = order.keyHash
+    gate.newKeyHashes[#gate.newKeyHashes + 1] = cut(line, order.endsAt + 1, order.endsAt + KEY_HASH_LENGTH)
+    text = text and text .. '\n' .. line or line
   end
   count(gate, order, 1)
-  orders[index or #orders + 1] = order
-  gate.changedBuyers[order.buyerTag] = orders
+  gate.buyers[buyerTag] = text
+  changes[#changes + 1], changes[#changes + 2] = buyerTag, text
 end
 
 local function save(gate)
-  local fields = {}
-  for buyerTag, orders in pairs(gate.changedBuyers) do
-    local text = orders[1].line
-    for index = 2, #orders do text = text .. '\n' .. orders[index].line end
-    fields[#fields + 1] = buyerTag
-    fields[#fields + 1] = text
-  end
-  if #fields > 0 then redis.call('HSET', ORDERS, unpack(fields)) end
+  if #gate.changes > 0 then redis.call('HSET', ORDERS, unpack(gate.changes)) end
   if #gate.newKeyHashes > 0 then redis.call('APPEND', KEY_HASHES, table.concat(gate.newKeyHashes)) end
 
-  fields = {
+  local fields = {
     'complete', gate.complete and 1 or 0, 'leavesAt', gate.leavesAt, 'sum', gate.sum, 'need', gate.need,
     'orders', gate.orders, 'backlog', gate.backlog, 'stockVersion', gate.stockVersion,
   }

@@ -8,7 +8,7 @@
 --   need      a revision: the gate is not ready until its sum of versions reaches it
 -- Returns the gate's epoch, or "missing".
 --include gate.lua
-local orders, news = parseAll(ARGV[1]), cjson.decode(ARGV[3])
+local lines, news = linesOf(ARGV[1]), cjson.decode(ARGV[3])
 local gate = readGate()
 if not gate then
   if not news.open then return 'missing' end
@@ -17,13 +17,14 @@ if not gate then
   gate = readGate()
 end
 
-loadBuyers(gate, orders)
-local decided = {}
-for _, order in ipairs(orders) do
-  local known, index = find(gate, order)
-  if not known or order.version > known.version then
-    put(gate, order, known, index)
-    if known and known.state == 'queued' then decided[#decided + 1] = order.orderTag end
+local buyerTags, decided = loadBuyers(gate, lines), {}
+for index = 1, #lines do
+  local line, buyerTag = lines[index], buyerTags[index]
+  local known, from = find(gate, buyerTag, line)
+  local former = known and fieldsOf(known)
+  if not former or fieldsOf(line).version > former.version then
+    put(gate, buyerTag, line, known, from)
+    if former and former.state == 'queued' then decided[#decided + 1] = cut(line, BUYER_TAG_END + 2, TAGS_END - 1) end
   end
 end
 
