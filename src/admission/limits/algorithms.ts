@@ -4,8 +4,11 @@ const MAX_PACED_WAIT_MS = 10_000;
 const COLDEST_SHARE = 0.1;
 const ROUNDING = 1e-6;
 
+/** A log is its entries' ends; a window, its count and end; a bucket, its level and when that was. */
+export const emptyState = (kind: Limit['kind']): number[] => (kind === 'log' ? [] : [0, 0]);
+
 /**
- * Counts a request into a subject's state, which starts empty. Gives how long it must wait, or, as a negative
+ * Counts a request into a subject's state. Gives how long it must wait, or, as a negative
  * number, how long it is refused for. limits.lua is the same, and one test holds both to one model.
  */
 export function count(limit: Limit, state: number[], now: number, since: number): number {
@@ -19,7 +22,7 @@ export function count(limit: Limit, state: number[], now: number, since: number)
     return 0;
   }
   // A window opens with its first request, so that a crowd's windows do not all turn at once.
-  if (now >= (state[1] ?? 0)) state.splice(0, 2, 0, now + limit.windowMs);
+  if (now >= (state[1] as number)) state.splice(0, 2, 0, now + limit.windowMs);
   const [used, endsAt] = state as [number, number];
   if (used >= allowed) return now - endsAt;
   state[0] = used + 1;
@@ -27,12 +30,9 @@ export function count(limit: Limit, state: number[], now: number, since: number)
 }
 
 function pour(limit: Limit, state: number[], now: number, share: number): number {
-  const [perMs, size, pouredAt] = [
-    (limit.limit * share) / limit.windowMs,
-    Math.max(1, limit.burst * share),
-    state[1] ?? now,
-  ];
-  const level = Math.max(0, (state[0] ?? 0) - Math.max(0, now - pouredAt) * perMs);
+  const [perMs, size] = [(limit.limit * share) / limit.windowMs, Math.max(1, limit.burst * share)];
+  const [poured, pouredAt] = state as [number, number];
+  const level = Math.max(0, poured - Math.max(0, now - pouredAt) * perMs);
   const waitMs = limit.paces ? level / perMs : 0;
   if (level + 1 > size + ROUNDING) return (size - level - 1) / perMs;
   if (waitMs > MAX_PACED_WAIT_MS) return MAX_PACED_WAIT_MS - waitMs;

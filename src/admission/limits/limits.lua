@@ -1,25 +1,25 @@
 #!lua
 -- Takes a batch of claims under a list of limits, or gives their permits back. The mathematics is algorithms.ts.
 -- KEYS: for each limit, its current and its previous generation: hashes of subject -> packed state.
--- ARGV: JSON of the limits; words, for each claim: "take" or "give", now, since, and a subject for each limit.
--- Returns two words for each claim: the number of the limit that refused it, or 0; and the wait in ms.
+-- ARGV: JSON of the limits; JSON of the claims, as columns: isGiven, now, since, and subjects for each limit.
+-- Returns three numbers for each claim that cannot go on at once: its own, that of the limit that refused it or 0,
+-- and the wait in ms.
 local MAX_PACED_WAIT_MS, COLDEST_SHARE, ROUNDING, MAX_SUBJECTS, NOBODY = 10000, 0.1, 1e-6, 1000000, '-'
-local limits, words = cjson.decode(ARGV[1]), {}
-for word in string.gmatch(ARGV[2], '%S+') do words[#words + 1] = word end
-local stride = 3 + #limits
+local limits, claims = cjson.decode(ARGV[1]), cjson.decode(ARGV[2])
+local max, pack = math.max, cmsgpack.pack
 
 local function pour(limit, state, now, share)
-  local perMs, size, pouredAt = limit.limit * share / limit.windowMs, math.max(1, limit.burst * share), state[2] or now
-  local level = math.max(0, (state[1] or 0) - math.max(0, now - pouredAt) * perMs)
+  local perMs, size, pouredAt = limit.limit * share / limit.windowMs, max(1, limit.burst * share), state[2] or now
+  local level = max(0, (state[1] or 0) - max(0, now - pouredAt) * perMs)
   local waitMs = limit.paces and level / perMs or 0
   if level + 1 > size + ROUNDING then return (size - level - 1) / perMs end
   if waitMs > MAX_PACED_WAIT_MS then return MAX_PACED_WAIT_MS - waitMs end
-  state[1], state[2] = level + 1, math.max(now, pouredAt)
+  state[1], state[2] = level + 1, max(now, pouredAt)
   return waitMs
 end
 
 local function count(limit, state, now, since)
-  local share = limit.warmUpMs > 0 and math.min(1, math.max(COLDEST_SHARE, (now - since) / limit.warmUpMs)) or 1
+  local share = limit.warmUpMs > 0 and math.min(1, max(COLDEST_SHARE, (now - since) / limit.warmUpMs)) or 1
   if limit.kind == 'bucket' then return pour(limit, state, now, share) end
   local allowed = math.ceil(limit.limit * share)
   if limit.kind == 'log' then
@@ -40,50 +40,34 @@ local function giveBack(limit, state, now)
   end
 end
 
+local refusedBy, waitMs = {}, {}
 for number, limit in ipairs(limits) do
-  local subjects, states = {}, {}
-  for at = 3 + number, #words, stride do
-    if not states[words[at]] then
-      states[words[at]] = {}
-      subjects[#subjects + 1] = words[at]
-    end
-  end
-  local current = redis.call('HMGET', KEYS[number * 2 - 1], unpack(subjects))
+  local key, subjects, states = KEYS[number * 2 - 1], claims.subjects[number], {}
+  local current = redis.call('HMGET', key, unpack(subjects))
   local previous = redis.call('HMGET', KEYS[number * 2], unpack(subjects))
-  for index, subject in ipairs(subjects) do
-    local packed = current[index] or previous[index]
-    if packed then states[subject] = cmsgpack.unpack(packed) end
-  end
-  limit.subjects, limit.states = subjects, states
-end
-
-local results = {}
-for at = 1, #words, stride do
-  local now, since, refusedBy, waitMs = tonumber(words[at + 1]), tonumber(words[at + 2]), 0, 0
-  for number, limit in ipairs(limits) do
-    local subject = words[at + 2 + number]
-    if words[at] == 'give' then
-      if limit.isGivenBack then giveBack(limit, limit.states[subject], now) end
-    elseif subject ~= NOBODY then
-      local result = count(limit, limit.states[subject], now, since)
-      if result < 0 then
-        refusedBy, waitMs = number, -result
-        break
-      end
-      waitMs = math.max(waitMs, result)
+  for claim = 1, #subjects do
+    local subject, now, isGiven = subjects[claim], claims.now[claim], claims.isGiven[claim]
+    if subject ~= NOBODY and not refusedBy[claim] and (limit.isGivenBack or not isGiven) then
+      local packed = current[claim] or previous[claim]
+      local state = states[subject] or packed and cmsgpack.unpack(packed) or limit.kind == 'log' and {} or { 0, 0 }
+      states[subject] = state
+      local result = isGiven and 0 or count(limit, state, now, claims.since[claim])
+      if isGiven then giveBack(limit, state, now) end
+      if result < 0 then refusedBy[claim], waitMs[claim] = number, -result end
+      if result > 0 then waitMs[claim] = max(waitMs[claim] or 0, result) end
     end
   end
-  results[#results + 1] = refusedBy + waitMs == 0 and '0 0' or string.format('%d %d', refusedBy, math.ceil(waitMs))
-end
 
-for number, limit in ipairs(limits) do
-  local key, fields = KEYS[number * 2 - 1], {}
-  for index, subject in ipairs(limit.subjects) do
-    fields[index * 2 - 1], fields[index * 2] = subject, cmsgpack.pack(limit.states[subject])
+  local fields, size = {}, 0
+  for subject, state in pairs(states) do
+    fields[size + 1], fields[size + 2], size = subject, pack(state), size + 2
   end
   -- A flood of subjects starts the generation afresh, as it does in memory.
   if redis.call('HLEN', key) >= MAX_SUBJECTS then redis.call('UNLINK', key) end
-  redis.call('HSET', key, unpack(fields))
+  if size > 0 then redis.call('HSET', key, unpack(fields)) end
   redis.call('PEXPIRE', key, limit.lifetimeMs * 2)
 end
-return table.concat(results, '\n')
+
+local results = {}
+for claim, wait in pairs(waitMs) do results[#results + 1] = { claim, refusedBy[claim] or 0, math.ceil(wait) } end
+return results

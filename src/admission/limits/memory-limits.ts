@@ -1,4 +1,4 @@
-import { count } from './algorithms.ts';
+import { count, emptyState } from './algorithms.ts';
 import { type Claim, type Decision, type Limit, type LimitStore, NOBODY } from './limit.ts';
 
 const MAX_SUBJECTS_PER_GENERATION = 200_000;
@@ -11,13 +11,13 @@ class Generations {
   #previous = this.#current;
   #turnsAt = 0;
 
-  stateOf(subject: string, now: number, lifetimeMs: number): number[] {
+  stateOf({ kind, lifetimeMs }: Limit, subject: string, now: number): number[] {
     if (now >= this.#turnsAt || this.#current.size >= MAX_SUBJECTS_PER_GENERATION) {
       [this.#previous, this.#current, this.#turnsAt] = [this.#current, new Map(), now + lifetimeMs];
     }
     let state = this.#current.get(subject);
     if (!state) {
-      state = this.#previous.get(subject) ?? [];
+      state = this.#previous.get(subject) ?? emptyState(kind);
       this.#current.set(subject, state);
     }
     return state;
@@ -49,13 +49,13 @@ export class MemoryLimits implements LimitStore {
     }
   }
 
-  #stateOf({ key, lifetimeMs }: Limit, subject: string, now: number): number[] {
-    let generations = this.#byLimit.get(key);
+  #stateOf(limit: Limit, subject: string, now: number): number[] {
+    let generations = this.#byLimit.get(limit.key);
     if (!generations) {
       if (this.#byLimit.size >= MAX_LIMITS_REMEMBERED) this.#byLimit.clear();
       generations = new Generations();
-      this.#byLimit.set(key, generations);
+      this.#byLimit.set(limit.key, generations);
     }
-    return generations.stateOf(subject, now, lifetimeMs);
+    return generations.stateOf(limit, subject, now);
   }
 }

@@ -14,6 +14,9 @@ interface Step {
   claim: Claim;
 }
 
+/** See limits.lua, which counts from 1. */
+type Delay = [claim: number, limit: number, waitMs: number];
+
 /** Limits across all nodes: one script for each batch of claims. */
 export class RedisLimits implements LimitStore {
   readonly #redis: RedisStore;
@@ -42,18 +45,22 @@ export class RedisLimits implements LimitStore {
     const keys = limits.flatMap(({ key, lifetimeMs }) =>
       [0, 1].map((age) => `flashgate:{limits}:${key}:${Math.floor(latest / lifetimeMs) - age}`),
     );
-    const words = steps.map(({ verb, claim }) => `${verb} ${claim.now} ${claim.since} ${claim.subjects.join(' ')}`);
-    const rules = JSON.stringify(limits);
-    const results = (await this.#redis.run<string>(SCRIPT, keys, [rules, words.join(' ')])).split('\n');
-    return results.map((result, position) => {
-      if (result === '0 0') return GO;
-      const [number = 0, waitMs = 0] = result.split(' ').map(Number);
-      const [limit, { claim }] = [limits[number - 1], steps[position] as Step];
+    const claims = {
+      isGiven: steps.map(({ verb }) => verb === 'give'),
+      now: steps.map(({ claim }) => claim.now),
+      since: steps.map(({ claim }) => claim.since),
+      subjects: limits.map((_limit, index) => steps.map(({ claim }) => claim.subjects[index])),
+    };
+    const delays = await this.#redis.run<Delay[]>(SCRIPT, keys, [JSON.stringify(limits), JSON.stringify(claims)]);
+    const decisions = steps.map(() => GO);
+    for (const [position, number, waitMs] of delays) {
+      const [limit, { claim }] = [limits[number - 1], steps[position - 1] as Step];
       // A permit given back, or a ramp, can end a refusal sooner than was said.
       if (limit && !limit.isGivenBack && !limit.warmUpMs) {
         this.#refusedUntil.set(`${limit.key}${claim.subjects[number - 1]}`, claim.now + waitMs - 1);
       }
-      return { refusedBy: limit ? number - 1 : undefined, waitMs };
-    });
+      decisions[position - 1] = { refusedBy: limit ? number - 1 : undefined, waitMs };
+    }
+    return decisions;
   }
 }
