@@ -14,7 +14,7 @@ type StreamEntry = [id: string, fields: string[]];
 const GROUP = 'recorders';
 /** Entries are reclaimed by their age alone, so workers need no names and leave none behind. */
 const CONSUMER = 'any';
-const MAX_ENTRIES_PER_READ = 32;
+export const MAX_ENTRIES_PER_READ = 32;
 const BLOCK_MS = 1000;
 const OVERDUE_AFTER_MS = 3000;
 

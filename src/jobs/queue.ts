@@ -1,10 +1,13 @@
 import type { Broker } from '../brokers/broker.ts';
 import { LANES } from '../gate/keys.ts';
-import type { Entry, Lanes } from '../gate/lanes.ts';
+import { type Entry, type Lanes, MAX_ENTRIES_PER_READ } from '../gate/lanes.ts';
 import type { Log } from '../runtime/log.ts';
 import type { Meters } from '../runtime/meters.ts';
 import type { Recorder } from './recorder.ts';
 import type { Job } from './scheduler.ts';
+
+/** Once entries come faster than they are recorded, this pause makes the transactions fewer and larger. */
+const GATHER_MS = 40;
 
 export interface QueueParts {
   lanes: Lanes;
@@ -29,6 +32,13 @@ export function queueJobs({ lanes, recorder, broker, meters, log }: QueueParts):
       });
   }
 
+  /** False if the lane should gather: a lone entry and a backlog wait for nothing. */
+  async function forwardNew(lane: number): Promise<boolean> {
+    const entries = await lanes.takeNew(lane);
+    await forward(entries);
+    return entries.length <= 1 || entries.length === MAX_ENTRIES_PER_READ;
+  }
+
   async function recordMessages(bodies: string[]): Promise<void> {
     const entries = bodies.flatMap(readEntry);
     if (entries.length < bodies.length)
@@ -47,7 +57,7 @@ export function queueJobs({ lanes, recorder, broker, meters, log }: QueueParts):
   }
 
   return [
-    ...LANES.map((lane) => ({ name: `lane ${lane}`, everyMs: 0, run: async () => forward(await lanes.takeNew(lane)) })),
+    ...LANES.map((lane) => ({ name: `lane ${lane}`, everyMs: GATHER_MS, run: () => forwardNew(lane) })),
     ...(broker ? [{ name: 'broker', everyMs: 0, run: () => broker.consume(recordMessages) }] : []),
     { name: 'overdue entries', everyMs: 500, run: recordOverdue },
   ];
