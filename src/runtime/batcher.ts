@@ -48,10 +48,11 @@ export class Batcher<Key, In, Out> {
 
   async #drain(key: Key, queue: Waiter<In, Out>[]): Promise<void> {
     // A crowd that arrives together would also be answered together, leaving this thread and the store to wait
-    // for each other in turn. Two halves keep both at work.
-    let size = queue.length >= SPLIT_FROM ? Math.ceil(queue.length / 2) : Infinity;
-    for (; queue.length > 0; size = Infinity) {
+    // for each other in turn. Two even halves, of those waiting and those just answered, keep both at work.
+    for (let answered = 0; queue.length > 0; ) {
+      const size = queue.length >= SPLIT_FROM ? Math.ceil((queue.length + answered) / 2) : Infinity;
       const batch = queue.splice(0, Math.min(size, this.#limits.maxBatchSize));
+      answered = batch.length;
       this.#waiting -= batch.length;
       try {
         const outputs = await this.#run(

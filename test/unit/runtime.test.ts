@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { startJobs } from '../../src/jobs/scheduler.ts';
 import { Batcher } from '../../src/runtime/batcher.ts';
@@ -19,6 +20,21 @@ test('a batcher groups by key, keeps arrival order, and has a ceiling', async ()
     ['a', 4],
     ['b', 5],
   ]);
+});
+
+test('a crowd that comes back after each answer settles into two even batches', async () => {
+  const sizes = [];
+  const batcher = new Batcher({ maxBatchSize: 500, maxWaiting: 500 }, async (_key, inputs) => {
+    sizes.push(inputs.length);
+    return setImmediate(inputs);
+  });
+  const ask = async () => {
+    for (let time = 0; time < 5; time++) await batcher.add('a', time);
+  };
+  const few = Array.from({ length: 20 }, ask);
+  await setImmediate();
+  await Promise.all([...few, ...Array.from({ length: 280 }, ask)]);
+  expect(sizes.slice(0, 5)).toEqual([20, 150, 150, 150, 150]);
 });
 
 test('a failed batch fails only its own callers', async () => {
