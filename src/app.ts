@@ -106,6 +106,7 @@ export async function startApp(config: Config, env: Environment): Promise<App> {
   });
   const workerJobs = [
     ...profile.jobs,
+    ...(ledgers.checkpoint ? [{ name: 'checkpoint', everyMs: 250, run: ledgers.checkpoint }] : []),
     profile.onOneNode({ name: 'expiry', everyMs: 250, run: () => settling.expireHolds() }),
     profile.onOneNode(roomCaller(rooms, catalog, live)),
     ...eventJobs(config, ledger, eventBroker, clock).map((job) => profile.onOneNode(givingWay(job, meters, clock))),

@@ -3,6 +3,7 @@ import type { Config } from '../runtime/config.ts';
 import { Outage, SetupError } from '../runtime/errors.ts';
 import { packageFile } from '../runtime/package-files.ts';
 import { lazyThread } from '../runtime/thread.ts';
+import { checkpointer } from './checkpointer.ts';
 import { type Ledger, ledgerOver, type Run, runOn } from './ledger.ts';
 import { openMysql } from './mysql.ts';
 import { PoolDriver, type PoolLimits } from './mysql-driver.ts';
@@ -16,6 +17,8 @@ export interface Ledgers {
   /** Like `bulk`, but may lag: the next replica in turn, if there are any. */
   reports(): Ledger;
   migrate(): Promise<void>;
+  /** SQLite only. To be called several times a second. */
+  checkpoint?(): Promise<void>;
   pools: { name: string; driver: PoolDriver; breaker: Breaker }[];
   close(): Promise<void>;
 }
@@ -31,19 +34,21 @@ export function openLedgers(config: Config, consumers: Consumer[]): Ledgers {
 
 function onSqlite(dataDir: string, consumers: Consumer[]): Ledgers {
   const unlock = lockDataFolder(dataDir);
-  const start = () =>
-    lazyThread(packageFile('dist/ledger/sqlite-thread.js'), { file: databaseFile(dataDir), consumers });
+  const file = databaseFile(dataDir);
+  const start = () => lazyThread(packageFile('dist/ledger/sqlite-thread.js'), { file, consumers });
   const [writer, reader] = [start(), start()];
   const [ledger, bulk] = [ledgerOver(writer.call), ledgerOver(reader.call)];
+  const checkpoints = checkpointer(file, writer, reader);
   return {
     ledger,
     bulk,
     reports: () => bulk,
     migrate: ledger.migrate,
+    checkpoint: checkpoints.run,
     pools: [],
     async close() {
       await reader.stop();
-      await ledger.close().finally(writer.stop).finally(unlock);
+      await ledger.close().finally(writer.stop).finally(checkpoints.close).finally(unlock);
     },
   };
 }

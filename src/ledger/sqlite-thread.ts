@@ -2,6 +2,8 @@
 import { workerData } from 'node:worker_threads';
 import { answerCalls } from '../runtime/thread.ts';
 import { runOn } from './ledger.ts';
-import { openSqlite } from './sqlite.ts';
+import { checkpoint, openSqlite } from './sqlite.ts';
 
-answerCalls(runOn(openSqlite(workerData.file, workerData.consumers)));
+const store = openSqlite(workerData.file, workerData.consumers);
+const run = runOn(store);
+answerCalls((method, args) => (method === 'checkpoint' ? checkpoint(store, String(args[0])) : run(method, args)));

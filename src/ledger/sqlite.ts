@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import Database from 'better-sqlite3';
-import { Kysely, SqliteDialect } from 'kysely';
+import { Kysely, SqliteDialect, sql } from 'kysely';
 import { LRUCache } from 'lru-cache';
 import { codeOf, messageOf, SetupError } from '../runtime/errors.ts';
 import { quoted, type TableDefinition, tableLines } from './migrations/definition.ts';
@@ -9,6 +9,8 @@ import type { Store } from './store.ts';
 import type { Consumer, Tables } from './tables.ts';
 
 const MAX_CACHED_SQL_CHARACTERS = 1_000_000;
+/** A checkpoint rewrites each page of the id index once, however often it changed: rare ones are cheaper. */
+export const CHECKPOINT_FROM_PAGES = 30_000;
 const TYPES = { int: 'INTEGER', bigint: 'INTEGER', tag: 'TEXT', line: 'TEXT', text: 'TEXT' };
 
 export const databaseFile = (dataDir: string) => join(dataDir, 'flashgate.db');
@@ -49,9 +51,10 @@ function connect(file: string) {
   database.pragma('journal_mode = WAL');
   // The default under WAL is NORMAL, which can lose a commit when the power fails.
   database.pragma('synchronous = FULL');
-  // A checkpoint rewrites each page of the id index once, however often it changed: rare ones are cheaper.
-  database.pragma('wal_autocheckpoint = 40000');
-  database.pragma('cache_size = -49152');
+  // For when the checkpointer is held up behind a long read.
+  database.pragma(`wal_autocheckpoint = ${2 * CHECKPOINT_FROM_PAGES}`);
+  // A commit that has split a page walks the whole cache, which costs more than reading from the system's does.
+  database.pragma('cache_size = -4096');
 
   const statements = new LRUCache<string, Database.Statement>({
     maxSize: MAX_CACHED_SQL_CHARACTERS,
@@ -63,6 +66,13 @@ function connect(file: string) {
     prepare: (text: string) => statements.memo(text === 'rollback' && !database.inTransaction ? 'select 1' : text),
     close: () => database.close(),
   };
+}
+
+/** Gives how many pages of the log are not yet in the database. */
+export async function checkpoint({ db }: Store, mode: string): Promise<number> {
+  const query = sql.raw<{ log: number; checkpointed: number }>(`PRAGMA wal_checkpoint(${mode})`);
+  const [pages] = (await query.execute(db)).rows;
+  return pages ? pages.log - pages.checkpointed : 0;
 }
 
 function createTable(table: TableDefinition): string[] {
