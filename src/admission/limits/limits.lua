@@ -40,17 +40,29 @@ local function giveBack(limit, state, now)
   end
 end
 
+-- A whole batch may share one subject, and its log can be long.
+local function distinctOf(subjects)
+  local distinct, slots = {}, {}
+  for claim = 1, #subjects do
+    local subject = subjects[claim]
+    if not slots[subject] then slots[subject], distinct[#distinct + 1] = #distinct + 1, subject end
+  end
+  return distinct, slots
+end
+
 local refusedBy, waitMs = {}, {}
 for number, limit in ipairs(limits) do
   local key, subjects, states = KEYS[number * 2 - 1], claims.subjects[number], {}
-  local current = redis.call('HMGET', key, unpack(subjects))
-  local previous = redis.call('HMGET', KEYS[number * 2], unpack(subjects))
+  local distinct, slots = distinctOf(subjects)
+  local current = redis.call('HMGET', key, unpack(distinct))
+  local previous = redis.call('HMGET', KEYS[number * 2], unpack(distinct))
   for claim = 1, #subjects do
     local subject, now, isGiven = subjects[claim], claims.now[claim], claims.isGiven[claim]
     if subject ~= NOBODY and not refusedBy[claim] and (limit.isGivenBack or not isGiven) then
-      local packed = current[claim] or previous[claim]
-      local state = states[subject] or packed and cmsgpack.unpack(packed) or limit.kind == 'log' and {} or { 0, 0 }
-      states[subject] = state
+      local slot = slots[subject]
+      local packed = current[slot] or previous[slot]
+      local state = states[slot] or packed and cmsgpack.unpack(packed) or limit.kind == 'log' and {} or { 0, 0 }
+      states[slot] = state
       local result = isGiven and 0 or count(limit, state, now, claims.since[claim])
       if isGiven then giveBack(limit, state, now) end
       if result < 0 then refusedBy[claim], waitMs[claim] = number, -result end
@@ -59,8 +71,8 @@ for number, limit in ipairs(limits) do
   end
 
   local fields, size = {}, 0
-  for subject, state in pairs(states) do
-    fields[size + 1], fields[size + 2], size = subject, pack(state), size + 2
+  for slot, state in pairs(states) do
+    fields[size + 1], fields[size + 2], size = distinct[slot], pack(state), size + 2
   end
   -- A flood of subjects starts the generation afresh, as it does in memory.
   if redis.call('HLEN', key) >= MAX_SUBJECTS then redis.call('UNLINK', key) end
