@@ -23,7 +23,7 @@ local function readGate()
   return gate
 end
 
--- Orders stay lines of text: a table for each would take most of a script's time.
+-- Orders stay lines of text: a table for each would take a third of a script's time.
 local function linesOf(text)
   local lines, from = {}, 1
   while from <= #text do

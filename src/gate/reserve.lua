@@ -43,7 +43,7 @@ for index = 1, #lines do
 end
 if #accepted > 0 then
   -- First, because an error undoes nothing: an order that is queued but not counted is mirrored later.
-  redis.call('XADD', STREAM, '*', 'sale', ARGV[1], 'orders', #accepted == #lines and ARGV[2] or table.concat(accepted, '\n'))
+  redis.call('XADD', STREAM, '*', 'sale', ARGV[1], 'orders', table.concat(accepted, '\n'))
   save(gate)
 end
 return table.concat(outcomes, '\n')
