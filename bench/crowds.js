@@ -6,7 +6,8 @@ import { load, memoryMb } from './wrk.js';
 
 const CONNECTIONS = 10_000;
 const OVERLOAD_SECONDS = 15;
-const SOAK_MINUTES = 10;
+/** The process takes about ten minutes to reach its size, and as long again to show that it stays there. */
+const SOAK_MINUTES = 20;
 
 /** Each connection wants to buy at a pace that adds up to three times the best rate. */
 export async function overload() {
