@@ -6,7 +6,7 @@ import { load, memoryMb } from './wrk.js';
 
 const CONNECTIONS = 10_000;
 const OVERLOAD_SECONDS = 15;
-/** The process takes about ten minutes to reach its size, and as long again to show that it stays there. */
+/** The process takes about six minutes to reach its size; the rest shows that it stays there. */
 const SOAK_MINUTES = 20;
 
 /** Each connection wants to buy at a pace that adds up to three times the best rate. */
