@@ -45,8 +45,12 @@ export function problem({ code, detail, retryAfterSeconds }: Refusal): Answer {
   return result;
 }
 
+/** `end(body)` would follow the body with an empty chunk, which makes one plain write a dearer vectored one. */
 export function send(response: ServerResponse, { status, headers, body }: Answer): void {
-  response.writeHead(status, headers).end(body);
+  response.writeHead(status, headers).cork();
+  response.write(body);
+  response.uncork();
+  response.end();
 }
 
 export type RefusalFor = (error: unknown, request: IncomingMessage) => Refusal;

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { messageOf } from '../runtime/errors.ts';
 import { invalid, Refused, refuse } from '../sale/refusals.ts';
+import type { Incoming } from './incoming.ts';
 
 export const SMALL_BODY_BYTES = 4096;
 export const SLOW_CLIENT_MS = 10_000;
@@ -24,18 +25,17 @@ export function tooLarge(maxBytes: number): Refused {
 }
 
 /** The JSON body, whatever type it claims; `{}` if there is none. Rejects with a refusal. */
-export function readJson(request: IncomingMessage, maxBytes: number): Promise<unknown> {
+export function readJson(request: Incoming, maxBytes: number): Promise<unknown> {
   return new Promise((resolve, reject) => {
     if (Number(request.headers['content-length']) > maxBytes) return reject(tooLarge(maxBytes));
     const chunks: Buffer[] = [];
     let size = 0;
     const deadline = setTimeout(() => reject(new Refused(refuse('too_slow'))), SLOW_CLIENT_MS).unref();
-    request.on('data', (chunk: Buffer) => {
-      size += chunk.length;
-      if (size <= maxBytes) chunks.push(chunk);
-      else reject(tooLarge(maxBytes));
-    });
-    request.on('end', () => {
+    request.divertBody((chunk) => {
+      if (chunk) {
+        size += chunk.length;
+        return size <= maxBytes ? chunks.push(chunk) : reject(tooLarge(maxBytes));
+      }
       clearTimeout(deadline);
       try {
         resolve(size === 0 ? {} : JSON.parse(String(chunks.length === 1 ? chunks[0] : Buffer.concat(chunks))));

@@ -15,6 +15,7 @@ import { dispatcher } from './crowd/dispatch.ts';
 import { pageRoutes } from './crowd/pages.ts';
 import { publicReads } from './crowd/public-reads.ts';
 import { purchaseRoute } from './crowd/purchase.ts';
+import { Incoming } from './incoming.ts';
 import { listen } from './listen.ts';
 import { describeRoutes } from './openapi.ts';
 import { processRoutes } from './process.ts';
@@ -72,7 +73,7 @@ export async function startServer(services: Services): Promise<HttpServer> {
 function createApi(
   { config, log, meters }: Services,
   refusalFor: RefusalFor,
-  front: (next: RequestListener) => RequestListener,
+  front: (next: RequestListener) => RequestListener<typeof Incoming>,
 ): Api {
   const count = ({ request: { routeOptions }, elapsedTime }: FastifyReply, outcome: string) => {
     const { method, url } = routeOptions;
@@ -102,11 +103,16 @@ function createApi(
         requestTimeout: UPLOAD_DEADLINE_MS,
         keepAliveTimeout: KEEP_ALIVE_MS,
       };
-      return createServer({ ...timeouts, connectionsCheckingInterval: 2000 }, front(toFastify));
+      return createServer(
+        { ...timeouts, connectionsCheckingInterval: 2000, IncomingMessage: Incoming },
+        front(toFastify),
+      );
     },
   });
   api.removeAllContentTypeParsers();
-  api.addContentTypeParser('*', (request: FastifyRequest) => readJson(request.raw, request.routeOptions.bodyLimit));
+  api.addContentTypeParser('*', (request: FastifyRequest) =>
+    readJson(request.raw as Incoming, request.routeOptions.bodyLimit),
+  );
   api.setValidatorCompiler(({ schema, httpPart }) => {
     const check = checker(schema as TSchema, `The ${httpPart}`);
     return (value) => {

@@ -1,6 +1,7 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { ServerResponse } from 'node:http';
 import type { Meters, RouteMeter } from '../../runtime/meters.ts';
 import { type Answer, problem, type RefusalFor, send } from '../answers.ts';
+import type { Incoming } from '../incoming.ts';
 import { decodeSegment } from '../request.ts';
 import type { CrowdRoute } from './route.ts';
 
@@ -12,12 +13,13 @@ export function dispatcher(routes: CrowdRoute[], refusalFor: RefusalFor, meters:
     meter: meters.route(`${route.method} ${route.path}`),
   }));
 
-  function finish(response: ServerResponse, meter: RouteMeter, answer: Answer): void {
+  function finish(response: ServerResponse<Incoming>, meter: RouteMeter, answer: Answer): void {
     meter.count(answer.outcome);
+    response.req.dropBody();
     send(response, answer);
   }
 
-  function finishLater(response: ServerResponse, meter: RouteMeter, answering: Promise<Answer>): void {
+  function finishLater(response: ServerResponse<Incoming>, meter: RouteMeter, answering: Promise<Answer>): void {
     const startedAt = performance.now();
     const end = (answer: Answer) => {
       meter.time(performance.now() - startedAt);
@@ -26,7 +28,7 @@ export function dispatcher(routes: CrowdRoute[], refusalFor: RefusalFor, meters:
     answering.then(end, (error) => end(problem(refusalFor(error, response.req))));
   }
 
-  return (request: IncomingMessage, response: ServerResponse): boolean => {
+  return (request: Incoming, response: ServerResponse<Incoming>): boolean => {
     const method = request.method === 'HEAD' ? 'GET' : request.method;
     for (const { route, pattern, meter } of entries) {
       const match = route.method === method && pattern.exec(request.url ?? '');

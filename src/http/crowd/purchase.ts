@@ -9,6 +9,7 @@ import { checker, Strict, Whole } from '../../sale/schema.ts';
 import { OrderView } from '../../sale/views.ts';
 import { type Answer, answer, JSON_TYPE, problem } from '../answers.ts';
 import { attemptAt } from '../buyer/visit.ts';
+import type { Incoming } from '../incoming.ts';
 import { findListing } from '../lookups.ts';
 import { readJson, SMALL_BODY_BYTES } from '../request.ts';
 import type { Services } from '../services.ts';
@@ -25,7 +26,11 @@ const BAD_KEY = problem(refuse('invalid_request', 'Idempotency-Key must be 1 to 
 export function purchaseRoute(services: Services): CrowdRoute {
   const { catalog, soldOut, clock, buy } = services;
 
-  function screen(response: ServerResponse, { sale, itemsBySku }: Listing, sku: string): Answer | Promise<Answer> {
+  function screen(
+    response: ServerResponse<Incoming>,
+    { sale, itemsBySku }: Listing,
+    sku: string,
+  ): Answer | Promise<Answer> {
     const item = itemsBySku.get(sku);
     if (!item) return NO_SUCH_ITEM;
     const key = response.req.headers['idempotency-key'];
@@ -33,7 +38,7 @@ export function purchaseRoute(services: Services): CrowdRoute {
     return soldOut.refuses(sale, item, key, clock()) ? SOLD_OUT : purchase(response, sale, item, key);
   }
 
-  async function purchase(response: ServerResponse, sale: Sale, item: Item, key: string): Promise<Answer> {
+  async function purchase(response: ServerResponse<Incoming>, sale: Sale, item: Item, key: string): Promise<Answer> {
     const { quantity = 1 } = checkBody(await readJson(response.req, SMALL_BODY_BYTES));
     const result = await buy(attemptAt(services, response, 'orders', sale, item), key, quantity);
     if ('code' in result) return problem(result);

@@ -1,5 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import type { Answer } from '../answers.ts';
+import type { Incoming } from '../incoming.ts';
 
 /**
  * A route that the whole crowd calls. These are answered on bare node:http, in front of Fastify,
@@ -12,7 +13,7 @@ export interface CrowdRoute {
   /** The OpenAPI operation. */
   describe: object;
   /** `parameters` are decoded, in the path's order. Answers without a promise whenever memory suffices. */
-  handle(response: ServerResponse, parameters: string[]): Answer | Promise<Answer>;
+  handle(response: ServerResponse<Incoming>, parameters: string[]): Answer | Promise<Answer>;
 }
 
 export const pathParameter = (name: string) => ({ name, in: 'path', required: true, schema: { type: 'string' } });
