@@ -40,6 +40,16 @@ local function giveBack(limit, state, now)
   end
 end
 
+-- A subject's first claim always goes on, and leaves a state that depends on the moment alone. Most claims are such.
+local function firstStates(limit)
+  return setmetatable({}, { __index = function(known, now)
+    local state = limit.kind == 'log' and {} or { 0, 0 }
+    count(limit, state, now, now)
+    known[now] = pack(state)
+    return known[now]
+  end })
+end
+
 -- A whole batch may share one subject, and its log can be long.
 local function distinctOf(subjects)
   local distinct, slots = {}, {}
@@ -54,25 +64,30 @@ local refusedBy, waitMs = {}, {}
 for number, limit in ipairs(limits) do
   local key, subjects, states = KEYS[number * 2 - 1], claims.subjects[number], {}
   local distinct, slots = distinctOf(subjects)
+  local firstStateAt = firstStates(limit)
   local current = redis.call('HMGET', key, unpack(distinct))
   local previous = redis.call('HMGET', KEYS[number * 2], unpack(distinct))
   for claim = 1, #subjects do
     local subject, now, isGiven = subjects[claim], claims.now[claim], claims.isGiven[claim]
     if subject ~= NOBODY and not refusedBy[claim] and (limit.isGivenBack or not isGiven) then
       local slot = slots[subject]
-      local packed = current[slot] or previous[slot]
-      local state = states[slot] or packed and cmsgpack.unpack(packed) or limit.kind == 'log' and {} or { 0, 0 }
-      states[slot] = state
-      local result = isGiven and 0 or count(limit, state, now, claims.since[claim])
-      if isGiven then giveBack(limit, state, now) end
-      if result < 0 then refusedBy[claim], waitMs[claim] = number, -result end
-      if result > 0 then waitMs[claim] = max(waitMs[claim] or 0, result) end
+      local state = states[slot] or current[slot] or previous[slot]
+      if state then
+        if type(state) == 'string' then state = cmsgpack.unpack(state) end
+        states[slot] = state
+        local result = isGiven and 0 or count(limit, state, now, claims.since[claim])
+        if isGiven then giveBack(limit, state, now) end
+        if result < 0 then refusedBy[claim], waitMs[claim] = number, -result end
+        if result > 0 then waitMs[claim] = max(waitMs[claim] or 0, result) end
+      elseif not isGiven then
+        states[slot] = firstStateAt[now]
+      end
     end
   end
 
   local fields, size = {}, 0
   for slot, state in pairs(states) do
-    fields[size + 1], fields[size + 2], size = distinct[slot], pack(state), size + 2
+    fields[size + 1], fields[size + 2], size = distinct[slot], type(state) == 'string' and state or pack(state), size + 2
   end
   -- A flood of subjects starts the generation afresh, as it does in memory.
   if redis.call('HLEN', key) >= MAX_SUBJECTS then redis.call('UNLINK', key) end
