@@ -1,7 +1,6 @@
-import { randomInt } from 'node:crypto';
 import type { JwksConfig } from '../runtime/config.ts';
 import type { Peers } from '../runtime/peers.ts';
-import type { Pressure } from '../runtime/pressure.ts';
+import { MAX_RETRY_AFTER_SECONDS, type Pressure } from '../runtime/pressure.ts';
 import type { Secrets } from '../runtime/secrets.ts';
 import { Refused, refuse } from '../sale/refusals.ts';
 import { refuseUnlessOpen } from '../sale/sale.ts';
@@ -24,10 +23,6 @@ export interface AdmissionParts {
   limitStore: LimitStore;
   peers: Peers | undefined;
 }
-
-const MAX_SHED_SECONDS = 5;
-/** Told the same time, all who were shed would come back as one wave, after an idle second. */
-const shed = () => ({ ...refuse('overloaded'), retryAfterSeconds: randomInt(MAX_SHED_SECONDS) + 1 });
 
 const requireOpen: Guard = ({ door, sale, now }) => {
   const refusal = sale && door !== 'reads' && door !== 'accounts' ? refuseUnlessOpen(sale, now) : undefined;
@@ -53,7 +48,7 @@ export class Admission {
     this.#pressure = pressure;
     this.#limitTraffic = limitTraffic(limitStore, suspects);
     this.#guards = [
-      ({ now }) => (pressure.mustShed(now) ? shed() : undefined),
+      ({ now }) => this.shed(now),
       this.identity.guard,
       this.#limitTraffic,
       requireOpen,
@@ -70,6 +65,13 @@ export class Admission {
     return policy
       ? this.#run(attempt, policy, 0)
       : this.#policies.get().then((loaded) => this.#run(attempt, loaded, 0));
+  }
+
+  /** The first guard, which needs nothing of the request. */
+  shed(now: number): Verdict {
+    if (!this.#pressure.mustShed(now)) return undefined;
+    // Told the same time, all who were shed would come back as one wave, after an idle second.
+    return { code: 'overloaded', retryAfterSeconds: 1 + Math.floor(Math.random() * MAX_RETRY_AFTER_SECONDS) };
   }
 
   /** Public reads name no buyer and are cheaper to answer than to shed, so only the rules apply. */

@@ -6,12 +6,12 @@ import { codeOf, messageOf, SetupError } from '../runtime/errors.ts';
 
 const MAX_CONNECTIONS = 60_000;
 const BACKLOG = 65_535;
-const COPIES = 31;
+const COPIES = 127;
 const SEND_BACK = `process.on('message', (count, handle) => { while (count--) process.send('', handle); })`;
 
 /**
  * Node accepts one connection for each listener in a turn of the event loop, so a busy process would let in only
- * a few dozen newcomers a second. Copies of the listening socket multiply that.
+ * a few dozen newcomers a second. Copies of the listening socket multiply that, but each also wakes for a lone one.
  * Gives a function that stops listening, and resolves once every connection has closed.
  */
 export async function listen(server: HttpServer, host: string, port: number): Promise<() => Promise<unknown>> {

@@ -2,29 +2,39 @@ const TICK_MS = 20;
 /** A burst that clears within this time is served whole. */
 const PATIENCE_MS = 700;
 const RECOVERY_MS = 2000;
+export const MAX_RETRY_AFTER_SECONDS = 5;
+/** Those who were shed come back within this time, the client's jitter included, and meet no new patience. */
+const RETURN_MS = (MAX_RETRY_AFTER_SECONDS + 2) * 1000;
+/** One long turn alone is a pause of the machine, unless this many checks come late in it. */
+const CROWD = 1000;
 
 /**
  * Watches the event loop. Once its turns have stayed long for a while, each turn does `maxTurnMs` of work and
  * refuses the rest of what is waiting, so the process goes on selling and a payment is never far back in line.
  */
 export class Pressure {
-  readonly #maxTurnMs: number;
+  readonly #longTurnMs: number;
   readonly #timer = setInterval(() => this.#tick(), TICK_MS).unref();
   #tickAt = Date.now();
   #calmAt = this.#tickAt;
-  #highUntil = 0;
+  #strainedAt = -Infinity;
+  #lateChecks = 0;
 
   constructor(maxTurnMs: number) {
-    this.#maxTurnMs = maxTurnMs;
+    this.#longTurnMs = TICK_MS + maxTurnMs;
   }
 
   /** Work that can wait should. */
   isHigh(now: number): boolean {
-    return now < this.#highUntil;
+    return now - this.#strainedAt < RECOVERY_MS;
   }
 
   mustShed(now: number): boolean {
-    return now < this.#highUntil && now - this.#tickAt > TICK_MS + this.#maxTurnMs;
+    if (now - this.#tickAt <= this.#longTurnMs) return false;
+    // No tick comes while a crowd is being read, so this cannot wait for one.
+    const isPatient = now - this.#calmAt <= PATIENCE_MS && now - this.#strainedAt > RETURN_MS;
+    if (++this.#lateChecks > CROWD && !isPatient) this.#strainedAt = now;
+    return this.isHigh(now);
   }
 
   close(): void {
@@ -34,9 +44,9 @@ export class Pressure {
   #tick(): void {
     const now = Date.now();
     const wasCalm = this.#calmAt === this.#tickAt;
-    if (now - this.#tickAt <= TICK_MS + this.#maxTurnMs) this.#calmAt = now;
-    // One long turn alone is a pause of the machine, not a crowd.
-    else if (this.isHigh(now) || (!wasCalm && now - this.#calmAt > PATIENCE_MS)) this.#highUntil = now + RECOVERY_MS;
+    if (now - this.#tickAt <= this.#longTurnMs) this.#calmAt = now;
+    else if (this.isHigh(now) || (!wasCalm && now - this.#calmAt > PATIENCE_MS)) this.#strainedAt = now;
     this.#tickAt = now;
+    this.#lateChecks = 0;
   }
 }

@@ -24,7 +24,7 @@ const NO_SUCH_ITEM = problem(refuse('not_found', 'The sale has no such item.'));
 const BAD_KEY = problem(refuse('invalid_request', 'Idempotency-Key must be 1 to 128 visible ASCII characters.'));
 
 export function purchaseRoute(services: Services): CrowdRoute {
-  const { catalog, soldOut, clock, buy } = services;
+  const { catalog, soldOut, admission, clock, buy } = services;
 
   function screen(
     response: ServerResponse<Incoming>,
@@ -35,7 +35,10 @@ export function purchaseRoute(services: Services): CrowdRoute {
     if (!item) return NO_SUCH_ITEM;
     const key = response.req.headers['idempotency-key'];
     if (typeof key !== 'string' || !IDEMPOTENCY_KEY.test(key)) return BAD_KEY;
-    return soldOut.refuses(sale, item, key, clock()) ? SOLD_OUT : purchase(response, sale, item, key);
+    const now = clock();
+    if (soldOut.refuses(sale, item, key, now)) return SOLD_OUT;
+    const overloaded = admission.shed(now);
+    return overloaded ? problem(overloaded) : purchase(response, sale, item, key);
   }
 
   async function purchase(response: ServerResponse<Incoming>, sale: Sale, item: Item, key: string): Promise<Answer> {

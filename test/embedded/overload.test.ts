@@ -1,0 +1,42 @@
+import { on } from 'node:events';
+import { connect } from 'node:net';
+import { expect, test } from 'vitest';
+import { startEmbedded } from '../support/deployment.js';
+import { item, outcome } from '../support/driver.js';
+import { tokenOf } from '../support/flashgate.js';
+import { use } from '../support/profile.js';
+
+const [CONNECTIONS, AT_ONCE, MOST_PURCHASES] = [100, 50, 400_000];
+const flashgate = await use(startEmbedded({ FLASHGATE_MAX_LAG_MS: 1 }));
+
+test('a process that sheds a crowd takes a payment meanwhile, and stores only what it answered held', async () => {
+  const sale = await flashgate.createSale({ items: [item({ stock: MOST_PURCHASES + 1, limitPerBuyer: 100 })] });
+  const order = await sale.win('ann');
+  const answers = [];
+  let [sent, shed, paying, payment] = [0, 0, undefined, undefined];
+
+  function nextPurchases() {
+    const start = `POST ${sale.path}/items/phone/orders HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer ${tokenOf(`buyer-${sent}`)}`;
+    return Array.from({ length: AT_ONCE }, () => `${start}\r\nIdempotency-Key: ${sent++}\r\n\r\n`).join('');
+  }
+  async function pressUntilPaid() {
+    const socket = connect(flashgate.apis[0].port, '127.0.0.1');
+    const chunks = on(socket, 'data');
+    while (!payment && sent < MOST_PURCHASES) {
+      socket.write(nextPurchases());
+      let text = '';
+      while (text.split('}').length <= AT_ONCE) text += (await chunks.next()).value;
+      answers.push(...text.split('}', AT_ONCE).map((answer) => /retry-after: \d+|"held"|$/.exec(answer)[0]));
+      shed += text.split('"overloaded"').length - 1;
+      if (shed >= 500) paying ??= flashgate.pay(order).then((answer) => (payment = answer));
+    }
+    socket.destroy();
+  }
+  await Promise.all(Array.from({ length: CONNECTIONS }, pressUntilPaid));
+
+  expect(new Set(answers)).toEqual(new Set(['"held"', ...[1, 2, 3, 4, 5].map((seconds) => `retry-after: ${seconds}`)]));
+  expect(outcome(await paying)).toBe('paid');
+  expect(await sale.counts()).toMatchObject([
+    { sold: 1, held: answers.filter((answer) => answer === '"held"').length },
+  ]);
+});
