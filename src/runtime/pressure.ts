@@ -7,6 +7,8 @@ export const MAX_RETRY_AFTER_SECONDS = 5;
 const RETURN_MS = (MAX_RETRY_AFTER_SECONDS + 2) * 1000;
 /** One long turn alone is a pause of the machine, unless this many checks come late in it. */
 const CROWD = 1000;
+/** Shedding so few would not shorten a turn: it is long for another reason. */
+const FEW = 64;
 
 /**
  * Watches the event loop. Once its turns have stayed long for a while, each turn does `maxTurnMs` of work and
@@ -34,7 +36,7 @@ export class Pressure {
     // No tick comes while a crowd is being read, so this cannot wait for one.
     const isPatient = now - this.#calmAt <= PATIENCE_MS && now - this.#strainedAt > RETURN_MS;
     if (++this.#lateChecks > CROWD && !isPatient) this.#strainedAt = now;
-    return this.isHigh(now);
+    return this.#lateChecks > FEW && this.isHigh(now);
   }
 
   close(): void {

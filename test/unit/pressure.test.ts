@@ -28,6 +28,11 @@ test('a pause of the machine sheds nobody', () => {
   expect(pressure.isHigh(Date.now())).toBe(false);
 });
 
+test('a few buyers are served by a process that is slow for another reason', () => {
+  expect([500, 500, 500, 500].flatMap((ms) => turn(ms, 50) ?? [])).toEqual([]);
+  expect(pressure.isHigh(Date.now())).toBe(true);
+});
+
 test('a crowd is shed within its first turn', () => {
   expect(turn(2000, 20_000)).toBe(701);
 });
@@ -37,7 +42,7 @@ test('once turns have stayed long, each does its share of work and sheds the res
     undefined,
     undefined,
     undefined,
-    121,
+    121 + 64,
     undefined,
   ]);
 });
