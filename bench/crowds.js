@@ -49,7 +49,7 @@ export async function overload() {
 /** One purchase on each connection, all within a second, on a process that has served nothing yet. */
 export const burst = onFresh(start, async (flashgate) => {
   const { sale, target } = await openSale(flashgate, { stock: 100 });
-  const crowd = { connections: CONNECTIONS, mostRequests: CONNECTIONS, pauseMs: 500, seconds: 10 };
+  const crowd = { connections: CONNECTIONS, once: true, pauseMs: 500, seconds: 10 };
   const { requests, p99Ms } = await load({ ...target, ...crowd });
   const peak = memoryMb(target.pids[0], 'VmHWM').toFixed(0);
   console.log(

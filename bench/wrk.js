@@ -33,36 +33,30 @@ export function memoryMb(pid, field = 'VmRSS') {
   return Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
 }
 
-/** One wrk run against a loopback server. `pids` are the processes whose CPU time counts; the first one's memory is read. */
-export async function load({
-  url,
-  path,
-  method = 'POST',
-  items = 0,
-  pids,
-  seconds = SECONDS,
-  connections = 256,
-  firstBuyer = 0,
-  pauseMs = 0,
-  mostRequests = Number.MAX_SAFE_INTEGER,
-}) {
-  const script = [
-    '-s',
-    benchFile('crowd.lua'),
-    url,
-    '--',
-    tokens(),
-    String(firstBuyer),
-    method,
-    path,
-    String(items),
-    String(pauseMs),
-    String(mostRequests),
-  ];
+function requestFormat(method, path) {
+  const body =
+    method === 'POST' ? 'Content-Type: application/json\r\nContent-Length: 14\r\n\r\n{"quantity":1}' : '\r\n';
+  const buyer = 'Authorization: Bearer %s\r\nIdempotency-Key: key-%d\r\nX-Forwarded-For: 10.%d.%d.%d';
+  return `${method} ${path} HTTP/1.1\r\nHost: bench\r\nAccept-Encoding: gzip\r\n${buyer}\r\n${body}`;
+}
+
+function generate(crowd, { url, connections, seconds, pauseMs, once }) {
+  if (pauseMs) {
+    const settings = JSON.stringify({ port: new URL(url).port, connections, seconds, pauseMs, once });
+    return mustRun(process.execPath, [benchFile('paced-crowd.js'), settings, ...crowd]);
+  }
+  const options = ['-t1', `-c${connections}`, `-d${seconds}s`, '--timeout=20s', '-s', benchFile('crowd.lua')];
+  return mustRun('wrk', [...options, url, '--', ...crowd], { install: 'apt-get install wrk' });
+}
+
+/**
+ * One run against a loopback server. A `%d` in the path is the item.
+ * `pids` are the processes whose CPU time counts; the first one's memory is read.
+ */
+export async function load({ path, method = 'POST', items = 0, firstBuyer = 0, pids, ...pace }) {
+  const crowd = [tokens(), String(firstBuyer), requestFormat(method, path), String(items)];
   const cpuBefore = cpuSeconds(pids);
-  const output = await mustRun('wrk', ['-t1', `-c${connections}`, `-d${seconds}s`, '--timeout=20s', ...script], {
-    install: 'apt-get install wrk',
-  });
+  const output = await generate(crowd, { seconds: SECONDS, connections: 256, ...pace });
   const result = JSON.parse(output.trim().split('\n').at(-1));
   if (result.failed > 0) throw new Error(`${result.failed} requests got no answer.`);
   return {
