@@ -4,6 +4,8 @@ export interface BatchLimits {
   maxBatchSize: number;
   /** Over all keys. Past it, `add` fails at once with Overload. */
   maxWaiting: number;
+  /** An idle key starts at once. Under a crowd, the loop can read input for a second before it runs an immediate. */
+  isUrgent?: boolean;
 }
 
 interface Waiter<In, Out> {
@@ -42,7 +44,7 @@ export class Batcher<Key, In, Out> {
       }
       const started = [waiter];
       this.#queues.set(key, started);
-      setImmediate(() => this.#drain(key, started));
+      (this.#limits.isUrgent ? queueMicrotask : setImmediate)(() => this.#drain(key, started));
     });
   }
 

@@ -37,6 +37,14 @@ test('a crowd that comes back after each answer settles into two even batches', 
   expect(sizes.slice(0, 5)).toEqual([20, 150, 150, 150, 150]);
 });
 
+test('an urgent batcher starts before the loop goes on, and any other waits for more', async () => {
+  const events = [];
+  const add = (name, isUrgent) =>
+    new Batcher({ maxBatchSize: 5, maxWaiting: 5, isUrgent }, async () => [events.push(name)]).add('a', 1);
+  await Promise.all([setImmediate().then(() => events.push('the loop')), add('other', false), add('urgent', true)]);
+  expect(events).toEqual(['urgent', 'the loop', 'other']);
+});
+
 test('a failed batch fails only its own callers', async () => {
   const batcher = new Batcher({ maxBatchSize: 1, maxWaiting: 5 }, async (_key, [input]) => [input.toUpperCase()]);
   const results = await Promise.allSettled([batcher.add('a', null), batcher.add('a', 'x')]);
