@@ -48,7 +48,7 @@ export class Admission {
     this.#pressure = pressure;
     this.#limitTraffic = limitTraffic(limitStore, suspects);
     this.#guards = [
-      ({ now }) => this.shed(now),
+      ({ door, now }) => (door === 'orders' ? undefined : this.shed(now)),
       this.identity.guard,
       this.#limitTraffic,
       requireOpen,
@@ -67,7 +67,7 @@ export class Admission {
       : this.#policies.get().then((loaded) => this.#run(attempt, loaded, 0));
   }
 
-  /** The first guard, which needs nothing of the request. */
+  /** The first guard. It needs nothing of the request, so a purchase asks it before reading its body. */
   shed(now: number): Verdict {
     if (!this.#pressure.mustShed(now)) return undefined;
     // Told the same time, all who were shed would come back as one wave, after an idle second.

@@ -26,7 +26,7 @@ export interface Config {
   eventsUrl: string | undefined;
   role: 'all' | 'api' | 'worker';
   maxBacklog: number;
-  maxTurnMs: number;
+  maxRoundMs: number;
   trustedProxies: string[];
   jwks: JwksConfig | undefined;
   webhook: Receiver | undefined;
@@ -85,7 +85,7 @@ export function readConfig(env: Environment): Config {
     eventsUrl: text('FLASHGATE_EVENTS_URL'),
     role: choice('FLASHGATE_ROLE', ['all', 'api', 'worker']),
     maxBacklog: integer('FLASHGATE_MAX_BACKLOG', 200_000, 1, 10_000_000),
-    maxTurnMs: integer('FLASHGATE_MAX_LAG_MS', 100, 1, 60_000),
+    maxRoundMs: integer('FLASHGATE_MAX_LAG_MS', 100, 1, 60_000),
     webhook: receiver('FLASHGATE_WEBHOOK_URL'),
     alertWebhook: receiver('FLASHGATE_ALERT_URL'),
     metricsKey: metricsKey && checkLength('FLASHGATE_METRICS_KEY', metricsKey),

@@ -5,25 +5,31 @@ const RECOVERY_MS = 2000;
 export const MAX_RETRY_AFTER_SECONDS = 5;
 /** Those who were shed come back within this time, the client's jitter included, and meet no new patience. */
 const RETURN_MS = (MAX_RETRY_AFTER_SECONDS + 2) * 1000;
-/** One long turn alone is a pause of the machine, unless this many checks come late in it. */
+/** One long round alone is a pause of the machine, unless this many checks come late in it. */
 const CROWD = 1000;
-/** Shedding so few would not shorten a turn: it is long for another reason. */
+/** Shedding so few would not shorten a round: it is long for another reason. */
 const FEW = 64;
 
 /**
- * Watches the event loop. Once its turns have stayed long for a while, each turn does `maxTurnMs` of work and
- * refuses the rest of what is waiting, so the process goes on selling and a payment is never far back in line.
+ * Times the event loop's rounds over its waiting input. Once they have stayed long for a while, each round does
+ * `maxRoundMs` of work and refuses the rest, so the process goes on selling and a payment is never far back in line.
+ *
+ * A round ends when a message to ourselves, which queues behind the sockets, arrives. A timer would not do: while
+ * over 1,024 sockets are ready, libuv makes up to 48 rounds without running one, and the whole crowd would be shed.
  */
 export class Pressure {
-  readonly #longTurnMs: number;
-  readonly #timer = setInterval(() => this.#tick(), TICK_MS).unref();
+  readonly #longRoundMs: number;
+  readonly #ticks = new MessageChannel();
+  readonly #timer = setInterval(() => this.#sendTick(), TICK_MS).unref();
+  #isTickOnItsWay = false;
   #tickAt = Date.now();
   #calmAt = this.#tickAt;
   #strainedAt = -Infinity;
   #lateChecks = 0;
 
-  constructor(maxTurnMs: number) {
-    this.#longTurnMs = TICK_MS + maxTurnMs;
+  constructor(maxRoundMs: number) {
+    this.#longRoundMs = TICK_MS + maxRoundMs;
+    this.#ticks.port2.on('message', () => this.#tick()).unref();
   }
 
   /** Work that can wait should. */
@@ -32,7 +38,8 @@ export class Pressure {
   }
 
   mustShed(now: number): boolean {
-    if (now - this.#tickAt <= this.#longTurnMs) return false;
+    if (now - this.#tickAt > TICK_MS) this.#sendTick();
+    if (now - this.#tickAt <= this.#longRoundMs) return false;
     // No tick comes while a crowd is being read, so this cannot wait for one.
     const isPatient = now - this.#calmAt <= PATIENCE_MS && now - this.#strainedAt > RETURN_MS;
     if (++this.#lateChecks > CROWD && !isPatient) this.#strainedAt = now;
@@ -41,14 +48,21 @@ export class Pressure {
 
   close(): void {
     clearInterval(this.#timer);
+    this.#ticks.port1.close();
+  }
+
+  #sendTick(): void {
+    if (!this.#isTickOnItsWay) this.#ticks.port1.postMessage(null);
+    this.#isTickOnItsWay = true;
   }
 
   #tick(): void {
     const now = Date.now();
     const wasCalm = this.#calmAt === this.#tickAt;
-    if (now - this.#tickAt <= this.#longTurnMs) this.#calmAt = now;
+    if (now - this.#tickAt <= this.#longRoundMs) this.#calmAt = now;
     else if (this.isHigh(now) || (!wasCalm && now - this.#calmAt > PATIENCE_MS)) this.#strainedAt = now;
     this.#tickAt = now;
     this.#lateChecks = 0;
+    this.#isTickOnItsWay = false;
   }
 }
