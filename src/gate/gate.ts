@@ -31,9 +31,8 @@ export interface GateState extends Stock {
   /** Of the versions mirrored. It equals the ledger's revision when the gate has caught up. */
   sum: number;
   leavesAt: number;
-  /** Queued orders. */
-  backlog: number;
-  isLaneEmpty: boolean;
+  /** Orders are queued, but the lane's stream is empty. */
+  hasLostQueue: boolean;
   keyHashes: number[];
   nextKeyPosition: number;
 }
@@ -88,7 +87,7 @@ export class Gate {
       args,
     );
     if (!reply) return undefined;
-    const [readiness, flat, laneLength, from, page] = reply;
+    const [readiness, flat, hasLostQueue, from, page] = reply;
     const fields: Record<string, string> = {};
     for (let index = 0; index < flat.length; index += 2) fields[flat[index] as string] = flat[index + 1] as string;
     const items: ItemStock[] = [];
@@ -101,9 +100,8 @@ export class Gate {
       epoch: String(fields.epoch),
       sum: Number(fields.sum),
       leavesAt: Number(fields.leavesAt),
-      backlog: Number(fields.backlog),
       orderCount: Number(fields.orders),
-      isLaneEmpty: laneLength === 0,
+      hasLostQueue: hasLostQueue === 1,
       items,
       keyHashes: page.match(/.{8}/g)?.map(readKeyHash) ?? [],
       nextKeyPosition: (from + page.length) / KEY_HASH_LENGTH,

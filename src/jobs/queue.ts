@@ -59,7 +59,7 @@ export function queueJobs({ lanes, recorder, broker, meters, log }: QueueParts):
   return [
     ...LANES.map((lane) => ({ name: `lane ${lane}`, everyMs: GATHER_MS, run: () => forwardNew(lane) })),
     ...(broker ? [{ name: 'broker', everyMs: 0, run: () => broker.consume(recordMessages) }] : []),
-    { name: 'overdue entries', everyMs: 500, run: recordOverdue },
+    { name: 'overdue entries', everyMs: 1000, run: recordOverdue },
   ];
 }
 

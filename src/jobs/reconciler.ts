@@ -49,7 +49,7 @@ export class Reconciler {
     if (!state?.isReady || state.sum < (this.#previousRevisions.get(sale.id) ?? 0)) {
       await repairGate(this.#gate, this.#ledger, sale);
       this.#log.info({ sale: sale.id }, 'A gate was repaired from the ledger.');
-    } else if (state.backlog > 0 && state.isLaneEmpty) {
+    } else if (state.hasLostQueue) {
       await this.#gate.requeue(sale.id);
       this.#log.warn({ sale: sale.id }, 'Orders that the stream had lost were queued again.');
     } else if (state.leavesAt < leavesAt(sale)) {

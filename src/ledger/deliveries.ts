@@ -1,6 +1,6 @@
 import { eventIdOf } from '../sale/events.ts';
 import { eventsIn, finishOutbox, readOutbox } from './outbox.ts';
-import type { Store } from './store.ts';
+import { isEmpty, type Store } from './store.ts';
 import type { DeliveryRow } from './tables.ts';
 
 export type Attempted = Omit<DeliveryRow, 'body' | 'firstAt'>;
@@ -8,6 +8,7 @@ export type Attempted = Omit<DeliveryRow, 'body' | 'firstAt'>;
 const EVENTS_PER_FEED = 200;
 const MAX_LISTED = 100;
 const MAX_PRUNED = 500;
+const UNSENT = ['retrying', 'pending'] as const;
 
 /** Turns some of the outbox into deliveries. Events wait in the outbox, many to a row, until there is room to send them. */
 export async function feedDeliveries(store: Store, now: number): Promise<number> {
@@ -37,13 +38,15 @@ export async function feedDeliveries(store: Store, now: number): Promise<number>
 }
 
 /** Records attempts, and takes up to `limit` due deliveries, which nobody else is given before `claimUntil`. */
-export function turnDeliveries(
-  { dialect }: Store,
+export async function turnDeliveries(
+  { db, dialect }: Store,
   attempted: Attempted[],
   now: number,
   limit: number,
   claimUntil: number,
 ): Promise<DeliveryRow[]> {
+  const unsent = db.selectFrom('deliveries').select('id').where('state', 'in', UNSENT);
+  if (attempted.length === 0 && (await isEmpty(unsent.where('dueAt', '<=', now)))) return [];
   return dialect.write(async (trx) => {
     const alike = new Map<string, string[]>();
     for (const { id, ...fields } of attempted)
@@ -56,7 +59,7 @@ export function turnDeliveries(
         .execute();
 
     const due: DeliveryRow[] = [];
-    for (const state of ['retrying', 'pending'] as const) {
+    for (const state of UNSENT) {
       const query = trx.selectFrom('deliveries').selectAll().where('state', '=', state).where('dueAt', '<=', now);
       if (due.length < limit)
         due.push(
@@ -100,5 +103,5 @@ export async function pruneDeliveries({ db }: Store, before: number): Promise<bo
 /** Whether one has been given up, or has failed twice. */
 export async function hasFailingDeliveries({ db }: Store): Promise<boolean> {
   const query = db.selectFrom('deliveries').select('id').where('state', 'in', ['failed', 'retrying']);
-  return (await query.where('attempts', '>', 1).limit(1).execute()).length > 0;
+  return !(await isEmpty(query.where('attempts', '>', 1)));
 }

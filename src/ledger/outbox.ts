@@ -1,7 +1,7 @@
 import { eventOf, type OrderEvent } from '../sale/events.ts';
 import type { Order, Progress } from '../sale/order.ts';
 import type { Sale, Terms } from '../sale/sale.ts';
-import type { Db, Store } from './store.ts';
+import { type Db, isEmpty, type Store } from './store.ts';
 import { type Consumer, ORDER_COLUMNS, type SaleRow } from './tables.ts';
 
 /** The rest of an order never changes, so it is read from the order's own row. */
@@ -35,7 +35,12 @@ export async function appendOutbox(
 }
 
 /** Entries that this consumer has not finished, until they hold about `maxChanges`. No cursor: it would skip late commits. */
-export async function readOutbox({ dialect }: Store, consumer: Consumer, maxChanges: number): Promise<OutboxEntry[]> {
+export async function readOutbox(
+  { db, dialect }: Store,
+  consumer: Consumer,
+  maxChanges: number,
+): Promise<OutboxEntry[]> {
+  if (await isEmpty(db.selectFrom('outbox').select('revision').where('consumer', '=', consumer))) return [];
   return dialect.snapshot(async (trx) => {
     const rows = await trx.selectFrom('outbox').selectAll().where('consumer', '=', consumer).limit(32).execute();
     const entries: OutboxEntry[] = [];

@@ -32,6 +32,13 @@ export interface Store {
   consumers: Consumer[];
 }
 
+/** Most polls find nothing, and asking first saves them a transaction. */
+export async function isEmpty<Table extends keyof Tables, Row>(
+  query: SelectQueryBuilder<Tables, Table, Row>,
+): Promise<boolean> {
+  return (await query.limit(1).execute()).length === 0;
+}
+
 /** False if a row with that key is there already. */
 export async function insertUnlessTaken(insert: { execute(): Promise<unknown> }): Promise<boolean> {
   try {
