@@ -28,7 +28,10 @@ export async function warmed(target) {
   return load(target);
 }
 
-/** Runs the entrants in turns and prints their medians, and every round's notes. Shares are of the first entrant in the same round. */
+/**
+ * Runs the entrants in turns, and prints their medians and every round's notes.
+ * Shares are of the first entrant in the same round.
+ */
 export async function contest(title, entrants) {
   const names = Object.keys(entrants).filter((name, index) => index === 0 || name.match(process.env.BENCH_ONLY ?? ''));
   const rounds = [];

@@ -1,5 +1,5 @@
 // Buyers who pause between requests and obey Retry-After. It takes crowd.lua's arguments and prints the same result.
-// wrk can pause too, but searches its timers one by one: with thousands, that takes a core from the server.
+// wrk can pause too, but searches its timers one by one: with thousands, that takes half a core from the server.
 import { readFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { format } from 'node:util';

@@ -19,7 +19,7 @@ const QUEUE_FULL = new Overload('Too many requests are waiting.');
 
 /**
  * Runs one batch at a time for each key, and the next batch takes whatever arrived meanwhile.
- * An idle key starts on setImmediate, so a lone request waits for no timer.
+ * Unless urgent, an idle key starts on setImmediate, so a lone request waits for no timer.
  */
 export class Batcher<Key, In, Out> {
   readonly #queues = new Map<Key, Waiter<In, Out>[]>();
