@@ -19,6 +19,8 @@ export interface Ledgers {
   migrate(): Promise<void>;
   /** SQLite only. To be called several times a second. */
   checkpoint?(): Promise<void>;
+  /** SQLite only. Settles the calls to `ledger` that its thread has answered. */
+  takeReplies?(): void;
   pools: { name: string; driver: PoolDriver; breaker: Breaker }[];
   close(): Promise<void>;
 }
@@ -45,6 +47,7 @@ function onSqlite(dataDir: string, consumers: Consumer[]): Ledgers {
     reports: () => bulk,
     migrate: ledger.migrate,
     checkpoint: checkpoints.run,
+    takeReplies: writer.takeReplies,
     pools: [],
     async close() {
       await reader.stop();

@@ -3,9 +3,10 @@ import { MemoryRooms } from '../admission/room/memory-rooms.ts';
 import { LedgerDesk } from '../purchase/ledger-desk.ts';
 import type { Profile, Surroundings } from './profile.ts';
 
-export async function embeddedProfile({ ledgers: { ledger }, clock, meters }: Surroundings): Promise<Profile> {
+export async function embeddedProfile({ ledgers, clock, meters }: Surroundings): Promise<Profile> {
+  const { ledger, takeReplies } = ledgers;
   return {
-    desk: new LedgerDesk(ledger, clock, meters),
+    desk: new LedgerDesk(ledger, clock, meters, takeReplies),
     limitStore: new MemoryLimits(),
     roomStore: new MemoryRooms(ledger, clock),
     breakers: [],

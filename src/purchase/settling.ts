@@ -9,7 +9,7 @@ import { type Settlement, wrongState } from '../sale/transitions.ts';
 import type { Desk } from './desk.ts';
 import type { SoldOutMemory } from './sold-out.ts';
 
-const SETTLEMENT_BATCHES = { maxBatchSize: 200, maxWaiting: 20_000, isUrgent: true };
+const SETTLEMENT_BATCHES = { maxBatchSize: 200, maxWaiting: 20_000 };
 const EXPIRIES_PER_BATCH = 500;
 
 /** Everything that happens to an order after it is held. It has its own queue, so a crowd cannot delay a payment. */

@@ -1,11 +1,11 @@
 import { Overload } from './errors.ts';
 
-export interface BatchLimits {
+export interface BatchOptions {
   maxBatchSize: number;
   /** Over all keys. Past it, `add` fails at once with Overload. */
   maxWaiting: number;
-  /** An idle key starts at once. Under a crowd, the loop can read input for a second before it runs an immediate. */
-  isUrgent?: boolean;
+  /** Called while a key's queue is long, to end its running batch now if the store has answered. */
+  takeReplies?(): void;
 }
 
 interface Waiter<In, Out> {
@@ -15,36 +15,38 @@ interface Waiter<In, Out> {
 }
 
 const SPLIT_FROM = 128;
+/** Any sooner, and the batches get too small to pay for their commits. */
+const TAKE_REPLIES_FROM = 200;
 const QUEUE_FULL = new Overload('Too many requests are waiting.');
 
 /**
  * Runs one batch at a time for each key, and the next batch takes whatever arrived meanwhile.
- * Unless urgent, an idle key starts on setImmediate, so a lone request waits for no timer.
+ * An idle key starts on the next tick: under a crowd, the loop can read input for a second before it runs an immediate.
  */
 export class Batcher<Key, In, Out> {
   readonly #queues = new Map<Key, Waiter<In, Out>[]>();
   readonly #run: (key: Key, inputs: In[]) => Promise<Out[]>;
-  readonly #limits: BatchLimits;
+  readonly #options: BatchOptions;
   #waiting = 0;
 
-  constructor(limits: BatchLimits, run: (key: Key, inputs: In[]) => Promise<Out[]>) {
-    this.#limits = limits;
+  constructor(options: BatchOptions, run: (key: Key, inputs: In[]) => Promise<Out[]>) {
+    this.#options = options;
     this.#run = run;
   }
 
   add(key: Key, input: In): Promise<Out> {
-    if (this.#waiting >= this.#limits.maxWaiting) return Promise.reject(QUEUE_FULL);
+    if (this.#waiting >= this.#options.maxWaiting) return Promise.reject(QUEUE_FULL);
     this.#waiting++;
     return new Promise((resolve, reject) => {
       const waiter = { input, resolve, reject };
       const queue = this.#queues.get(key);
       if (queue) {
-        queue.push(waiter);
+        if (queue.push(waiter) >= TAKE_REPLIES_FROM) this.#options.takeReplies?.();
         return;
       }
       const started = [waiter];
       this.#queues.set(key, started);
-      (this.#limits.isUrgent ? queueMicrotask : setImmediate)(() => this.#drain(key, started));
+      process.nextTick(() => this.#drain(key, started));
     });
   }
 
@@ -53,7 +55,7 @@ export class Batcher<Key, In, Out> {
     // for each other in turn. Two even halves, of those waiting and those just answered, keep both at work.
     for (let answered = 0; queue.length > 0; ) {
       const size = queue.length >= SPLIT_FROM ? Math.ceil((queue.length + answered) / 2) : Infinity;
-      const batch = queue.splice(0, Math.min(size, this.#limits.maxBatchSize));
+      const batch = queue.splice(0, Math.min(size, this.#options.maxBatchSize));
       answered = batch.length;
       this.#waiting -= batch.length;
       try {

@@ -1,10 +1,12 @@
 import { setImmediate } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { startJobs } from '../../src/jobs/scheduler.ts';
 import { Batcher } from '../../src/runtime/batcher.ts';
 import { BloomFilter, hash32 } from '../../src/runtime/bloom.ts';
 import { Overload } from '../../src/runtime/errors.ts';
 import { createLog } from '../../src/runtime/log.ts';
+import { packageFile } from '../../src/runtime/package-files.ts';
+import { lazyThread } from '../../src/runtime/thread.ts';
 
 test('a batcher groups by key, keeps arrival order, and has a ceiling', async () => {
   const batches = [];
@@ -17,8 +19,8 @@ test('a batcher groups by key, keeps arrival order, and has a ceiling', async ()
   expect(await Promise.all(answers)).toEqual([2, 4, 6, 8, 10]);
   expect(batches).toEqual([
     ['a', 1, 2, 3],
-    ['a', 4],
     ['b', 5],
+    ['a', 4],
   ]);
 });
 
@@ -37,12 +39,42 @@ test('a crowd that comes back after each answer settles into two even batches', 
   expect(sizes.slice(0, 5)).toEqual([20, 150, 150, 150, 150]);
 });
 
-test('an urgent batcher starts before the loop goes on, and any other waits for more', async () => {
+test('an idle batcher starts before the loop goes on', async () => {
   const events = [];
-  const add = (name, isUrgent) =>
-    new Batcher({ maxBatchSize: 5, maxWaiting: 5, isUrgent }, async () => [events.push(name)]).add('a', 1);
-  await Promise.all([setImmediate().then(() => events.push('the loop')), add('other', false), add('urgent', true)]);
-  expect(events).toEqual(['urgent', 'the loop', 'other']);
+  const batcher = new Batcher({ maxBatchSize: 5, maxWaiting: 5 }, async () => [events.push('the batch')]);
+  await Promise.all([setImmediate().then(() => events.push('the loop')), batcher.add('a', 1)]);
+  expect(events).toEqual(['the batch', 'the loop']);
+});
+
+test('a long queue takes the reply to its running batch, and a short one leaves that to the loop', async () => {
+  const [sizes, replies] = [[], []];
+  const takeReplies = () => replies.shift()?.();
+  const batcher = new Batcher({ maxBatchSize: 500, maxWaiting: 500, takeReplies }, (_key, inputs) => {
+    sizes.push(inputs.length);
+    return new Promise((resolve) => replies.push(() => resolve(inputs)));
+  });
+  const arrive = async (count) => {
+    for (let input = 0; input < count; input++) void batcher.add('a', input);
+    await setImmediate();
+  };
+  await arrive(1);
+  await arrive(100);
+  expect(sizes).toEqual([1]);
+  await arrive(101);
+  expect(sizes).toEqual([1, 101]);
+});
+
+test("a thread's replies can be taken while the loop gets no turn", async () => {
+  const thread = lazyThread(packageFile('dist/ledger/sqlite-thread.js'), { file: ':memory:', consumers: [] });
+  onTestFinished(thread.stop);
+  const events = [];
+  void setImmediate().then(() => events.push('the loop'));
+  void thread.call('migrate', []).then(() => events.push('an answer'));
+  void thread.call('noSuchOperation', []).catch(() => events.push('a failure'));
+  for (const deadline = Date.now() + 20_000; events.length < 2 && Date.now() < deadline; await null) {
+    thread.takeReplies();
+  }
+  expect(events.sort()).toEqual(['a failure', 'an answer']);
 });
 
 test('a failed batch fails only its own callers', async () => {
