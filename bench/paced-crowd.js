@@ -11,7 +11,7 @@ const tokens = readFileSync(tokensFile);
 const lineLength = tokens.indexOf('\n') + 1;
 const [dueAtTick, times, buffer] = [new Map(), [], Buffer.alloc(4096)];
 let [count, tick, refused, failed] = [Number(firstBuyer), 0, 0, 0];
-const startedAt = performance.now();
+let startedAt;
 
 function nextRequest() {
   const from = (++count * lineLength) % tokens.length;
@@ -57,6 +57,10 @@ function finish(elapsedMs) {
 }
 
 for (let buyer = 0; buyer < connections; buyer++) startBuyer();
+// Sockets connect on the next tick. Until all have, no request can be sent, so that time does not count.
+process.nextTick(() => {
+  startedAt = performance.now();
+});
 setInterval(() => {
   const elapsedMs = performance.now() - startedAt;
   if (elapsedMs >= seconds * 1000) finish(elapsedMs);
