@@ -9,19 +9,21 @@ const RETURN_MS = (MAX_RETRY_AFTER_SECONDS + 2) * 1000;
 const CROWD = 1000;
 /** Shedding so few would not shorten a round: it is long for another reason. */
 const FEW = 64;
+/** Harmless to any process: its default is to be ignored. */
+const END_ROUND = 'SIGURG';
+const ignore = () => {};
 
 /**
  * Times the event loop's rounds over its waiting input. Once they have stayed long for a while, each round does
  * `maxRoundMs` of work and refuses the rest, so the process goes on selling and a payment is never far back in line.
  *
- * A round ends when a message to ourselves, which queues behind the sockets, arrives. A timer would not do: while
- * over 1,024 sockets are ready, libuv makes up to 48 rounds without running one, and the whole crowd would be shed.
+ * While over 1,024 sockets are ready, libuv polls up to 48 times, for seconds, before it runs a timer or reads a new
+ * connection. It stops at a signal, so we send ourselves one, which queues behind the sockets that are ready now.
  */
 export class Pressure {
   readonly #longRoundMs: number;
-  readonly #ticks = new MessageChannel();
-  readonly #timer = setInterval(() => this.#sendTick(), TICK_MS).unref();
-  #isTickOnItsWay = false;
+  readonly #timer = setInterval(() => this.#tick(), TICK_MS).unref();
+  #isRoundEnding = false;
   #tickAt = Date.now();
   #calmAt = this.#tickAt;
   #strainedAt = -Infinity;
@@ -29,7 +31,7 @@ export class Pressure {
 
   constructor(maxRoundMs: number) {
     this.#longRoundMs = TICK_MS + maxRoundMs;
-    this.#ticks.port2.on('message', () => this.#tick()).unref();
+    process.on(END_ROUND, ignore);
   }
 
   /** Work that can wait should. */
@@ -38,7 +40,7 @@ export class Pressure {
   }
 
   mustShed(now: number): boolean {
-    if (now - this.#tickAt > TICK_MS) this.#sendTick();
+    if (now - this.#tickAt > TICK_MS && !this.#isRoundEnding) this.#endRound();
     if (now - this.#tickAt <= this.#longRoundMs) return false;
     // No tick comes while a crowd is being read, so this cannot wait for one.
     const isPatient = now - this.#calmAt <= PATIENCE_MS && now - this.#strainedAt > RETURN_MS;
@@ -48,12 +50,12 @@ export class Pressure {
 
   close(): void {
     clearInterval(this.#timer);
-    this.#ticks.port1.close();
+    process.off(END_ROUND, ignore);
   }
 
-  #sendTick(): void {
-    if (!this.#isTickOnItsWay) this.#ticks.port1.postMessage(null);
-    this.#isTickOnItsWay = true;
+  #endRound(): void {
+    this.#isRoundEnding = true;
+    if (process.platform !== 'win32') process.kill(process.pid, END_ROUND);
   }
 
   #tick(): void {
@@ -63,6 +65,6 @@ export class Pressure {
     else if (this.isHigh(now) || (!wasCalm && now - this.#calmAt > PATIENCE_MS)) this.#strainedAt = now;
     this.#tickAt = now;
     this.#lateChecks = 0;
-    this.#isTickOnItsWay = false;
+    this.#isRoundEnding = false;
   }
 }
