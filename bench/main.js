@@ -1,10 +1,11 @@
 import { cpus } from 'node:os';
 import { brokers } from './brokers.js';
 import { cluster } from './cluster.js';
-import { burst, overload, soak } from './crowds.js';
+import { burst, soak } from './crowds.js';
 import { edge } from './edge.js';
 import { embedded, million } from './embedded.js';
 import { jmeter } from './jmeter.js';
+import { overload } from './overload.js';
 import { reads } from './reads.js';
 import { room } from './room.js';
 import { SECONDS } from './wrk.js';

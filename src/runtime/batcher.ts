@@ -21,7 +21,7 @@ const QUEUE_FULL = new Overload('Too many requests are waiting.');
 
 /**
  * Runs one batch at a time for each key, and the next batch takes whatever arrived meanwhile.
- * An idle key starts on the next tick: under a crowd, the loop can read input for a second before it runs an immediate.
+ * An idle key starts on the next tick: an immediate would wait until the whole crowd's input had been read.
  */
 export class Batcher<Key, In, Out> {
   readonly #queues = new Map<Key, Waiter<In, Out>[]>();
