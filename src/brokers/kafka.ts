@@ -1,4 +1,10 @@
-import { Consumer, type Message as KafkaMessage, ProduceAcks, Producer } from '@platformatic/kafka';
+import {
+  Consumer,
+  type Message as KafkaMessage,
+  ListOffsetTimestamps,
+  ProduceAcks,
+  Producer,
+} from '@platformatic/kafka';
 import { type Address, groupOf, MAX_MESSAGES_PER_BATCH, type Message, type Receiver, type Sender } from './adapter.ts';
 import { Inbox } from './inbox.ts';
 
@@ -42,6 +48,19 @@ export async function openSender(address: Address): Promise<Sender> {
   };
 }
 
+/** A replaced or shortened topic can leave the group's offset outside its log, where the client fails for ever. */
+async function rewindStrayOffsets(consumer: Consumer, topic: string, positions: Map<string, bigint>): Promise<void> {
+  const offsetsAt = async (timestamp: bigint) =>
+    (await consumer.listOffsets({ topics: [topic], timestamp })).get(topic) ?? [];
+  const [starts, ends] = [await offsetsAt(ListOffsetTimestamps.EARLIEST), await offsetsAt(ListOffsetTimestamps.LATEST)];
+  const offsets = starts.flatMap((start, partition) => {
+    const position = positions.get(`${topic}:${partition}`) ?? start;
+    const isStray = position < start || position > (ends[partition] ?? start);
+    return isStray ? [{ topic, partition, offset: start, leaderEpoch: -1 }] : [];
+  });
+  if (offsets.length > 0) await consumer.commit({ offsets });
+}
+
 export async function openReceiver(address: Address): Promise<Receiver> {
   const timing = { sessionTimeout: 6000, rebalanceTimeout: 6000, heartbeatInterval: 1000, maxWaitTime: 500 };
   const consumer = new Consumer({ ...optionsFor(address), ...timing, groupId: groupOf(address), autocommit: false });
@@ -66,7 +85,11 @@ export async function openReceiver(address: Address): Promise<Receiver> {
   return {
     async receive() {
       topicId ??= await topicIdNow();
-      const messages = await inbox.take();
+      const messages = await inbox.take().catch(async (error) => {
+        if (error.findBy?.('apiId', 'OFFSET_OUT_OF_RANGE'))
+          await rewindStrayOffsets(consumer, address.topic, stream.offsetsToFetch);
+        throw error;
+      });
       // The stream falls silent, with no error, when its topic is deleted and made again.
       if (messages.length === 0 && (await topicIdNow()) !== topicId) throw new Error('The topic was replaced.');
       stream.resume();
