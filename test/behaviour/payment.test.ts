@@ -5,7 +5,7 @@ import { until } from '../support/processes.js';
 import { useFlashgate } from '../support/profile.js';
 
 const flashgate = await useFlashgate();
-const { as, pay, shop, reaches } = flashgate;
+const { pay, shop, reaches } = flashgate;
 
 /** A sale in which Ann's hold has expired, and later holds are long. */
 async function afterAnnExpired(fields) {
@@ -13,8 +13,6 @@ async function afterAnnExpired(fields) {
   const expired = await sale.win('ann');
   await sale.save({ holdSeconds: 600 });
   await reaches(expired, 'expired');
-  // The shop reads the ledger. Ann's limit is kept by a cluster's gate, which follows a moment later.
-  await until('Ann to see it', async () => outcome(await as('ann', 'GET', `/v1/orders/${expired.id}`)) === 'expired');
   return { sale, expired };
 }
 

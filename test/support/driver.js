@@ -116,8 +116,14 @@ export function driver(urls) {
     },
     pay: (order, reference = `payment-${order.id}`) => shop('POST', `${order.id}/pay`, { reference }),
     cancel: (order) => as(order.buyer, 'POST', `/v1/orders/${order.id}/cancel`),
+    /** For the shop, which reads the ledger, and for the buyer, who reads a cluster's gate a moment behind it. */
     reaches: (order, state) =>
-      until(`the order to be ${state}`, async () => outcome(await shop('GET', order.id)) === state),
+      until(
+        `the order to be ${state}`,
+        async () =>
+          outcome(await shop('GET', order.id)) === state &&
+          outcome(await as(order.buyer, 'GET', `/v1/orders/${order.id}`)) === state,
+      ),
     async createSale(fields) {
       const sale = handleOf(`sale-${randomUUID().slice(0, 8)}`, saleDocument(fields));
       const { status, text } = await sale.save();
