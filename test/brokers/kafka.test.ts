@@ -9,7 +9,10 @@ beforeAll(async () => {
   server = await startKafka();
   broker = await Broker.at(server.url, 'queue');
 });
-afterAll(() => broker?.close().finally(server.stop));
+afterAll(async () => {
+  await broker?.close();
+  await server?.stop();
+});
 
 const publish = (...bodies) =>
   until('a publication', () =>
