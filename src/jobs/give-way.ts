@@ -5,19 +5,21 @@ import type { Job } from './scheduler.ts';
 const RUSH_PER_SECOND = 1000;
 const MEASURE_MS = 100;
 const TURN_IN_A_RUSH_MS = 1000;
+/** An overloaded node hands its purchases over in bursts, and the gaps between them are no end of the rush. */
+const CALM_AFTER_MS = 2000;
 
 /** In a rush the job gets one turn a second, and catches up afterwards: an event costs more than its order did. */
 export function givingWay(job: Job, meters: Pick<Meters, 'recorded'>, clock: Clock): Job {
-  let [measuredAt, recorded, isRush, ranAt] = [clock(), meters.recorded, false, 0];
+  let [measuredAt, recorded, rushAt, ranAt] = [clock(), meters.recorded, -Infinity, 0];
   return {
     ...job,
     async run() {
       const now = clock();
       if (Math.abs(now - measuredAt) >= MEASURE_MS) {
-        isRush = ((meters.recorded - recorded) * 1000) / (now - measuredAt) >= RUSH_PER_SECOND;
+        if (((meters.recorded - recorded) * 1000) / (now - measuredAt) >= RUSH_PER_SECOND) rushAt = now;
         [measuredAt, recorded] = [now, meters.recorded];
       }
-      if (isRush && now - ranAt < TURN_IN_A_RUSH_MS) return false;
+      if (Math.abs(now - rushAt) < CALM_AFTER_MS && now - ranAt < TURN_IN_A_RUSH_MS) return false;
       ranAt = now;
       return job.run();
     },
