@@ -17,6 +17,8 @@ interface Waiter<In, Out> {
 const SPLIT_FROM = 128;
 /** Any sooner, and the batches get too small to pay for their commits. */
 const TAKE_REPLIES_FROM = 200;
+/** Asking in vain can cost a system call and an exception. */
+const TAKE_REPLIES_EVERY = 20;
 const QUEUE_FULL = new Overload('Too many requests are waiting.');
 
 /**
@@ -41,7 +43,8 @@ export class Batcher<Key, In, Out> {
       const waiter = { input, resolve, reject };
       const queue = this.#queues.get(key);
       if (queue) {
-        if (queue.push(waiter) >= TAKE_REPLIES_FROM) this.#options.takeReplies?.();
+        const length = queue.push(waiter);
+        if (length >= TAKE_REPLIES_FROM && length % TAKE_REPLIES_EVERY === 0) this.#options.takeReplies?.();
         return;
       }
       const started = [waiter];

@@ -1,9 +1,10 @@
 import { once } from 'node:events';
-import { Cluster } from 'ioredis';
+import { Cluster, type Redis } from 'ioredis';
 import { Breaker } from './breaker.ts';
 import { messageOf, Outage } from './errors.ts';
 import { type Log, sparingly } from './log.ts';
 import type { Script } from './lua.ts';
+import { readAhead } from './read-ahead.ts';
 import { type RedisClient, redisClient } from './redis-url.ts';
 
 type Argument = string | number;
@@ -59,6 +60,13 @@ export class RedisStore {
     });
   }
 
+  /** Settles the calls that have been answered, without waiting for the event loop to get to them. */
+  readonly takeReplies = (): void => {
+    for (const { status, commandQueue, stream } of this.#primaries()) {
+      if (status === 'ready' && commandQueue.length > 0) readAhead(stream);
+    }
+  };
+
   /** Messages sent while the connection is down are lost, so no listener may depend on one. */
   listen(channels: string[], onMessage: (channel: string, message: string) => void): void {
     this.#client.on('message', onMessage).on('ready', () => this.#client.subscribe(...channels).catch(() => {}));
@@ -66,16 +74,18 @@ export class RedisStore {
 
   /** Gives the `INFO` of each primary, whenever a connection is made. */
   onConnection(inspect: (info: string) => void): void {
-    const client = this.#client;
-    client.on('ready', () => {
-      for (const node of client instanceof Cluster ? client.nodes('master') : [client])
-        node.info().then(inspect, () => {});
+    this.#client.on('ready', () => {
+      for (const primary of this.#primaries()) primary.info().then(inspect, () => {});
     });
   }
 
   close(): void {
     for (const other of this.#others) other.close();
     this.#client.disconnect();
+  }
+
+  #primaries(): Redis[] {
+    return this.#client instanceof Cluster ? this.#client.nodes('master') : [this.#client];
   }
 }
 

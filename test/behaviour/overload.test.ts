@@ -1,15 +1,14 @@
 import { on } from 'node:events';
 import { connect } from 'node:net';
 import { expect, test } from 'vitest';
-import { startEmbedded } from '../support/deployment.js';
 import { item, outcome } from '../support/driver.js';
 import { tokenOf } from '../support/flashgate.js';
-import { use } from '../support/profile.js';
+import { useFlashgate } from '../support/profile.js';
 
 const [CONNECTIONS, AT_ONCE, MOST_PURCHASES] = [100, 50, 400_000];
-const flashgate = await use(startEmbedded({ FLASHGATE_MAX_LAG_MS: 1 }));
+const flashgate = await useFlashgate({ FLASHGATE_MAX_LAG_MS: 1 });
 
-test('a process that sheds a crowd takes a payment meanwhile, and stores only what it answered held', async () => {
+test('a process that sheds a crowd takes a payment meanwhile, and stores exactly what it accepted', async () => {
   const sale = await flashgate.createSale({ items: [item({ stock: MOST_PURCHASES + 1, limitPerBuyer: 100 })] });
   const order = await sale.win('ann');
   const answers = [];
@@ -26,7 +25,11 @@ test('a process that sheds a crowd takes a payment meanwhile, and stores only wh
       socket.write(nextPurchases());
       let text = '';
       while (text.split('}').length <= AT_ONCE) text += (await chunks.next()).value;
-      answers.push(...text.split('}', AT_ONCE).map((answer) => /retry-after: \d+|"held"|$/.exec(answer)[0]));
+      answers.push(
+        ...text
+          .split('}', AT_ONCE)
+          .map((answer) => (/^HTTP\S+ 20[12]/.test(answer) ? 'accepted' : /retry-after: \d+|$/.exec(answer)[0])),
+      );
       shed += text.split('"overloaded"').length - 1;
       if (shed >= 500) paying ??= flashgate.pay(order).then((answer) => (payment = answer));
     }
@@ -34,9 +37,11 @@ test('a process that sheds a crowd takes a payment meanwhile, and stores only wh
   }
   await Promise.all(Array.from({ length: CONNECTIONS }, pressUntilPaid));
 
-  expect(new Set(answers)).toEqual(new Set(['"held"', ...[1, 2, 3, 4, 5].map((seconds) => `retry-after: ${seconds}`)]));
+  expect(new Set(answers)).toEqual(
+    new Set(['accepted', ...[1, 2, 3, 4, 5].map((seconds) => `retry-after: ${seconds}`)]),
+  );
   expect(outcome(await paying)).toBe('paid');
   expect(await sale.counts()).toMatchObject([
-    { sold: 1, held: answers.filter((answer) => answer === '"held"').length },
+    { sold: 1, held: answers.filter((answer) => answer === 'accepted').length },
   ]);
 });
