@@ -35,7 +35,7 @@ export interface HttpServer {
 }
 
 export async function startServer(services: Services): Promise<HttpServer> {
-  const { config, log, meters } = services;
+  const { config, log, meters, clock, pressure } = services;
   const refusalFor = refusalsFor(log);
   const sells = config.role !== 'worker';
   const crowdRoutes = sells ? [purchaseRoute(services), ...publicReads(services), ...pageRoutes(services)] : [];
@@ -43,6 +43,7 @@ export async function startServer(services: Services): Promise<HttpServer> {
   let isDraining = false;
 
   const api = createApi(services, refusalFor, (toFastify) => (request, response) => {
+    pressure.betweenRequests(clock());
     if (isDraining) response.shouldKeepAlive = false;
     if (!answerPreflight(request, response) && !answerCrowd(request, response)) toFastify(request, response);
   });

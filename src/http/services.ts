@@ -18,6 +18,7 @@ import type { Clock } from '../runtime/clock.ts';
 import type { Config } from '../runtime/config.ts';
 import type { Log } from '../runtime/log.ts';
 import type { Meters } from '../runtime/meters.ts';
+import type { Pressure } from '../runtime/pressure.ts';
 import type { Secrets } from '../runtime/secrets.ts';
 
 /** What the routes are given. */
@@ -26,6 +27,7 @@ export interface Services {
   secrets: Secrets;
   log: Log;
   clock: Clock;
+  pressure: Pressure;
   ledgers: Ledgers;
   catalog: Catalog;
   status: StatusBoard;

@@ -1,3 +1,4 @@
+import type { Socket } from 'node:net';
 import {
   CompiledQuery,
   type DatabaseConnection,
@@ -7,8 +8,9 @@ import {
 } from 'kysely';
 import { createPool, type Pool, type PoolConnection, type ResultSetHeader } from 'mysql2/promise';
 import { codeOf, invariant, messageOf, Outage } from '../runtime/errors.ts';
+import { readAhead } from '../runtime/read-ahead.ts';
 
-export interface PoolLimits {
+interface PoolLimits {
   connections: number;
   queryTimeoutMs: number;
 }
@@ -30,6 +32,7 @@ export class PoolDriver implements Driver {
   readonly #limits: PoolLimits;
   readonly #prepared = new WeakSet<object>();
   readonly #raised = new WeakSet<object>();
+  readonly #awaited = new Set<Socket>();
   /** Connections in use, and callers waiting for one. */
   busy = 0;
 
@@ -55,7 +58,7 @@ export class PoolDriver implements Driver {
     let raw: PoolConnection | undefined;
     try {
       raw = await this.#pool.getConnection();
-      const connection = new Connection(raw, this.#limits.queryTimeoutMs);
+      const connection = new Connection(raw, this.#limits.queryTimeoutMs, this.#awaited);
       if (!this.#prepared.has(raw.connection)) for (const statement of SESSION) await connection.run(statement);
       this.#prepared.add(raw.connection);
       return connection;
@@ -88,6 +91,11 @@ export class PoolDriver implements Driver {
     connection.raw.release();
   }
 
+  /** A transaction holds its sale's lock over several replies, and each would otherwise wait behind a crowd. */
+  takeReplies(): void {
+    for (const socket of this.#awaited) readAhead(socket);
+  }
+
   async destroy(): Promise<void> {
     await this.#pool.end().catch(() => {});
   }
@@ -96,11 +104,13 @@ export class PoolDriver implements Driver {
 class Connection implements DatabaseConnection {
   readonly raw: PoolConnection;
   readonly #timeoutMs: number;
+  readonly #awaited: Set<Socket>;
   #fault: Error | undefined;
 
-  constructor(raw: PoolConnection, timeoutMs: number) {
+  constructor(raw: PoolConnection, timeoutMs: number, awaited: Set<Socket>) {
     this.raw = raw;
     this.#timeoutMs = timeoutMs;
+    this.#awaited = awaited;
   }
 
   run(statement: string): Promise<unknown> {
@@ -109,6 +119,8 @@ class Connection implements DatabaseConnection {
 
   async executeQuery<Row>({ sql, parameters }: CompiledQuery): Promise<QueryResult<Row>> {
     if (this.#fault) throw this.#fault;
+    const { stream } = this.raw.connection as object as { stream: Socket };
+    this.#awaited.add(stream);
     try {
       const [result] = await this.raw.query({ sql, timeout: this.#timeoutMs }, parameters as unknown[]);
       if (Array.isArray(result)) return { rows: result as Row[] };
@@ -119,6 +131,8 @@ class Connection implements DatabaseConnection {
       this.raw.destroy();
       this.#fault = asOutage(error);
       throw this.#fault;
+    } finally {
+      this.#awaited.delete(stream);
     }
   }
 

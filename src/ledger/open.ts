@@ -6,7 +6,7 @@ import { lazyThread } from '../runtime/thread.ts';
 import { checkpointer } from './checkpointer.ts';
 import { type Ledger, ledgerOver, type Run, runOn } from './ledger.ts';
 import { openMysql } from './mysql.ts';
-import { PoolDriver, type PoolLimits } from './mysql-driver.ts';
+import { PoolDriver } from './mysql-driver.ts';
 import { databaseFile, lockDataFolder } from './sqlite.ts';
 import type { Consumer } from './tables.ts';
 
@@ -19,8 +19,8 @@ export interface Ledgers {
   migrate(): Promise<void>;
   /** SQLite only. To be called several times a second. */
   checkpoint?(): Promise<void>;
-  /** SQLite only. Settles the calls to `ledger` that its thread has answered. */
-  takeReplies?(): void;
+  /** Takes the replies to `ledger`'s calls now. Those of long reads can wait for the event loop. */
+  takeReplies(): void;
   pools: { name: string; driver: PoolDriver; breaker: Breaker }[];
   close(): Promise<void>;
 }
@@ -59,28 +59,30 @@ function onSqlite(dataDir: string, consumers: Consumer[]): Ledgers {
 function onMysql(primaryUrl: string, replicaUrls: string[], consumers: Consumer[]): Ledgers {
   if (new URL(primaryUrl).pathname.length < 2) throw new SetupError('FLASHGATE_DATABASE_URL must end in /<database>.');
   const pools: Ledgers['pools'] = [];
-  function connect(name: string, url: string, limits: PoolLimits): Run {
-    const [driver, breaker] = [new PoolDriver(url, limits), new Breaker(name)];
+  function connect(name: string, driver: PoolDriver): Run {
+    const breaker = new Breaker(name);
     const run = runOn(openMysql(driver, consumers));
     pools.push({ name, driver, breaker });
     return (operation, args) => breaker.run(() => run(operation, args));
   }
-  const runInBulk = connect('sql_bulk', primaryUrl, PATIENT);
+  const runInBulk = connect('sql_bulk', new PoolDriver(primaryUrl, PATIENT));
   const bulk = ledgerOver(runInBulk);
   const replicas = replicaUrls.map((url, index) => {
-    const run = connect(`sql_replica_${index + 1}`, url, PATIENT);
+    const run = connect(`sql_replica_${index + 1}`, new PoolDriver(url, PATIENT));
     return ledgerOver((operation, args) =>
       run(operation, args).catch((error) =>
         error instanceof Outage ? runInBulk(operation, args) : Promise.reject(error),
       ),
     );
   });
+  const quick = new PoolDriver(primaryUrl, QUICK);
   let turn = 0;
   return {
-    ledger: ledgerOver(connect('sql', primaryUrl, QUICK)),
+    ledger: ledgerOver(connect('sql', quick)),
     bulk,
     reports: () => replicas[turn++ % replicas.length] ?? bulk,
     migrate: bulk.migrate,
+    takeReplies: () => quick.takeReplies(),
     pools,
     async close() {
       await Promise.all(pools.map(({ driver }) => driver.destroy()));

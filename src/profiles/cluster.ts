@@ -49,6 +49,10 @@ export async function clusterProfile(
       onOneNode({ name: 'reconciler', everyMs: 1000, run: () => reconciler.tick() }),
     ],
     onOneNode,
+    takeReplies() {
+      redis.takeReplies();
+      ledgers.takeReplies();
+    },
     // Not SQL: a preheated sale goes on queueing without it.
     checkReady: () => redis.call('ping'),
     async close() {

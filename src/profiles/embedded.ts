@@ -4,15 +4,16 @@ import { LedgerDesk } from '../purchase/ledger-desk.ts';
 import type { Profile, Surroundings } from './profile.ts';
 
 export async function embeddedProfile({ ledgers, clock, meters }: Surroundings): Promise<Profile> {
-  const { ledger, takeReplies } = ledgers;
+  const { ledger } = ledgers;
   return {
-    desk: new LedgerDesk(ledger, clock, meters, takeReplies),
+    desk: new LedgerDesk(ledger, clock, meters),
     limitStore: new MemoryLimits(),
     roomStore: new MemoryRooms(ledger, clock),
     breakers: [],
     backlogSeconds: async () => 0,
     jobs: [],
     onOneNode: (job) => job,
+    takeReplies: ledgers.takeReplies,
     checkReady: ledger.checkFormat,
     async close() {},
   };

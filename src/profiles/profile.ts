@@ -36,6 +36,8 @@ export interface Profile {
   jobs: Job[];
   /** The job, run by one node at a time. */
   onOneNode(job: Job): Job;
+  /** Settles the calls that its stores have answered, without waiting for the event loop to get to them. */
+  takeReplies(): void;
   /** Rejects with Outage while this node cannot sell. */
   checkReady(): Promise<unknown>;
   close(): Promise<void>;

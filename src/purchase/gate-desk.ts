@@ -39,9 +39,9 @@ export class GateDesk implements Desk {
   readonly #inLedger: Batcher<string, string, Order[]>;
 
   constructor(parts: GateDeskParts) {
-    const { gate, ledger, redis, peers, meters } = parts;
+    const { gate, ledger, peers, meters } = parts;
     this.#parts = parts;
-    this.#purchases = new Batcher({ ...PURCHASE_BATCHES, takeReplies: redis.takeReplies }, (sale, orders) => {
+    this.#purchases = new Batcher(PURCHASE_BATCHES, (sale, orders) => {
       meters.batch('gate', orders.length);
       return gate.reserve(sale, orders);
     });

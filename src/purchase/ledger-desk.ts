@@ -21,9 +21,9 @@ export class LedgerDesk implements Desk {
   /** Buyers who have an order. It is exact because this process is the ledger's only writer. */
   readonly #buyers = new LRUCache<string, { filter: BloomFilter; isComplete: boolean }>({ max: MAX_SALES_REMEMBERED });
 
-  constructor(ledger: Ledger, clock: Clock, meters: Meters, takeReplies?: () => void) {
+  constructor(ledger: Ledger, clock: Clock, meters: Meters) {
     this.#ledger = ledger;
-    this.#purchases = new Batcher({ ...PURCHASE_BATCHES, takeReplies }, (sale, batch) => {
+    this.#purchases = new Batcher(PURCHASE_BATCHES, (sale, batch) => {
       meters.batch('ledger', batch.length);
       return ledger.record(sale, batch, clock(), 'return');
     });

@@ -4,8 +4,6 @@ export interface BatchOptions {
   maxBatchSize: number;
   /** Over all keys. Past it, `add` fails at once with Overload. */
   maxWaiting: number;
-  /** Called while a key's queue is long, to end its running batch now if the store has answered. */
-  takeReplies?(): void;
 }
 
 interface Waiter<In, Out> {
@@ -15,10 +13,6 @@ interface Waiter<In, Out> {
 }
 
 const SPLIT_FROM = 128;
-/** Any sooner, and the batches get too small to pay for their commits. */
-const TAKE_REPLIES_FROM = 200;
-/** Asking in vain can cost a system call and an exception. */
-const TAKE_REPLIES_EVERY = 20;
 const QUEUE_FULL = new Overload('Too many requests are waiting.');
 
 /**
@@ -43,8 +37,7 @@ export class Batcher<Key, In, Out> {
       const waiter = { input, resolve, reject };
       const queue = this.#queues.get(key);
       if (queue) {
-        const length = queue.push(waiter);
-        if (length >= TAKE_REPLIES_FROM && length % TAKE_REPLIES_EVERY === 0) this.#options.takeReplies?.();
+        queue.push(waiter);
         return;
       }
       const started = [waiter];

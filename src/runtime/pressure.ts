@@ -1,4 +1,6 @@
 const TICK_MS = 20;
+/** Any sooner, and batches get too small to pay for their commits. */
+const TAKE_REPLIES_EVERY_MS = 10;
 /** A burst that clears within this time is served whole. */
 const PATIENCE_MS = 700;
 const RECOVERY_MS = 2000;
@@ -16,20 +18,20 @@ const ignore = () => {};
 /**
  * Times the event loop's rounds over its waiting input. Once they have stayed long for a while, each round does
  * `maxRoundMs` of work and refuses the rest, so the process goes on selling and a payment is never far back in line.
- *
- * While over 1,024 sockets are ready, libuv polls up to 48 times, for seconds, before it runs a timer or reads a new
- * connection. It stops at a signal, so we send ourselves one, which queues behind the sockets that are ready now.
  */
 export class Pressure {
   readonly #longRoundMs: number;
   readonly #timer = setInterval(() => this.#tick(), TICK_MS).unref();
+  readonly #takeReplies: () => void;
+  #repliesTakenAt = 0;
   #isRoundEnding = false;
   #tickAt = Date.now();
   #calmAt = this.#tickAt;
   #strainedAt = -Infinity;
   #lateChecks = 0;
 
-  constructor(maxRoundMs: number) {
+  constructor(maxRoundMs: number, takeReplies: () => void) {
+    this.#takeReplies = takeReplies;
     this.#longRoundMs = TICK_MS + maxRoundMs;
     process.on(END_ROUND, ignore);
   }
@@ -39,8 +41,15 @@ export class Pressure {
     return now - this.#strainedAt < RECOVERY_MS;
   }
 
-  mustShed(now: number): boolean {
+  /** For every request. The stores' replies, timers and new connections must not wait for the whole crowd. */
+  betweenRequests(now: number): void {
     if (now - this.#tickAt > TICK_MS && !this.#isRoundEnding) this.#endRound();
+    if (Math.abs(now - this.#repliesTakenAt) < TAKE_REPLIES_EVERY_MS) return;
+    this.#repliesTakenAt = now;
+    this.#takeReplies();
+  }
+
+  mustShed(now: number): boolean {
     if (now - this.#tickAt <= this.#longRoundMs) return false;
     // No tick comes while a crowd is being read, so this cannot wait for one.
     const isPatient = now - this.#calmAt <= PATIENCE_MS && now - this.#strainedAt > RETURN_MS;
@@ -53,6 +62,10 @@ export class Pressure {
     process.off(END_ROUND, ignore);
   }
 
+  /**
+   * While over 1,024 sockets are ready, libuv polls up to 48 times, for seconds, before it runs a timer or reads a new
+   * connection. It stops at a signal, so we send ourselves one, which queues behind the sockets that are ready now.
+   */
   #endRound(): void {
     this.#isRoundEnding = true;
     if (process.platform !== 'win32') process.kill(process.pid, END_ROUND);

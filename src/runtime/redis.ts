@@ -61,11 +61,11 @@ export class RedisStore {
   }
 
   /** Settles the calls that have been answered, without waiting for the event loop to get to them. */
-  readonly takeReplies = (): void => {
+  takeReplies(): void {
     for (const { status, commandQueue, stream } of this.#primaries()) {
       if (status === 'ready' && commandQueue.length > 0) readAhead(stream);
     }
-  };
+  }
 
   /** Messages sent while the connection is down are lost, so no listener may depend on one. */
   listen(channels: string[], onMessage: (channel: string, message: string) => void): void {

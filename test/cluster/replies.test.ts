@@ -1,16 +1,29 @@
 import { setImmediate } from 'node:timers/promises';
 import { pino } from 'pino';
 import { expect, onTestFinished, test } from 'vitest';
+import { openLedgers } from '../../src/ledger/open.ts';
 import { RedisStore } from '../../src/runtime/redis.ts';
 import { startRedis, startRedisCluster, startSentinel } from '../support/redis.js';
+import { startSql } from '../support/sql.js';
 
 const KEYS = ['a', 'b', 'c', 'd'];
+
+/** As under a crowd: ticks and promises run, but the event loop gets no turn until the work is done. */
+async function withoutTheLoop(store, work) {
+  let outcome;
+  void setImmediate('the loop got a turn').then((text) => (outcome ??= text));
+  void work.catch(String).then((result) => (outcome ??= result));
+  for (const deadline = Date.now() + 20_000; !outcome && Date.now() < deadline; await new Promise(process.nextTick)) {
+    store.takeReplies();
+  }
+  return outcome;
+}
 
 test.each([
   ['one Redis', startRedis],
   ['Sentinel', startSentinel],
   ['Redis Cluster', startRedisCluster],
-])('the replies of %s can be taken while the loop gets no turn', async (_name, start) => {
+])('the replies of %s can be taken ahead of the event loop', async (_name, start) => {
   const server = await start();
   const redis = new RedisStore(server.url, pino({ level: 'silent' }));
   onTestFinished(server.stop);
@@ -18,11 +31,16 @@ test.each([
   redis.takeReplies();
   await expect.poll(() => Promise.all(KEYS.map((key) => redis.call('set', key, key)))).toHaveLength(KEYS.length);
 
-  const events = [];
-  void setImmediate().then(() => events.push('the loop'));
-  for (const key of KEYS) void redis.call('get', key).then((value) => events.push(value));
-  for (const deadline = Date.now() + 20_000; events.length < KEYS.length && Date.now() < deadline; await null) {
-    redis.takeReplies();
-  }
-  expect(events.sort()).toEqual(KEYS);
+  expect(await withoutTheLoop(redis, Promise.all(KEYS.map((key) => redis.call('get', key))))).toEqual(KEYS);
+});
+
+test('a whole SQL transaction can run ahead of the event loop', async () => {
+  const sql = await startSql();
+  const ledgers = openLedgers({ databaseUrl: await sql.newDatabase(), replicaUrls: [] }, []);
+  onTestFinished(sql.stop);
+  onTestFinished(ledgers.close);
+  await ledgers.migrate();
+  await ledgers.ledger.checkFormat();
+
+  expect(await withoutTheLoop(ledgers, ledgers.ledger.ordersOfBuyers('sale', ['nobody']))).toEqual([[]]);
 });

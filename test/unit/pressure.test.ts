@@ -4,10 +4,11 @@ import { setImmediate } from 'node:timers/promises';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { Pressure } from '../../src/runtime/pressure.ts';
 
-let pressure;
+let [pressure, repliesTaken] = [];
 beforeEach(() => {
   vi.useFakeTimers({ toFake: ['Date', 'setInterval', 'clearInterval'] });
-  pressure = new Pressure(100);
+  repliesTaken = 0;
+  pressure = new Pressure(100, () => repliesTaken++);
 });
 afterEach(() => {
   pressure.close();
@@ -60,6 +61,11 @@ test('pressure ends after two calm seconds, but patience returns only when those
   expect(rounds([600], 6000)).toEqual([0]);
 });
 
+test("the stores' replies are taken every 10 ms of a round", () => {
+  for (let request = 0; request < 5000; request++) pressure.betweenRequests(Date.now() + Math.floor(request / 10));
+  expect(repliesTaken).toBe(50);
+});
+
 test('a crowd that is always ready does not keep the loop from its other work', async () => {
   const sockets = [];
   let reads = 0;
@@ -68,7 +74,7 @@ test('a crowd that is always ready does not keep the loop from its other work', 
     return socket
       .on('error', () => {})
       .on('data', (data) => {
-        pressure.mustShed(Date.now() + ++reads / 20);
+        pressure.betweenRequests(Date.now() + ++reads / 20);
         socket.write(data);
       });
   };

@@ -46,24 +46,6 @@ test('an idle batcher starts before the loop goes on', async () => {
   expect(events).toEqual(['the batch', 'the loop']);
 });
 
-test('a long queue takes the reply to its running batch, and a short one leaves that to the loop', async () => {
-  const [sizes, replies] = [[], []];
-  const takeReplies = () => replies.shift()?.();
-  const batcher = new Batcher({ maxBatchSize: 500, maxWaiting: 500, takeReplies }, (_key, inputs) => {
-    sizes.push(inputs.length);
-    return new Promise((resolve) => replies.push(() => resolve(inputs)));
-  });
-  const arrive = async (count) => {
-    for (let input = 0; input < count; input++) void batcher.add('a', input);
-    await setImmediate();
-  };
-  await arrive(1);
-  await arrive(100);
-  expect(sizes).toEqual([1]);
-  await arrive(101);
-  expect(sizes).toEqual([1, 101]);
-});
-
 test("a thread's replies can be taken while the loop gets no turn", async () => {
   const thread = lazyThread(packageFile('dist/ledger/sqlite-thread.js'), { file: ':memory:', consumers: [] });
   onTestFinished(thread.stop);

@@ -20,15 +20,12 @@ type Delay = [claim: number, limit: number, waitMs: number];
 /** Limits across all nodes: one script for each batch of claims. */
 export class RedisLimits implements LimitStore {
   readonly #redis: RedisStore;
-  readonly #steps: Batcher<Limit[], Step, Decision>;
+  readonly #steps = new Batcher<Limit[], Step, Decision>(BATCHES, (limits, steps) => this.#run(limits, steps));
   /** Until when a subject stays refused, so that one who hammers costs Redis nothing. */
   readonly #refusedUntil = new LRUCache<string, number>({ max: MAX_REFUSALS_REMEMBERED });
 
   constructor(redis: RedisStore) {
     this.#redis = redis;
-    this.#steps = new Batcher({ ...BATCHES, takeReplies: redis.takeReplies }, (limits, steps) =>
-      this.#run(limits, steps),
-    );
   }
 
   take(limits: Limit[], claim: Claim): Decision | Promise<Decision> {
