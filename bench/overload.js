@@ -6,7 +6,8 @@ import { startSql } from '../test/support/sql.js';
 import { clusterOver } from './cluster.js';
 import { contest } from './contest.js';
 import { start as startEmbedded } from './embedded.js';
-import { onFresh, openSale, ordersStored, storing, warmUp } from './rush.js';
+import { onFresh, openSale, ordersStored, soldOutAnswers, storing, warmUp } from './rush.js';
+import { load } from './wrk.js';
 
 const SECONDS = 15;
 const PROBES = SECONDS - 3;
@@ -24,14 +25,14 @@ async function slowestMs(probe) {
 }
 
 /** Each connection wants to buy at a pace that adds up to three times the best rate. */
-async function overloaded(flashgate, connections, bestPerSecond) {
+async function overloaded(flashgate, { connections, bestPerSecond, stock, measure }) {
   await warmUp(flashgate);
-  const rush = await openSale(flashgate);
+  const rush = await openSale(flashgate, { stock });
   const orders = [];
   while (orders.length < PROBES) orders.push(await rush.sale.win(`payer-${orders.length}`, { sku: 'item-0' }));
   const pauseMs = Math.round((connections / (3 * bestPerSecond)) * 1000);
   const [result, paymentMs, newcomerMs] = await Promise.all([
-    ordersStored(flashgate, rush, { connections, pauseMs, seconds: SECONDS, mayRefuse: true }),
+    measure(flashgate, rush, { connections, pauseMs, seconds: SECONDS, mayRefuse: true }),
     slowestMs(async () => {
       if ((await flashgate.pay(orders.pop())).body.state !== 'paid') throw new Error('A payment failed.');
     }),
@@ -41,16 +42,24 @@ async function overloaded(flashgate, connections, bestPerSecond) {
     }),
   ]);
   const shed = ((100 * result.refused) / result.requests).toFixed(0);
-  return { ...result, notes: `${shed}% shed; slowest payment ${paymentMs} ms, new connection ${newcomerMs} ms` };
+  return { ...result, notes: `${shed}% refused; slowest payment ${paymentMs} ms, new connection ${newcomerMs} ms` };
 }
+
+const answers = (_flashgate, { target }, pace) => load({ ...target, ...pace });
 
 async function compare(title, start) {
   let best;
-  const over = (connections) => onFresh(start, (flashgate) => overloaded(flashgate, connections, best.perSecond));
+  const calm = (measure) => async () => (best = await onFresh(start, measure)());
+  const over = (crowd) =>
+    onFresh(start, (flashgate) => overloaded(flashgate, { ...crowd, bestPerSecond: best.perSecond }));
   await contest(title, {
-    'Orders stored, 256 connections': async () => (best = await onFresh(start, storing())()),
-    'Three times the demand, 3,000 connections': over(3000),
-    'Three times the demand, 10,000 connections': over(10_000),
+    'Orders stored, 256 connections': calm(storing()),
+    'Three times the demand, 3,000 connections': over({ connections: 3000, measure: ordersStored }),
+    'Three times the demand, 10,000 connections': over({ connections: 10_000, measure: ordersStored }),
+  });
+  await contest(`${title}, sold out`, {
+    'Answers, 256 connections': calm(soldOutAnswers),
+    'Three times the demand, 10,000 connections': over({ connections: 10_000, stock: PROBES, measure: answers }),
   });
 }
 
