@@ -1,12 +1,19 @@
 import { on } from 'node:events';
 import { connect } from 'node:net';
 import { expect, test } from 'vitest';
-import { item, outcome } from '../support/driver.js';
+import { driver, item, outcome } from '../support/driver.js';
 import { tokenOf } from '../support/flashgate.js';
 import { useFlashgate } from '../support/profile.js';
 
 const [CONNECTIONS, AT_ONCE, MOST_PURCHASES] = [100, 50, 400_000];
 const flashgate = await useFlashgate({ FLASHGATE_MAX_LAG_MS: 1 });
+const [crowded] = flashgate.apis;
+const { pay } = driver([crowded.url]);
+
+function gistOf(answer) {
+  if (/^HTTP\S+ 20[12]/.test(answer)) return 'accepted';
+  return answer.includes('"overloaded"') ? /retry-after: \d+/.exec(answer)[0] : answer;
+}
 
 test('a process that sheds a crowd takes a payment meanwhile, and stores exactly what it accepted', async () => {
   const sale = await flashgate.createSale({ items: [item({ stock: MOST_PURCHASES + 1, limitPerBuyer: 100 })] });
@@ -19,19 +26,15 @@ test('a process that sheds a crowd takes a payment meanwhile, and stores exactly
     return Array.from({ length: AT_ONCE }, () => `${start}\r\nIdempotency-Key: ${sent++}\r\n\r\n`).join('');
   }
   async function pressUntilPaid() {
-    const socket = connect(flashgate.apis[0].port, '127.0.0.1');
+    const socket = connect(crowded.port, '127.0.0.1');
     const chunks = on(socket, 'data');
     while (!payment && sent < MOST_PURCHASES) {
       socket.write(nextPurchases());
       let text = '';
       while (text.split('}').length <= AT_ONCE) text += (await chunks.next()).value;
-      answers.push(
-        ...text
-          .split('}', AT_ONCE)
-          .map((answer) => (/^HTTP\S+ 20[12]/.test(answer) ? 'accepted' : /retry-after: \d+|$/.exec(answer)[0])),
-      );
+      answers.push(...text.split('}', AT_ONCE).map(gistOf));
       shed += text.split('"overloaded"').length - 1;
-      if (shed >= 500) paying ??= flashgate.pay(order).then((answer) => (payment = answer));
+      if (shed >= 500) paying ??= pay(order).then((answer) => (payment = answer));
     }
     socket.destroy();
   }
