@@ -1,6 +1,6 @@
 const TICK_MS = 20;
 /** Any sooner, and batches get too small to pay for their commits. */
-const TAKE_REPLIES_EVERY_MS = 10;
+const TAKE_REPLIES_EVERY = 200;
 /** A burst that clears within this time is served whole. */
 const PATIENCE_MS = 700;
 const RECOVERY_MS = 2000;
@@ -23,7 +23,7 @@ export class Pressure {
   readonly #longRoundMs: number;
   readonly #timer = setInterval(() => this.#tick(), TICK_MS).unref();
   readonly #takeReplies: () => void;
-  #repliesTakenAt = 0;
+  #requestsInRound = 0;
   #isRoundEnding = false;
   #tickAt = Date.now();
   #calmAt = this.#tickAt;
@@ -44,9 +44,8 @@ export class Pressure {
   /** For every request. The stores' replies, timers and new connections must not wait for the whole crowd. */
   betweenRequests(now: number): void {
     if (now - this.#tickAt > TICK_MS && !this.#isRoundEnding) this.#endRound();
-    if (Math.abs(now - this.#repliesTakenAt) < TAKE_REPLIES_EVERY_MS) return;
-    this.#repliesTakenAt = now;
-    this.#takeReplies();
+    if (this.#requestsInRound === 0) setImmediate(() => (this.#requestsInRound = 0));
+    if (++this.#requestsInRound % TAKE_REPLIES_EVERY === 0) this.#takeReplies();
   }
 
   mustShed(now: number): boolean {

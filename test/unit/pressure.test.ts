@@ -61,9 +61,14 @@ test('pressure ends after two calm seconds, but patience returns only when those
   expect(rounds([600], 6000)).toEqual([0]);
 });
 
-test("the stores' replies are taken every 10 ms of a round", () => {
-  for (let request = 0; request < 5000; request++) pressure.betweenRequests(Date.now() + Math.floor(request / 10));
-  expect(repliesTaken).toBe(50);
+test("a long round takes the stores' replies, and short ones leave that to the loop", async () => {
+  const taken = [];
+  for (const requests of [150, 150, 1000]) {
+    for (let request = 0; request < requests; request++) pressure.betweenRequests(Date.now());
+    await setImmediate();
+    taken.push(repliesTaken);
+  }
+  expect(taken).toEqual([0, 0, 5]);
 });
 
 test('a crowd that is always ready does not keep the loop from its other work', async () => {
