@@ -6,12 +6,13 @@ import { tokenOf } from '../support/flashgate.js';
 import { useFlashgate } from '../support/profile.js';
 
 const [CONNECTIONS, AT_ONCE, MOST_PURCHASES] = [100, 50, 400_000];
+const ACCEPTED = process.env.TEST_PROFILE === 'embedded' ? '"held"' : '"queued"';
 const flashgate = await useFlashgate({ FLASHGATE_MAX_LAG_MS: 1 });
 const [crowded] = flashgate.apis;
 const { pay } = driver([crowded.url]);
 
 function gistOf(answer) {
-  if (/^HTTP\S+ 20[12]/.test(answer)) return 'accepted';
+  if (answer.includes(ACCEPTED)) return ACCEPTED;
   return answer.includes('"overloaded"') ? /retry-after: \d+/.exec(answer)[0] : answer;
 }
 
@@ -40,11 +41,9 @@ test('a process that sheds a crowd takes a payment meanwhile, and stores exactly
   }
   await Promise.all(Array.from({ length: CONNECTIONS }, pressUntilPaid));
 
-  expect(new Set(answers)).toEqual(
-    new Set(['accepted', ...[1, 2, 3, 4, 5].map((seconds) => `retry-after: ${seconds}`)]),
-  );
+  expect(new Set(answers)).toEqual(new Set([ACCEPTED, ...[1, 2, 3, 4, 5].map((seconds) => `retry-after: ${seconds}`)]));
   expect(outcome(await paying)).toBe('paid');
   expect(await sale.counts()).toMatchObject([
-    { sold: 1, held: answers.filter((answer) => answer === 'accepted').length },
+    { sold: 1, held: answers.filter((answer) => answer === ACCEPTED).length },
   ]);
 });
