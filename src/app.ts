@@ -52,7 +52,7 @@ export async function startApp(config: Config, env: Environment): Promise<App> {
   const { desk } = profile;
   const catalog = new Catalog(ledger, profile.sharedCache);
   const live = liveSales(ledger, clock);
-  const pressure = new Pressure(config.maxRoundMs, profile.takeReplies);
+  const pressure = new Pressure(config.maxRoundMs, profile.replies);
   const policies = new Policies(ledger, profile.sharedCache);
   const lists = new Lists(ledger, policies);
   const { limitStore, peers } = profile;

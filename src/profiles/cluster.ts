@@ -49,9 +49,12 @@ export async function clusterProfile(
       onOneNode({ name: 'reconciler', everyMs: 1000, run: () => reconciler.tick() }),
     ],
     onOneNode,
-    takeReplies() {
-      redis.takeReplies();
-      ledgers.takeReplies();
+    replies: {
+      take() {
+        redis.takeReplies();
+        ledgers.takeReplies();
+      },
+      every: 64,
     },
     // Not SQL: a preheated sale goes on queueing without it.
     checkReady: () => redis.call('ping'),

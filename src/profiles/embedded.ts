@@ -13,7 +13,8 @@ export async function embeddedProfile({ ledgers, clock, meters }: Surroundings):
     backlogSeconds: async () => 0,
     jobs: [],
     onOneNode: (job) => job,
-    takeReplies: ledgers.takeReplies,
+    // Each batch pays for a commit.
+    replies: { take: ledgers.takeReplies, every: 400 },
     checkReady: ledger.checkFormat,
     async close() {},
   };

@@ -11,6 +11,7 @@ import type { Config } from '../runtime/config.ts';
 import type { Log } from '../runtime/log.ts';
 import type { Meters } from '../runtime/meters.ts';
 import type { Peers } from '../runtime/peers.ts';
+import type { Replies } from '../runtime/pressure.ts';
 
 export interface Surroundings {
   config: Config;
@@ -36,8 +37,7 @@ export interface Profile {
   jobs: Job[];
   /** The job, run by one node at a time. */
   onOneNode(job: Job): Job;
-  /** Settles the calls that its stores have answered, without waiting for the event loop to get to them. */
-  takeReplies(): void;
+  replies: Replies;
   /** Rejects with Outage while this node cannot sell. */
   checkReady(): Promise<unknown>;
   close(): Promise<void>;

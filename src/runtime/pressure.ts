@@ -1,6 +1,4 @@
 const TICK_MS = 20;
-/** Any sooner, and batches get too small to pay for their commits. */
-const TAKE_REPLIES_EVERY = 200;
 /** A burst that clears within this time is served whole. */
 const PATIENCE_MS = 700;
 const RECOVERY_MS = 2000;
@@ -15,6 +13,13 @@ const FEW = 64;
 const END_ROUND = 'SIGURG';
 const ignore = () => {};
 
+export interface Replies {
+  /** Settles the calls that the stores have answered, without waiting for the event loop to get to them. */
+  take(): void;
+  /** In requests. Sooner keeps fewer of them in the heap; later makes larger batches. */
+  every: number;
+}
+
 /**
  * Times the event loop's rounds over its waiting input. Once they have stayed long for a while, each round does
  * `maxRoundMs` of work and refuses the rest, so the process goes on selling and a payment is never far back in line.
@@ -22,7 +27,7 @@ const ignore = () => {};
 export class Pressure {
   readonly #longRoundMs: number;
   readonly #timer = setInterval(() => this.#tick(), TICK_MS).unref();
-  readonly #takeReplies: () => void;
+  readonly #replies: Replies;
   #requestsInRound = 0;
   #isRoundEnding = false;
   #tickAt = Date.now();
@@ -30,8 +35,8 @@ export class Pressure {
   #strainedAt = -Infinity;
   #lateChecks = 0;
 
-  constructor(maxRoundMs: number, takeReplies: () => void) {
-    this.#takeReplies = takeReplies;
+  constructor(maxRoundMs: number, replies: Replies) {
+    this.#replies = replies;
     this.#longRoundMs = TICK_MS + maxRoundMs;
     process.on(END_ROUND, ignore);
   }
@@ -45,7 +50,7 @@ export class Pressure {
   betweenRequests(now: number): void {
     if (now - this.#tickAt > TICK_MS && !this.#isRoundEnding) this.#endRound();
     if (this.#requestsInRound === 0) setImmediate(() => (this.#requestsInRound = 0));
-    if (++this.#requestsInRound % TAKE_REPLIES_EVERY === 0) this.#takeReplies();
+    if (++this.#requestsInRound % this.#replies.every === 0) this.#replies.take();
   }
 
   mustShed(now: number): boolean {

@@ -8,7 +8,7 @@ let [pressure, repliesTaken] = [];
 beforeEach(() => {
   vi.useFakeTimers({ toFake: ['Date', 'setInterval', 'clearInterval'] });
   repliesTaken = 0;
-  pressure = new Pressure(100, () => repliesTaken++);
+  pressure = new Pressure(100, { take: () => repliesTaken++, every: 200 });
 });
 afterEach(() => {
   pressure.close();
