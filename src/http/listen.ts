@@ -6,7 +6,8 @@ import { codeOf, messageOf, SetupError } from '../runtime/errors.ts';
 
 const MAX_CONNECTIONS = 60_000;
 const BACKLOG = 65_535;
-const COPIES = 127;
+export const LISTENERS = 128;
+const COPIES = LISTENERS - 1;
 const SEND_BACK = `process.on('message', (count, handle) => { while (count--) process.send('', handle); })`;
 
 /**

@@ -16,7 +16,8 @@ import { pageRoutes } from './crowd/pages.ts';
 import { publicReads } from './crowd/public-reads.ts';
 import { purchaseRoute } from './crowd/purchase.ts';
 import { Incoming } from './incoming.ts';
-import { listen } from './listen.ts';
+import { LISTENERS, listen } from './listen.ts';
+import { Newcomers } from './newcomers.ts';
 import { describeRoutes } from './openapi.ts';
 import { processRoutes } from './process.ts';
 import { readJson, requestIdOf, SLOW_CLIENT_MS, SMALL_BODY_BYTES } from './request.ts';
@@ -40,12 +41,16 @@ export async function startServer(services: Services): Promise<HttpServer> {
   const sells = config.role !== 'worker';
   const crowdRoutes = sells ? [purchaseRoute(services), ...publicReads(services), ...pageRoutes(services)] : [];
   const [answerPreflight, answerCrowd] = [cors(config.corsOrigins), dispatcher(crowdRoutes, refusalFor, meters)];
+  const newcomers = new Newcomers(LISTENERS);
   let isDraining = false;
 
-  const api = createApi(services, refusalFor, (toFastify) => (request, response) => {
-    pressure.betweenRequests(clock());
-    if (isDraining) response.shouldKeepAlive = false;
-    if (!answerPreflight(request, response) && !answerCrowd(request, response)) toFastify(request, response);
+  const api = createApi(services, refusalFor, (toFastify) => {
+    return function serve(request, response): void {
+      pressure.betweenRequests(clock());
+      if (isDraining) response.shouldKeepAlive = false;
+      if (newcomers.goBefore(request)) newcomers.wait(() => serve(request, response));
+      else if (!answerPreflight(request, response) && !answerCrowd(request, response)) toFastify(request, response);
+    };
   });
   if (sells) {
     await describeRoutes(api, crowdRoutes);
@@ -57,6 +62,7 @@ export async function startServer(services: Services): Promise<HttpServer> {
   await api.ready();
 
   const { server } = api;
+  server.on('connection', (socket) => newcomers.welcome(socket));
   const stopListening = await listen(server, config.host, config.port);
   return {
     port: (server.address() as AddressInfo).port,
