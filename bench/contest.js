@@ -1,5 +1,5 @@
 import { accepts, freePort, launch } from '../test/support/processes.js';
-import { benchFile, load, WARM_UP_SECONDS } from './wrk.js';
+import { benchFile, load, warm } from './wrk.js';
 
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 3);
 
@@ -24,7 +24,7 @@ export async function floor({ file, method = 'POST' } = {}) {
 }
 
 export async function warmed(target) {
-  await load({ ...target, seconds: WARM_UP_SECONDS, firstBuyer: 1_000_000 });
+  await warm((pace) => load({ ...target, ...pace }));
   return load(target);
 }
 

@@ -1,6 +1,6 @@
 import { item } from '../test/support/driver.js';
 import { startFloor } from './contest.js';
-import { load, WARM_UP_SECONDS } from './wrk.js';
+import { load, warm } from './wrk.js';
 
 /** Events go to a real receiver. Only wrk's addresses are believed. */
 export const BENCH_ENV = {
@@ -28,17 +28,20 @@ export async function ordersStored(flashgate, { sale, target }, options = {}) {
   return { ...result, perSecond: ((await unitsHeld(sale)) - before) / (result.seconds + drainSeconds) };
 }
 
-export async function warmUp(flashgate, options) {
-  await ordersStored(flashgate, await openSale(flashgate, options), {
-    seconds: WARM_UP_SECONDS,
-    firstBuyer: 1_500_000,
-    mayRefuse: true,
-  });
+export function warmUp(flashgate, options) {
+  return warm(async (pace) =>
+    ordersStored(flashgate, await openSale(flashgate, options), { ...pace, mayRefuse: true }),
+  );
+}
+
+export async function sellOut(flashgate) {
+  const rush = await openSale(flashgate, { stock: 100 });
+  await warm((pace) => load({ ...rush.target, ...pace }));
+  return rush;
 }
 
 export async function soldOutAnswers(flashgate, onceWarm) {
-  const { sale, target } = await openSale(flashgate, { stock: 100 });
-  await load({ ...target, seconds: WARM_UP_SECONDS });
+  const { sale, target } = await sellOut(flashgate);
   await onceWarm?.();
   const result = await load({ ...target, firstBuyer: 200_000 });
   if ((await unitsHeld(sale)) !== 100 || result.refused !== result.requests)

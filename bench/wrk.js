@@ -5,7 +5,7 @@ import { tokenOf } from '../test/support/flashgate.js';
 import { mustRun, tempFolder } from '../test/support/processes.js';
 
 export const SECONDS = Number(process.env.BENCH_SECONDS ?? 5);
-export const WARM_UP_SECONDS = 5;
+const WARM_UP_SECONDS = 3;
 const BUYERS = 1_600_000;
 const TICKS_PER_SECOND = 100;
 let tokensFile;
@@ -65,4 +65,9 @@ export async function load({ path, method = 'POST', items = 0, firstBuyer = 0, p
     cpuMicroseconds: ((cpuSeconds(pids) - cpuBefore) * 1e6) / result.requests,
     memoryMb: memoryMb(pids[0]),
   };
+}
+
+/** Twice, because what comes between two runs (closed sockets, an audit, a new sale) undoes V8's first compilation. */
+export async function warm(run) {
+  for (const firstBuyer of [1_200_000, 1_400_000]) await run({ seconds: WARM_UP_SECONDS, firstBuyer });
 }

@@ -1,7 +1,7 @@
 import { cli, KEYS } from '../../test/support/flashgate.js';
 import { accepts, freePort, launch, until } from '../../test/support/processes.js';
 import { query } from '../../test/support/sql.js';
-import { benchFile, load, WARM_UP_SECONDS } from '../wrk.js';
+import { benchFile, load, warm } from '../wrk.js';
 
 /** Orders that a baseline stores per second, the time to drain its queue included. */
 export async function baseline(kind, { sql, redis, rabbit }) {
@@ -30,7 +30,7 @@ export async function baseline(kind, { sql, redis, rabbit }) {
     };
   }
 
-  await run({ seconds: WARM_UP_SECONDS, firstBuyer: 1_500_000 });
+  await warm(run);
   const result = await run();
   await Promise.all(processes.map((child) => child.stop()));
   const channel = await rabbit.connection.createChannel();
