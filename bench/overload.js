@@ -6,7 +6,7 @@ import { startSql } from '../test/support/sql.js';
 import { clusterOver } from './cluster.js';
 import { contest } from './contest.js';
 import { start as startEmbedded } from './embedded.js';
-import { onFresh, openSale, ordersStored, soldOutAnswers, storing, warmUp } from './rush.js';
+import { onFresh, openSale, ordersStored, sellOut, soldOutAnswers, storing, warmUp } from './rush.js';
 import { load } from './wrk.js';
 
 const SECONDS = 15;
@@ -25,8 +25,8 @@ async function slowestMs(probe) {
 }
 
 /** Each connection wants to buy at a pace that adds up to three times the best rate. */
-async function overloaded(flashgate, { connections, bestPerSecond, stock, measure }) {
-  await warmUp(flashgate);
+async function overloaded(flashgate, { connections, bestPerSecond, stock, prepare, measure }) {
+  await prepare(flashgate);
   const rush = await openSale(flashgate, { stock });
   const orders = [];
   while (orders.length < PROBES) orders.push(await rush.sale.win(`payer-${orders.length}`, { sku: 'item-0' }));
@@ -45,7 +45,9 @@ async function overloaded(flashgate, { connections, bestPerSecond, stock, measur
   return { ...result, notes: `${shed}% refused; slowest payment ${paymentMs} ms, new connection ${newcomerMs} ms` };
 }
 
-const answers = (_flashgate, { target }, pace) => load({ ...target, ...pace });
+const ORDERS = { prepare: warmUp, measure: ordersStored };
+// Not warmed with orders: their webhooks would be sent during the run, which the calm run is spared.
+const SOLD_OUT = { prepare: sellOut, stock: PROBES, measure: (_, { target }, pace) => load({ ...target, ...pace }) };
 
 async function compare(title, start) {
   let best;
@@ -54,12 +56,12 @@ async function compare(title, start) {
     onFresh(start, (flashgate) => overloaded(flashgate, { ...crowd, bestPerSecond: best.perSecond }));
   await contest(title, {
     'Orders stored, 256 connections': calm(storing()),
-    'Three times the demand, 3,000 connections': over({ connections: 3000, measure: ordersStored }),
-    'Three times the demand, 10,000 connections': over({ connections: 10_000, measure: ordersStored }),
+    'Three times the demand, 3,000 connections': over({ ...ORDERS, connections: 3000 }),
+    'Three times the demand, 10,000 connections': over({ ...ORDERS, connections: 10_000 }),
   });
   await contest(`${title}, sold out`, {
     'Answers, 256 connections': calm(soldOutAnswers),
-    'Three times the demand, 10,000 connections': over({ connections: 10_000, stock: PROBES, measure: answers }),
+    'Three times the demand, 10,000 connections': over({ ...SOLD_OUT, connections: 10_000 }),
   });
 }
 
