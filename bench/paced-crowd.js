@@ -1,12 +1,12 @@
 // Buyers who pause between requests and obey Retry-After. It takes crowd.lua's arguments and prints the same result.
 // wrk can pause too, but searches its timers one by one: with thousands, that takes half a core from the server.
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeSync } from 'node:fs';
 import { connect } from 'node:net';
-import { format } from 'node:util';
 
 const TICK_MS = 10;
 const { port, connections, seconds, pauseMs, once } = JSON.parse(process.argv[2]);
 const [tokensFile, firstBuyer, template, items] = process.argv.slice(3);
+const [start, ...gaps] = template.split(/%[ds]/);
 const tokens = readFileSync(tokensFile);
 const lineLength = tokens.indexOf('\n') + 1;
 const [dueAtTick, times, buffer] = [new Map(), [], Buffer.alloc(4096)];
@@ -17,7 +17,8 @@ function nextRequest() {
   const from = (++count * lineLength) % tokens.length;
   const token = tokens.toString('latin1', from, from + lineLength - 1);
   const fields = [token, count, (count >> 16) & 255, (count >> 8) & 255, count & 255];
-  return items > 0 ? format(template, count % items, ...fields) : format(template, ...fields);
+  if (items > 0) fields.unshift(count % items);
+  return fields.reduce((text, field, index) => text + field + gaps[index], start);
 }
 
 function after(ms, act) {
@@ -36,7 +37,8 @@ function startBuyer() {
   }
   function send() {
     [sentAt, answer] = [performance.now(), ''];
-    socket.write(nextRequest(), 'latin1');
+    // Past the stream, whose cost would be taken from the server.
+    writeSync(socket._handle.fd, nextRequest(), null, 'latin1');
   }
   function read(length) {
     answer += buffer.toString('latin1', 0, length);
