@@ -36,6 +36,7 @@ function startBuyer() {
     after(Math.random() * 2 * pauseMs, send);
   }
   function send() {
+    if (socket.destroyed) return;
     [sentAt, answer] = [performance.now(), ''];
     // Past the stream, whose cost would be taken from the server.
     writeSync(socket._handle.fd, nextRequest(), null, 'latin1');
