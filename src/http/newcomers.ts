@@ -38,8 +38,9 @@ export class Newcomers {
     );
   }
 
-  wait(serve: () => void): void {
-    this.#waiting.push(serve);
+  wait({ socket }: IncomingMessage, serve: () => void): void {
+    // Whoever has hung up meanwhile has no address to be limited by, and could not be told of a win.
+    this.#waiting.push(() => socket.writable && serve());
   }
 
   #thisRound() {

@@ -48,7 +48,7 @@ export async function startServer(services: Services): Promise<HttpServer> {
     return function serve(request, response): void {
       pressure.betweenRequests(clock());
       if (isDraining) response.shouldKeepAlive = false;
-      if (newcomers.goBefore(request)) newcomers.wait(() => serve(request, response));
+      if (newcomers.goBefore(request)) newcomers.wait(request, () => serve(request, response));
       else if (!answerPreflight(request, response) && !answerCrowd(request, response)) toFastify(request, response);
     };
   });
@@ -62,8 +62,9 @@ export async function startServer(services: Services): Promise<HttpServer> {
   await api.ready();
 
   const { server } = api;
-  server.on('connection', (socket) => newcomers.welcome(socket));
   const stopListening = await listen(server, config.host, config.port);
+  // After the limit on connections, so that nothing is read from one that it turns away.
+  server.on('connection', (socket) => newcomers.welcome(socket));
   return {
     port: (server.address() as AddressInfo).port,
     async close() {

@@ -5,14 +5,14 @@ import { setImmediate } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { Newcomers } from '../../src/http/newcomers.ts';
 
-const AGAIN = { url: '/v1/sales/sale/items/phone/orders', socket: { bytesWritten: 1 } };
+const AGAIN = { url: '/v1/sales/sale/items/phone/orders', socket: { bytesWritten: 1, writable: true } };
 
 /** Two connections are accepted in a round at most. */
 function rounds() {
   const newcomers = new Newcomers(2);
   const served = [];
   function serve(request) {
-    if (newcomers.goBefore(request)) newcomers.wait(() => serve(request));
+    if (newcomers.goBefore(request)) newcomers.wait(request, () => serve(request));
     else served.push(request);
   }
   /** Gives how many requests were served in the round, or right after it. */
@@ -48,6 +48,16 @@ test("a newcomer's first request, a payment, a health check and the operator nev
   expect(await servedIn([1500, 2], [[first, AGAIN, ...others], 2])).toEqual([1500, 4]);
 });
 
+test('a request is dropped if its connection has closed while it waited', async () => {
+  const round = rounds();
+  const leaving = structuredClone(AGAIN);
+  await round(1500, 2);
+  await round([leaving, AGAIN, AGAIN], 2);
+  leaving.socket.writable = false;
+  await round(0, 0);
+  expect(await round(0, 0)).toBe(2);
+});
+
 test('at most 20,000 requests wait', async () => {
   expect(await servedIn([1500, 2], [20_007, 2], [0, 0], [0, 0])).toEqual([1500, 7, 0, 20_000]);
 });
@@ -57,7 +67,7 @@ test('forty newcomers get past a crowd that never pauses in a few of its rounds'
   const newcomers = new Newcomers(1);
   let [answered, isPressing] = [0, true];
   const server = createServer(function serve(request, response) {
-    if (newcomers.goBefore(request)) return newcomers.wait(() => serve(request, response));
+    if (newcomers.goBefore(request)) return newcomers.wait(request, () => serve(request, response));
     answered++;
     response.end('}');
   });
