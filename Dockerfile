@@ -1,7 +1,11 @@
 FROM node:24-bookworm AS build
 WORKDIR /app
 COPY . .
-RUN npm ci --include=dev && npm prune --omit=dev --ignore-scripts
+RUN npm ci --include=dev
+# The brokers' clients are optional peers, which pruning would take out with the development tools.
+RUN npm pkg set --json "optionalDependencies=$(npm pkg get peerDependencies)" \
+  && npm pkg delete devDependencies peerDependencies peerDependenciesMeta \
+  && npm prune --ignore-scripts --no-audit
 
 FROM node:24-bookworm-slim
 WORKDIR /app

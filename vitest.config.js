@@ -26,7 +26,7 @@ export default defineConfig({
       project('brokers', ['brokers']),
       project('sharding', ['behaviour', 'sharding'], { TEST_PROFILE: 'sharded' }),
       project('deploy', ['deploy']),
-      project('mysql', ['ledger'], { TEST_ENGINE: 'mysql' }),
+      project('mysql', ['ledger', 'mysql'], { TEST_ENGINE: 'mysql' }),
     ],
   },
 });

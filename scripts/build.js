@@ -1,6 +1,14 @@
 import { execSync } from 'node:child_process';
-import { chmodSync, cpSync, rmSync } from 'node:fs';
+import { chmodSync, cpSync, readFileSync, rmSync } from 'node:fs';
 import { build } from 'vite';
+
+const oldest = JSON.parse(readFileSync('web/browsers.json', 'utf8'));
+const target = [
+  `safari${oldest.safari}`,
+  `ios${oldest.safari_ios}`,
+  `chrome${oldest.chrome}`,
+  `firefox${oldest.firefox}`,
+];
 
 const bundle = (app, options) =>
   build({
@@ -8,7 +16,7 @@ const bundle = (app, options) =>
     logLevel: 'warn',
     base: './',
     ssr: { noExternal: true },
-    build: { outDir: `dist/web/${app}`, emptyOutDir: false, modulePreload: false, target: 'es2020', ...options },
+    build: { outDir: `dist/web/${app}`, emptyOutDir: false, modulePreload: false, target, ...options },
   });
 
 rmSync('dist', { recursive: true, force: true });

@@ -17,7 +17,13 @@ spec:
           image: flashgate:0.1.0
           command: [flashgate, serve]
           envFrom: [{ secretRef: { name: flashgate } }]
-          env: [{ name: FLASHGATE_ROLE, value: api }]
+          env:
+            - { name: FLASHGATE_ROLE, value: api }
+            # The ingress controller arrives from the cluster's own network. Narrow this to its pods' range if you can.
+            - {
+                name: FLASHGATE_TRUSTED_PROXIES,
+                value: "10.0.0.0/8,172.16.0.0/12,192.168.0.0/16,100.64.0.0/10,fc00::/7",
+              }
           ports: [{ name: http, containerPort: 8080 }]
           resources:
             requests: { cpu: "1", memory: 512Mi }

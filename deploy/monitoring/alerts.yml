@@ -30,6 +30,15 @@ groups:
         for: 1m
         labels: { severity: warning }
         annotations: { summary: The shop is not taking its webhooks. }
+      - alert: FlashgateEventBacklog
+        expr: max by (receiver) (flashgate_event_backlog_age_seconds) > 30
+        for: 1m
+        labels: { severity: warning }
+        annotations: { summary: "Events for the {{ $labels.receiver }} are waiting to be sent." }
+      - alert: FlashgateUntrustedProxy
+        expr: max(flashgate_alerts{kind="untrusted_proxy"}) > 0
+        labels: { severity: warning }
+        annotations: { summary: Requests come through a proxy that is not in FLASHGATE_TRUSTED_PROXIES. }
       - alert: FlashgateShedding
         expr: flashgate_under_pressure == 1
         for: 1m

@@ -31,6 +31,8 @@ rules:
       outbox: { actualDataNodes: "ds_${0..1}.outbox" }
       rooms: { actualDataNodes: "ds_${0..1}.rooms" }
       room_joins: { actualDataNodes: "ds_${0..1}.room_joins" }
+      draw_keys: { actualDataNodes: "ds_${0..1}.draw_keys" }
+      deployment: { actualDataNodes: ds_0.deployment, databaseStrategy: { none: {} } }
       migrations: { actualDataNodes: ds_0.migrations, databaseStrategy: { none: {} } }
       settings: { actualDataNodes: ds_0.settings, databaseStrategy: { none: {} } }
       list_parts: { actualDataNodes: ds_0.list_parts, databaseStrategy: { none: {} } }

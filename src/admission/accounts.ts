@@ -4,7 +4,6 @@ import { BulkheadRejectedError, bulkhead } from 'cockatiel';
 import type { Ledger } from '../ledger/ledger.ts';
 import { Overload } from '../runtime/errors.ts';
 import { type Refusal, refuse } from '../sale/refusals.ts';
-import { ACCOUNT_PREFIX } from './identity.ts';
 
 /** One of OWASP's settings for scrypt; it takes 16 MB. Each hash records its own. */
 const COST = { N: 2 ** 14, r: 8, p: 5 };
@@ -14,9 +13,6 @@ const HASHING = { atOnce: 2, waiting: 64 };
 const NOBODY = `${Object.values(COST).join('$')}$salt$`;
 
 const derive = promisify<string, string, number, ScryptOptions, Buffer>(scrypt);
-
-/** Names that look alike are one account. */
-export const buyerIdOfAccount = (name: string) => ACCOUNT_PREFIX + name.normalize('NFKC').trim().toLowerCase();
 
 /** Names and passwords, for a seller who has no shop to sign buyers in. */
 export class Accounts {

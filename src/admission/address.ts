@@ -2,16 +2,20 @@ import type { IncomingMessage } from 'node:http';
 import { isIP, isIPv4, type Socket } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import { SetupError } from '../runtime/errors.ts';
-import type { Log } from '../runtime/log.ts';
 
 type Range = ReturnType<typeof ipaddr.parseCIDR>;
 const WITH_PORT = /^\[(.+)\](?::\d+)?$|^([\d.]+):\d+$/;
 
-/** The address that limits count: the nearest hop that is not a trusted proxy, and for IPv6 its /64. */
-export function addressReader(trustedProxies: string[], log: Log): (request: IncomingMessage) => string {
+/**
+ * Finds the address that limits count: the nearest hop that is not a trusted proxy, and for IPv6 its /64.
+ * `onUntrustedProxy` hears of each request that was forwarded by a peer whose word does not count.
+ */
+export function addressReader(
+  trustedProxies: string[],
+  onUntrustedProxy: (peer: string) => void,
+): (request: IncomingMessage) => string {
   const ranges = trustedProxies.map(readRange);
   const peers = new WeakMap<Socket, { address: string; isTrusted: boolean }>();
-  let hasWarned = false;
 
   function isTrusted(text: string): boolean {
     const address = ipaddr.process(text);
@@ -28,12 +32,7 @@ export function addressReader(trustedProxies: string[], log: Log): (request: Inc
     const forwarded = headers['x-forwarded-for'];
     if (typeof forwarded !== 'string') return peer.address;
     if (!peer.isTrusted) {
-      if (!hasWarned)
-        log.warn(
-          { peer: peer.address },
-          'X-Forwarded-For from an untrusted peer is ignored. See FLASHGATE_TRUSTED_PROXIES.',
-        );
-      hasWarned = true;
+      onUntrustedProxy(peer.address);
       return peer.address;
     }
     if (isIPv4(forwarded)) return forwarded;

@@ -1,4 +1,5 @@
 import type { JwksConfig } from '../runtime/config.ts';
+import type { Log } from '../runtime/log.ts';
 import type { Peers } from '../runtime/peers.ts';
 import { MAX_RETRY_AFTER_SECONDS, type Pressure } from '../runtime/pressure.ts';
 import type { Secrets } from '../runtime/secrets.ts';
@@ -6,6 +7,7 @@ import { Refused, refuse } from '../sale/refusals.ts';
 import { refuseUnlessOpen } from '../sale/sale.ts';
 import type { Attempt, Guard, Verdict } from './attempt.ts';
 import { Challenges } from './challenges.ts';
+import { slowGuessing } from './guessing.ts';
 import { Identity, requireKindOfBuyer } from './identity.ts';
 import { limitTraffic } from './limits/guard.ts';
 import type { LimitStore } from './limits/limit.ts';
@@ -22,6 +24,7 @@ export interface AdmissionParts {
   pressure: Pressure;
   limitStore: LimitStore;
   peers: Peers | undefined;
+  log: Log;
 }
 
 const requireOpen: Guard = ({ door, sale, now }) => {
@@ -39,10 +42,10 @@ export class Admission {
   readonly #limitTraffic: Guard;
   readonly #guards: Guard[];
 
-  constructor({ secrets, jwks, policies, lists, pressure, limitStore, peers }: AdmissionParts) {
+  constructor({ secrets, jwks, policies, lists, pressure, limitStore, peers, log }: AdmissionParts) {
     const suspects = new Suspects(peers);
     this.passes = new Passes(secrets.secret);
-    this.identity = new Identity(secrets, this.passes, jwks);
+    this.identity = new Identity(secrets, this.passes, jwks, log);
     this.challenges = new Challenges(secrets.secret, limitStore, suspects);
     this.#policies = policies;
     this.#pressure = pressure;
@@ -56,6 +59,7 @@ export class Admission {
       requireKindOfBuyer,
       lists.guard,
       this.challenges.guard,
+      slowGuessing(limitStore, this.challenges),
     ];
   }
 

@@ -50,8 +50,13 @@ export class Challenges {
     const { sale, visitor, address, now } = attempt;
     if (!sale || !visitor || sale.challenge === 'never' || !isFirstDoor(attempt)) return undefined;
     if (sale.challenge === 'suspicious' && !this.#suspects.observe(address, visitor.buyerTag, now)) return undefined;
-    return attempt.solution ? this.#check(attempt, attempt.solution) : MISSING;
+    return this.demand(attempt);
   };
+
+  /** Lets the request go on only with a solution that has not been used. */
+  demand(attempt: Attempt): Verdict | Promise<Verdict> {
+    return attempt.solution ? this.#check(attempt, attempt.solution) : MISSING;
+  }
 
   async #check(attempt: Attempt, payload: string): Promise<Verdict> {
     const nonce = await this.#nonceIfSolved(attempt, payload).catch(() => undefined);

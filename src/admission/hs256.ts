@@ -46,7 +46,7 @@ export class Hs256 {
   }
 }
 
-export function decodePart(part: string): Claims | undefined {
+function decodePart(part: string): Claims | undefined {
   try {
     return Object(JSON.parse(Buffer.from(part, 'base64url').toString()));
   } catch {

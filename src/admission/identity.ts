@@ -1,6 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import type { JwksConfig } from '../runtime/config.ts';
+import { type Log, sparingly } from '../runtime/log.ts';
 import { deriveKey, type Secrets } from '../runtime/secrets.ts';
+import { ACCOUNT_PREFIX } from '../sale/account-names.ts';
 import { buyerTagOf } from '../sale/order-id.ts';
 import { type Refusal, refuse } from '../sale/refusals.ts';
 import { isBuyerId } from '../sale/schema.ts';
@@ -11,11 +13,12 @@ import { type Claims, Hs256 } from './hs256.ts';
 import { Jwks } from './jwks.ts';
 import { PASS_PREFIX, type Passes } from './passes.ts';
 
-/** No shop's token may name a buyer like these. */
-export const ACCOUNT_PREFIX = 'flashgate-account:';
+/** No shop's token may name a buyer like this. */
 export const REHEARSAL_PREFIX = 'flashgate-rehearsal:';
 const SESSION_PREFIX = 'session_';
 const SESSION_SECONDS = 7 * 86_400;
+/** The issuer's clock may be ahead of ours, and its tokens are used at once. */
+const CLOCK_LEEWAY_MS = 60_000;
 const MAX_CACHED_TOKEN_CHARACTERS = 24_000_000;
 const CACHE_ENTRY_OVERHEAD = 200;
 
@@ -34,13 +37,17 @@ export class Identity {
   readonly #shopTokens: Hs256;
   readonly #sessions: Hs256;
   readonly #passes: Passes;
+  readonly #log: Log;
+  /** The causes are a few fixed sentences. Each is throttled apart, so that a common one does not hide a rare one. */
+  readonly #logByCause = new Map<unknown, ReturnType<typeof sparingly>>();
   readonly #jwks: Jwks | undefined;
   readonly #verified = new LRUCache<string, Visitor>({
     maxSize: MAX_CACHED_TOKEN_CHARACTERS,
     sizeCalculation: (_visitor, token) => token.length + CACHE_ENTRY_OVERHEAD,
   });
 
-  constructor(secrets: Secrets, passes: Passes, jwks: JwksConfig | undefined) {
+  constructor(secrets: Secrets, passes: Passes, jwks: JwksConfig | undefined, log: Log) {
+    this.#log = log;
     this.#shopTokens = new Hs256(secrets.buyerSecret);
     this.#sessions = new Hs256(deriveKey(secrets.secret, 'sessions'));
     this.#passes = passes;
@@ -73,12 +80,26 @@ export class Identity {
       return this.#conclude(attempt, token, visitorOf(claims, isOwn, now), door !== 'orders');
     return this.#jwks
       .verify(token, now)
-      .then((signed) => this.#conclude(attempt, token, visitorOf(signed, false, now), true));
+      .then((check) =>
+        this.#conclude(
+          attempt,
+          token,
+          'fault' in check ? refuse('unauthenticated', check.fault) : visitorOf(check.claims, false, now),
+          true,
+        ),
+      );
   };
 
   #conclude(attempt: Attempt, token: string, visitor: Visitor | Refusal, isWorthCaching: boolean): Verdict {
-    if (isWorthCaching && !('code' in visitor)) this.#verified.set(token, visitor);
+    if ('code' in visitor) this.#logRefusal(visitor.detail);
+    else if (isWorthCaching) this.#verified.set(token, visitor);
     return accept(attempt, visitor);
+  }
+
+  #logRefusal(cause: string | undefined): void {
+    const write = this.#logByCause.get(cause) ?? sparingly(this.#log.warn.bind(this.#log));
+    this.#logByCause.set(cause, write);
+    write({ cause }, 'A buyer token was refused.');
   }
 }
 
@@ -97,7 +118,8 @@ function visitorOf(claims: Claims | undefined, isOwn: boolean, now: number): Vis
   }
   if (typeof exp !== 'number') return refuse('unauthenticated', 'The token needs a numeric exp.');
   if (now >= exp * 1000) return EXPIRED;
-  if (Number(nbf) * 1000 > now) return refuse('unauthenticated', 'The token is not valid yet.');
+  if (Number(nbf) * 1000 > now + CLOCK_LEEWAY_MS)
+    return refuse('unauthenticated', "The token is not valid yet. Check its issuer's clock.");
   return { buyer: sub, buyerTag: buyerTagOf(sub), expiresAt: exp * 1000 };
 }
 

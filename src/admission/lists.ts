@@ -5,7 +5,8 @@ import { LIST_IS_FULL, MAX_LIST_ENTRIES } from '../ledger/lists.ts';
 import type { ListHead } from '../ledger/settings.ts';
 import { Outage } from '../runtime/errors.ts';
 import { TAG_SET_PARTS, TagSet } from '../runtime/tag-set.ts';
-import { BUYER_TAG_LENGTH, buyerTagOf } from '../sale/order-id.ts';
+import { hasBuyer, listTagOf, tagsMeantBy } from '../sale/list-tags.ts';
+import { BUYER_TAG_LENGTH } from '../sale/order-id.ts';
 import { Refused, refuse } from '../sale/refusals.ts';
 import { type Guard, isFirstDoor, type Verdict } from './attempt.ts';
 import type { Policies } from './policy.ts';
@@ -41,15 +42,15 @@ export class Lists {
     const allowName = allowListOf(sale.id);
     const [block, allow] = [lists[BLOCK_LIST], isFirstDoor(attempt) ? lists[allowName] : undefined];
     if (!block && !allow) return undefined;
+    const isOn = (list: TagSet) => hasBuyer(list, visitor.buyer, visitor.buyerTag);
     const judge = ([blocked, allowed]: (TagSet | undefined)[]): Verdict =>
-      blocked?.has(visitor.buyerTag) || allowed?.has(visitor.buyerTag) === false ? NOT_ELIGIBLE : undefined;
+      (blocked && isOn(blocked)) || (allowed && !isOn(allowed)) ? NOT_ELIGIBLE : undefined;
     const sets = [block && this.#tagsOf(BLOCK_LIST, block), allow && this.#tagsOf(allowName, allow)];
     return sets.some((set) => set instanceof Promise) ? Promise.all(sets).then(judge) : judge(sets as TagSet[]);
   };
 
   async has(name: string, buyer: string): Promise<boolean> {
-    const head = (await this.#policies.get()).lists[name];
-    return head !== undefined && (await this.#load(name, head)).has(buyerTagOf(buyer));
+    return (await this.#tagsMeantBy(name, buyer)).length > 0;
   }
 
   async replace(name: string, tags: TagSet): Promise<void> {
@@ -65,13 +66,19 @@ export class Lists {
     this.#loaded.delete(name);
   }
 
-  async setEntry(name: string, buyer: string, isListed: boolean): Promise<void> {
+  async addEntry(name: string, buyer: string): Promise<void> {
     const { count = 0 } = (await this.#policies.get()).lists[name] ?? {};
-    if (isListed && count >= MAX_LIST_ENTRIES) throw new Refused(LIST_IS_FULL);
-    const settings = await this.#ledger.setListEntry(name, buyerTagOf(buyer), isListed);
-    await this.#policies.put(settings);
-    const head = settings.lists[name];
-    if (head) await this.#load(name, head);
+    if (count >= MAX_LIST_ENTRIES) throw new Refused(LIST_IS_FULL);
+    await this.#setTag(name, listTagOf(buyer), true);
+  }
+
+  async removeEntry(name: string, buyer: string): Promise<void> {
+    for (const tag of await this.#tagsMeantBy(name, buyer)) await this.#setTag(name, tag, false);
+  }
+
+  /** Drops what this node holds, after the database has gone back in time. */
+  clear(): void {
+    this.#loaded.clear();
   }
 
   /** Fetches every list that has changed, so that no buyer waits for one. */
@@ -81,6 +88,19 @@ export class Lists {
       ? (await liveSales()).map(({ id }) => id)
       : [];
     for (const name of [BLOCK_LIST, ...saleIds.map(allowListOf)]) if (lists[name]) await this.#load(name, lists[name]);
+  }
+
+  /** Reads the settings from SQL, because another node may have changed the list a moment ago. */
+  async #tagsMeantBy(name: string, buyer: string): Promise<string[]> {
+    const head = (await this.#ledger.readSettings()).lists[name];
+    return head ? tagsMeantBy(await this.#load(name, head), buyer) : [];
+  }
+
+  async #setTag(name: string, tag: string, isListed: boolean): Promise<void> {
+    const settings = await this.#ledger.setListEntry(name, tag, isListed);
+    await this.#policies.put(settings);
+    const head = settings.lists[name];
+    if (head) await this.#load(name, head);
   }
 
   /** The former list stays in force while its successor loads. */

@@ -3,13 +3,13 @@ import type { SharedCache } from '../catalog/shared-cache.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Settings } from '../ledger/settings.ts';
 import { invariant } from '../runtime/errors.ts';
-import { checkRules, DEFAULT_RULES, DOORS, type Door, type Rule } from '../sale/rules.ts';
+import { orThrow } from '../sale/refusals.ts';
+import { checkRules, DEFAULT_RULES, DOORS, type Door, type Rule, type RuleEdit } from '../sale/rules.ts';
 import { type Limit, limitOf } from './limits/limit.ts';
 
 /** The operator's settings, as the guards read them. */
 export interface Policy extends Settings {
   rules: Rule[];
-  rulesSavedAt: number;
   limits: Record<Door, Limit[]>;
 }
 
@@ -41,9 +41,19 @@ export class Policies {
     return this.#cache.put(KEY, settings);
   }
 
-  async setRules(rules: Rule[], now: number): Promise<void> {
+  async setRules(rules: Rule[]): Promise<void> {
     checkRules(rules);
-    await this.put(await this.#ledger.saveSettings({ traffic: { rules, savedAt: now } }));
+    await this.put(await this.#ledger.saveSettings({ traffic: { rules } }));
+  }
+
+  async editRules(edit: RuleEdit): Promise<void> {
+    checkRules(edit.changes.flatMap(({ to }) => to ?? []));
+    await this.put(orThrow(await this.#ledger.editRules(edit)));
+  }
+
+  /** Drops what this node holds, after the database has gone back in time. */
+  clear(): void {
+    this.#cache.clear();
   }
 
   async setEssentialOnly(essentialOnly: boolean): Promise<void> {
@@ -52,7 +62,7 @@ export class Policies {
 }
 
 function prepare(settings: Settings): Policy {
-  const { rules = DEFAULT_RULES, savedAt = 0 } = settings.traffic ?? {};
+  const rules = settings.traffic?.rules ?? DEFAULT_RULES;
   const limitsOn = (door: Door) => {
     const limits = rules.filter(({ on }) => on === door).map(limitOf);
     // A rule that is given twice counts once.
@@ -60,5 +70,5 @@ function prepare(settings: Settings): Policy {
     return distinct.sort((a, b) => SCOPES.indexOf(a.per) - SCOPES.indexOf(b.per));
   };
   const limits = Object.fromEntries(DOORS.map((door) => [door, limitsOn(door)])) as Policy['limits'];
-  return { ...settings, rules, rulesSavedAt: savedAt, limits };
+  return { ...settings, rules, limits };
 }

@@ -1,3 +1,6 @@
+import type { ConnectionOptions } from 'node:tls';
+import type { Host, Login } from '../runtime/store-url.ts';
+
 export interface Message {
   id: string;
   /** Messages with one key stay together, where a broker has partitions. */
@@ -6,10 +9,13 @@ export interface Message {
 }
 
 export interface Address {
-  /** Without the query. */
-  url: string;
-  hosts: string[];
-  login: { username: string; password: string } | undefined;
+  hosts: [Host, ...Host[]];
+  login: Login | undefined;
+  /** RabbitMQ's virtual host. */
+  path: string;
+  /** Undefined for plain text. */
+  tls: ConnectionOptions | undefined;
+  saslMechanism: (typeof SASL_MECHANISMS)[number];
   /** The topic, or RabbitMQ's queue. */
   topic: string;
 }
@@ -39,3 +45,4 @@ export interface Adapter {
 
 export const groupOf = ({ topic }: Address) => `${topic}-workers`;
 export const MAX_MESSAGES_PER_BATCH = 32;
+export const SASL_MECHANISMS = ['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512'] as const;

@@ -1,10 +1,11 @@
 import { Breaker } from '../runtime/breaker.ts';
 import { codeOf, SetupError } from '../runtime/errors.ts';
 import type { Adapter, Address, Message, Receiver, Sender } from './adapter.ts';
+import { type BrokerScheme, readBrokerUrl } from './broker-url.ts';
 import { Link } from './link.ts';
 
 const RABBITMQ = { client: 'amqplib', load: () => import('./rabbitmq.ts') };
-const ADAPTERS: Record<string, { client: string; load(): Promise<Adapter> }> = {
+const ADAPTERS: Record<BrokerScheme, { client: string; load(): Promise<Adapter> }> = {
   amqp: RABBITMQ,
   amqps: RABBITMQ,
   kafka: { client: '@platformatic/kafka@1', load: () => import('./kafka.ts') },
@@ -14,9 +15,6 @@ const PURPOSES = {
   queue: { variable: 'FLASHGATE_QUEUE_URL', topic: 'flashgate-orders' },
   events: { variable: 'FLASHGATE_EVENTS_URL', topic: 'flashgate-events' },
 };
-// By hand, because a list of hosts is not a valid URL.
-const BROKER_URL =
-  /^(?<url>(?<scheme>\w+):\/\/(?:(?<user>[^:@/]+):(?<password>[^@/]*)@)?(?<hosts>[\w.:,[\]-]+)(?:\/[^?]*)?)(?:\?topic=(?<topic>[\w.-]+))?$/;
 
 /** One topic of RabbitMQ, RocketMQ or Kafka. Delivery is at least once. */
 export class Broker {
@@ -26,27 +24,14 @@ export class Broker {
 
   /** Loads the broker's client, and connects later. */
   static async at(text: string, purpose: keyof typeof PURPOSES): Promise<Broker> {
-    const { variable, topic: usualTopic } = PURPOSES[purpose];
-    const {
-      url = '',
-      scheme = '',
-      user,
-      password = '',
-      hosts = '',
-      topic = usualTopic,
-    } = BROKER_URL.exec(text)?.groups ?? {};
-    const kind = Object.hasOwn(ADAPTERS, scheme) && ADAPTERS[scheme];
-    if (!kind || /%(?![\da-f]{2})/i.test(text)) {
-      throw new SetupError(
-        `${variable} must be amqp://, rocketmq:// or kafka://, then [user:password@]host:port[?topic=name].`,
-      );
-    }
+    const { variable, topic } = PURPOSES[purpose];
+    const address = readBrokerUrl(variable, text, topic);
+    const kind = ADAPTERS[address.scheme];
     const adapter = await kind.load().catch((error) => {
       if (codeOf(error) !== 'ERR_MODULE_NOT_FOUND') throw error;
       throw new SetupError(`${variable} needs its client. Run \`npm install ${kind.client}\` beside flashgate.`);
     });
-    const login = user ? { username: decodeURIComponent(user), password: decodeURIComponent(password) } : undefined;
-    return new Broker(adapter, { url, hosts: hosts.split(','), login, topic }, purpose);
+    return new Broker(adapter, address, purpose);
   }
 
   constructor(adapter: Adapter, address: Address, name: string) {

@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import {
   Consumer,
   type Message as KafkaMessage,
@@ -11,11 +12,13 @@ import { Inbox } from './inbox.ts';
 /** Under a broker's default message.max.bytes, which applies to a whole batch. */
 const MAX_BATCH_BYTES = 900_000;
 
-const optionsFor = ({ hosts, login }: Address) => ({
+const optionsFor = ({ hosts, login, tls, saslMechanism }: Address) => ({
   clientId: 'flashgate',
-  bootstrapBrokers: hosts,
+  bootstrapBrokers: hosts.map(({ host, port = 9092 }) => ({ host, port })),
+  // Managed services route by the server's name, which must not be an address.
+  ...(tls && { tls, tlsServerName: !isIP(hosts[0].host) }),
   autocreateTopics: true,
-  ...(login && { sasl: { mechanism: 'PLAIN' as const, ...login } }),
+  ...(login && { sasl: { mechanism: saslMechanism, ...login } }),
 });
 
 function* batchesOf(messages: Message[]): Generator<Message[]> {

@@ -1,14 +1,41 @@
-import { type ConsumeMessage, connect } from 'amqplib';
+import { isIP } from 'node:net';
+import { type Channel, type ChannelModel, type ConsumeMessage, connect } from 'amqplib';
 import { type Address, MAX_MESSAGES_PER_BATCH, type Receiver, type Sender } from './adapter.ts';
 import { Inbox } from './inbox.ts';
 
-async function open({ url, topic }: Address, onFault: (fault?: Error) => void) {
-  const connection = await connect(`${url}?heartbeat=10`, { noDelay: true });
+const NOT_FOUND = 404;
+
+/** A queue that was declared beforehand is used as it is, whatever its type and arguments are. */
+async function ensureQueue(connection: ChannelModel, queue: string): Promise<void> {
+  // The server closes a channel on which it was asked about a missing queue, so each question has its own.
+  const ask = async (question: (channel: Channel) => Promise<unknown>) => {
+    const channel = (await connection.createChannel()).on('error', () => {});
+    await question(channel);
+    await channel.close();
+  };
+  await ask((channel) => channel.checkQueue(queue)).catch((error) => {
+    if (error.code !== NOT_FOUND) throw error;
+    return ask((channel) => channel.assertQueue(queue, { durable: true }));
+  });
+}
+
+async function open({ hosts: [{ host, port }], login, path, tls, topic }: Address, onFault: (fault?: Error) => void) {
+  const connection = await connect(
+    {
+      protocol: tls ? 'amqps' : 'amqp',
+      hostname: host,
+      port,
+      ...login,
+      vhost: encodeURIComponent(path || '/'),
+      heartbeat: 10,
+    },
+    { ...tls, ...(!isIP(host) && { servername: host }), noDelay: true },
+  );
   connection.on('error', onFault);
   try {
+    await ensureQueue(connection, topic);
     const channel = await connection.createConfirmChannel();
     channel.on('error', onFault).on('close', onFault);
-    await channel.assertQueue(topic, { durable: true });
     return { channel, close: () => connection.close() };
   } catch (error) {
     await connection.close().catch(() => {});

@@ -5,8 +5,9 @@ import { type Address, groupOf, MAX_MESSAGES_PER_BATCH, type Receiver, type Send
 const [POLL_MS, INVISIBLE_MS] = [5000, 10_000];
 const SENDS_AT_ONCE = 32;
 
-const optionsFor = ({ hosts, login }: Address) => ({
-  endpoints: hosts.join(';'),
+const optionsFor = ({ hosts, login, tls }: Address) => ({
+  endpoints: hosts.map(({ host, port = 8081 }) => `${host.includes(':') ? `[${host}]` : host}:${port}`).join(';'),
+  sslEnabled: tls !== undefined,
   namespace: '',
   // With no logger the client writes into the home folder.
   logger: { info() {}, warn() {}, error() {} },

@@ -1,10 +1,10 @@
 import { LRUCache } from 'lru-cache';
 import { onOutage } from '../runtime/errors.ts';
-import { type Editioned, NO_EDITION, type SharedCache } from './shared-cache.ts';
+import { type Editioned, FRESH_FOR_MS, NO_EDITION, type SharedCache } from './shared-cache.ts';
 
 export interface CacheOptions<Value, Ready> {
   name: string;
-  /** In a cluster. Without it this process makes every edit itself, so no entry is ever stale. */
+  /** In a cluster. Without it this process makes every edit itself, and only a restore makes an entry stale. */
   shared: SharedCache | undefined;
   load(key: string): Promise<Value | null>;
   /** Runs once for each edition, so readers share its work. */
@@ -41,6 +41,7 @@ export class Cache<Value extends Editioned, Ready> {
   /** The hottest entries, which no scan of cold ones can push out. */
   #pinned = new Map<string, Entry<Ready>>();
   #rankedAt = performance.now();
+  #clearings = 0;
   readonly counts = { hits: 0, loads: 0 };
   readonly #absent = new LRUCache<string, true>({ max: MAX_ABSENT_KEYS, ttl: ABSENT_FOR_MS });
   readonly #loading = new Map<string, Promise<Ready | undefined>>();
@@ -62,11 +63,11 @@ export class Cache<Value extends Editioned, Ready> {
     if (!entry) return undefined;
     entry.reads++;
     this.counts.hits++;
-    if (!this.#options.shared) return entry.ready;
+    const { shared } = this.#options;
     const ageMs = performance.now() - entry.checkedAt;
-    if (ageMs < CHECK_IN_BACKGROUND_AFTER_MS) return entry.ready;
+    if (ageMs < (shared ? CHECK_IN_BACKGROUND_AFTER_MS : FRESH_FOR_MS)) return entry.ready;
     if (!this.#loading.has(key)) this.#refresh(key).catch(() => {});
-    return ageMs < CHECK_FIRST_AFTER_MS || entry.isCutOff ? entry.ready : undefined;
+    return !shared || ageMs < CHECK_FIRST_AFTER_MS || entry.isCutOff ? entry.ready : undefined;
   }
 
   async get(key: string): Promise<Ready | undefined> {
@@ -78,6 +79,12 @@ export class Cache<Value extends Editioned, Ready> {
     this.#keep(key, value, performance.now());
     // With Redis away, the other nodes read SQL themselves.
     await this.#options.shared?.write(`${this.#options.name}:${key}`, value).catch(onOutage(undefined));
+  }
+
+  /** After the database has gone back in time, the higher edition is no longer the right one. */
+  clear(): void {
+    this.#clearings++;
+    for (const part of [this.#entries, this.#pinned, this.#absent, this.#loading]) part.clear();
   }
 
   /** Pins the entries that were read most since the last call, and gives them. */
@@ -108,9 +115,11 @@ export class Cache<Value extends Editioned, Ready> {
   async #load(key: string): Promise<Ready | undefined> {
     const { name, shared, load } = this.#options;
     const [known, askedAt] = [this.#entry(key), performance.now()];
+    const clearings = this.#clearings;
     this.counts.loads++;
     try {
       const value = await (shared?.read(`${name}:${key}`, known?.edition ?? NO_EDITION, () => load(key)) ?? load(key));
+      if (clearings !== this.#clearings) return this.#load(key);
       return this.#keep(key, value, askedAt) ?? known?.ready;
     } catch (error) {
       if (!known) throw error;

@@ -50,6 +50,11 @@ export class Catalog {
     if (created) await this.#directory.put(ALL, await this.#loadDirectory());
   }
 
+  clear(): void {
+    this.#sales.clear();
+    this.#directory.clear();
+  }
+
   get cacheCounts() {
     return this.#sales.counts;
   }

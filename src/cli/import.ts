@@ -1,40 +1,57 @@
 import { Command } from 'commander';
-import type { AdminClient, UploadOptions } from '../client/admin.ts';
+import type { UploadOptions } from '../client/admin.ts';
+import type { ImportNotes } from '../sale/admin-views.ts';
 import { readInput } from './files.ts';
 import { connectAsOperator, type ServerOptions, urlOption } from './options.ts';
 
-type Options = ServerOptions & UploadOptions;
+type Options = ServerOptions & Pick<UploadOptions, 'charset' | 'preview'> & { column?: string[] };
 
 const fromFile = (command: Command) =>
   command
-    .argument('<file>', 'a CSV file')
-    .option('--charset <name>', 'such as gbk, for a file that is not Unicode')
+    .argument('<file>', 'a CSV or .xlsx file')
+    .option('--charset <name>', 'the charset of a CSV file that is not UTF-8, such as windows-1252 or gbk')
+    .option(
+      '--column <field=Header>',
+      'say what a column means, or leave it out with ignore=Header; may be repeated',
+      (assignment: string, earlier: string[] = []) => [...earlier, assignment],
+    )
     .option('--preview', 'say what would change, and change nothing')
     .addOption(urlOption());
-const ending = ({ preview }: Options) => (preview ? ' This was a preview: nothing has changed.' : '');
 
-async function importList(
-  sale: Parameters<AdminClient['importList']>[0],
-  file: string,
-  options: Options,
-): Promise<void> {
-  const { count, countBefore } = await connectAsOperator(options).importList(sale, await readInput(file), options);
-  console.log(`${count} buyer(s), in place of ${countBefore ?? 'no list'}.${ending(options)}`);
+const uploadOptionsOf = ({ charset, preview, column }: Options): UploadOptions => ({
+  charset,
+  preview,
+  columns: column,
+});
+
+function report({ ignoredColumns, preview }: ImportNotes, changes: string[]): void {
+  if (preview) {
+    const used = preview.columns.filter(({ field }) => field).map(({ header, field }) => `${header} as ${field}`);
+    console.log(`Read the columns ${used.join(', ')}.`);
+    for (const { row, values } of preview.rows) console.log(`Row ${row}: ${JSON.stringify(values)}`);
+    if (preview.skippedRows > 0) console.log(`Left out ${preview.skippedRows} row(s) that only add to other rows.`);
+  }
+  if (ignoredColumns) console.log(`Ignored the columns ${ignoredColumns.join(', ')}.`);
+  console.log(changes.join('\n'));
+  if (preview) console.log('This was a preview: nothing has changed.');
+}
+
+async function importItems(sale: string, file: string, options: Options): Promise<void> {
+  const result = await connectAsOperator(options).importItems(sale, await readInput(file), uploadOptionsOf(options));
+  report(result, [...result.changes, `${result.added} added, ${result.updated} updated.`]);
+}
+
+async function importList(sale: string | undefined, file: string, options: Options): Promise<void> {
+  const result = await connectAsOperator(options).importList(sale, await readInput(file), uploadOptionsOf(options));
+  report(result, [`${result.count} buyer(s), in place of ${result.countBefore ?? 'no list'}.`]);
 }
 
 export const importFile = new Command('import')
-  .description('import items or a list from CSV: all rows or none')
+  .description('import items or a list from a CSV or .xlsx file: all rows or none')
   .addCommand(
     fromFile(new Command('items').argument('<sale>', "the sale's id"))
       .description('add or update items (columns sku, name, price, stock)')
-      .action(async (sale: string, file: string, options: Options) => {
-        const { added, updated, changes } = await connectAsOperator(options).importItems(
-          sale,
-          await readInput(file),
-          options,
-        );
-        console.log([...changes, `${added} added, ${updated} updated.${ending(options)}`].join('\n'));
-      }),
+      .action(importItems),
   )
   .addCommand(
     fromFile(new Command('allow-list').argument('<sale>', "the sale's id"))

@@ -6,7 +6,7 @@ export const migrate = new Command('migrate')
   .action(async () => {
     const { openLedgers } = await import('../ledger/open.ts');
     const { FORMAT_VERSION } = await import('../ledger/migrate.ts');
-    const ledgers = openLedgers(readConfig(process.env), []);
+    const ledgers = openLedgers(readConfig(process.env));
     await ledgers.migrate();
     await ledgers.close();
     console.log(`The database is at format ${FORMAT_VERSION}.`);

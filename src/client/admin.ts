@@ -1,5 +1,6 @@
 import type { ItemImport, ListImport } from '../sale/admin-views.ts';
 import type { SaleDocument, StoredSale } from '../sale/document.ts';
+import type { SaleEdit } from '../sale/edits.ts';
 import type { AuditView } from '../sale/views.ts';
 import { type Call, type Connection, path, request, requestJson } from './http.ts';
 
@@ -11,7 +12,11 @@ export interface AdminOptions extends Connection {
 
 export interface UploadOptions {
   charset?: string;
+  /** What columns mean, each as `field=Header` or `ignore=Header`. */
+  columns?: string[];
   preview?: boolean;
+  /** The id of a preview. The import is refused as `stale` if it would do anything else. */
+  previewed?: string;
 }
 
 const FILE_TIMEOUT_MS = 3_600_000;
@@ -31,6 +36,11 @@ export class AdminClient {
     return this.call('PUT', path`/v1/admin/sales/${id}`, { json: document });
   }
 
+  /** Changes single fields. It is refused as `stale` if someone else has changed one of them meanwhile. */
+  editSale(id: string, edit: SaleEdit): Promise<StoredSale> {
+    return this.call('PATCH', path`/v1/admin/sales/${id}`, { json: edit });
+  }
+
   audit(id: string): Promise<AuditView> {
     return this.call('GET', path`/v1/admin/sales/${id}/audit`);
   }
@@ -47,7 +57,13 @@ export class AdminClient {
   /** The response's body is the CSV file. */
   exportOrders(sale: string, { excel = false } = {}): Promise<Response> {
     const route = `${path`/v1/admin/sales/${sale}/orders.csv`}?excel=${excel}`;
-    return request(this.#options, 'GET', route, this.#signed({ timeoutMs: FILE_TIMEOUT_MS }));
+    return request(
+      this.#options,
+      'GET',
+      route,
+      this.#signed({ timeoutMs: FILE_TIMEOUT_MS }),
+      async (response) => response,
+    );
   }
 
   /** Any route of /openapi.json that the admin key opens. */
@@ -55,8 +71,14 @@ export class AdminClient {
     return requestJson(this.#options, method, route, this.#signed(call));
   }
 
-  #upload<Result>(method: string, route: string, body: Blob, { charset, preview = false }: UploadOptions = {}) {
-    const query = new URLSearchParams({ preview: String(preview), ...(charset && { charset }) });
+  #upload<Result>(method: string, route: string, body: Blob, options: UploadOptions = {}) {
+    const { charset, columns = [], preview = false, previewed } = options;
+    const query = new URLSearchParams({
+      preview: String(preview),
+      ...(charset && { charset }),
+      ...(previewed && { previewed }),
+    });
+    for (const column of columns) query.append('column', column);
     const call = { body, headers: { 'content-type': 'text/csv' }, timeoutMs: FILE_TIMEOUT_MS };
     return this.call<Result>(method, `${route}?${query}`, call);
   }

@@ -21,6 +21,8 @@ export interface Wish extends Journey {
   quantity?: number;
   /** The idempotency key. Save it before calling: with the same key, a second call finds the same order. */
   key: string;
+  /** The total that the buyer has seen. A new order with another is refused as `price_changed`. */
+  expectedTotal?: string;
   /** The sale's `entry`. Default `pass`. */
   entry?: PublicSale['entry'];
 }
@@ -63,11 +65,11 @@ export class BuyerClient {
   }
 
   signUp(name: string, password: string): Promise<SessionView> {
-    return requestJson(this.#options, 'POST', `${this.#base}/accounts`, { json: { name, password } });
+    return this.#startSession('accounts', name, password);
   }
 
   logIn(name: string, password: string): Promise<SessionView> {
-    return requestJson(this.#options, 'POST', `${this.#base}/sessions`, { json: { name, password } });
+    return this.#startSession('sessions', name, password);
   }
 
   /** Checks the token, which also readies the server to accept it quickly. */
@@ -132,11 +134,11 @@ export class BuyerClient {
   }
 
   async #send(wish: Wish): Promise<OrderView> {
-    const { sku, quantity = 1, key, entry } = wish;
+    const { sku, quantity = 1, key, entry, expectedTotal } = wish;
     const purchase = (bearer = this.#options.token) =>
       this.#knock<OrderView>(
         this.#base + path`/items/${sku}/orders`,
-        { bearer, json: { quantity }, headers: { 'idempotency-key': key } },
+        { bearer, json: { quantity, expectedTotal }, headers: { 'idempotency-key': key } },
         wish,
       );
     if (entry === 'direct') return purchase();
@@ -150,11 +152,24 @@ export class BuyerClient {
     );
   }
 
-  /** A POST at a door that may ask for a challenge. */
-  #knock<Result>(route: string, call: Call, journey: Journey): Promise<Result> {
-    const post = (headers?: Call['headers']) => {
+  #startSession(route: string, name: string, password: string): Promise<SessionView> {
+    const getChallenge = () => this.#call<Challenge>('POST', `${this.#base}/sessions/challenge`, { json: { name } });
+    // The person is at the form, and should hear of a refusal at once.
+    return this.#knock(`${this.#base}/${route}`, { json: { name, password } }, { patienceMs: 0 }, getChallenge);
+  }
+
+  /** Sends a POST that may be answered with a demand for a challenge. */
+  #knock<Result>(
+    route: string,
+    call: Call,
+    journey: Journey,
+    getChallenge = () => this.#call<Challenge>('GET', `${this.#base}/challenge`),
+  ): Promise<Result> {
+    // A solution is kept through retries: a request that a traffic rule refuses has not used it up.
+    let solution: Call['headers'];
+    const post = () => {
       journey.onStep?.('sending');
-      return this.#call<Result>('POST', route, { ...call, headers: { ...call.headers, ...headers } });
+      return this.#call<Result>('POST', route, { ...call, headers: { ...call.headers, ...solution } });
     };
     return withRetries(async () => {
       try {
@@ -162,12 +177,10 @@ export class BuyerClient {
       } catch (error) {
         if (codeOf(error) !== 'challenge_required') throw error;
         journey.onStep?.('solving');
-        // Loaded on demand: most buyers never meet a challenge.
-        const [{ solve }, challenge] = await Promise.all([
-          import('./solve.ts'),
-          this.#call<Challenge>('GET', `${this.#base}/challenge`),
-        ]);
-        return post({ 'flashgate-challenge': await solve(challenge) });
+        // The solver is loaded on demand, because most buyers never meet a challenge.
+        const [{ solve }, challenge] = await Promise.all([import('./solve.ts'), getChallenge()]);
+        solution = { 'flashgate-challenge': await solve(challenge) };
+        return post();
       }
     }, journey);
   }

@@ -1,10 +1,12 @@
-import type { RefusalCode } from '../sale/refusals.ts';
+import type { Refusal, RefusalCode } from '../sale/refusals.ts';
 
 /** A refusal from Flashgate, or `network` when no answer came. */
 export class FlashgateError extends Error {
   readonly code: RefusalCode | 'network';
   readonly status: number;
   readonly retryAfterSeconds: number | undefined;
+  /** The columns of a refused file. */
+  columns: Refusal['columns'];
 
   constructor(code: FlashgateError['code'], message: string, status = 0, retryAfterSeconds?: number) {
     super(message);
@@ -37,34 +39,53 @@ export function path(parts: TemplateStringsArray, ...values: string[]): string {
   return String.raw({ raw: parts }, ...values.map(encodeURIComponent));
 }
 
-/** One request. Resolves to a successful response, and throws FlashgateError otherwise. */
-export async function request(
+/** Sends one request, and lets `read` take its successful response. Throws FlashgateError otherwise. */
+export async function request<Result>(
   connection: Connection,
   method: string,
   route: string,
-  call: Call = {},
-): Promise<Response> {
+  call: Call,
+  read: (response: Response) => Promise<Result>,
+): Promise<Result> {
+  // AbortSignal.timeout is missing in iOS 15 and in older WebViews.
+  const deadline = new AbortController();
+  const timer = setTimeout(() => deadline.abort(), call.timeoutMs ?? DEFAULT_TIMEOUT_MS);
+  try {
+    return await read(await send(connection, method, route, call, deadline.signal));
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+async function send(connection: Connection, method: string, route: string, call: Call, signal: AbortSignal) {
   const headers = { ...call.headers };
   if (call.bearer) headers.authorization = `Bearer ${call.bearer}`;
   if (call.json !== undefined) headers['content-type'] = 'application/json';
-  const response = await (connection.fetch ?? fetch)(connection.url.replace(/\/+$/, '') + route, {
-    method,
-    headers,
-    body: call.json === undefined ? call.body : JSON.stringify(call.json),
-    signal: AbortSignal.timeout(call.timeoutMs ?? DEFAULT_TIMEOUT_MS),
-  }).catch(() => noAnswer(connection));
+  const body = call.json === undefined ? call.body : JSON.stringify(call.json);
+  // The browser's cache is bypassed, because a CDN may tell it to keep the status for hours.
+  const options = { method, headers, body, signal, cache: 'no-store' as const };
+  const url = connection.url.replace(/\/+$/, '') + route;
+  const response = await (connection.fetch ?? fetch)(url, options).catch(() => noAnswer(connection));
   if (response.ok) return response;
   // A proxy's own error page has no code.
-  const problem = (await response.json().catch(() => ({}))) as { code?: RefusalCode; title?: string; detail?: string };
+  const problem = (await response.json().catch(() => ({}))) as Partial<Refusal> & { title?: string };
   const code =
     problem.code ?? (response.status === 429 ? 'rate_limited' : response.status < 500 ? 'forbidden' : 'unavailable');
   const message = problem.detail ?? problem.title ?? `The answer was HTTP ${response.status}.`;
-  throw new FlashgateError(code, message, response.status, Number(response.headers.get('retry-after')) || undefined);
+  const retryAfterSeconds = Number(response.headers.get('retry-after')) || undefined;
+  throw Object.assign(new FlashgateError(code, message, response.status, retryAfterSeconds), {
+    columns: problem.columns,
+  });
 }
 
-export async function requestJson<Result>(connection: Connection, method: string, route: string, call?: Call) {
-  const response = await request(connection, method, route, call);
-  return (await response.json().catch(() => noAnswer(connection))) as Result;
+export function requestJson<Result>(connection: Connection, method: string, route: string, call: Call = {}) {
+  return request(
+    connection,
+    method,
+    route,
+    call,
+    (response) => response.json().catch(() => noAnswer(connection)) as Promise<Result>,
+  );
 }
 
 function noAnswer({ url }: Connection): never {

@@ -1,4 +1,5 @@
 export type { PublicSale, SaleDocument, StoredSale } from '../sale/document.ts';
+export type { SaleEdit } from '../sale/edits.ts';
 export type { OrderEvent } from '../sale/events.ts';
 export type { OrderState } from '../sale/order.ts';
 export type { RefusalCode } from '../sale/refusals.ts';

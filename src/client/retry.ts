@@ -21,7 +21,7 @@ export const isPassing = (error: unknown): error is FlashgateError => PASSING.ha
 /** Waits at least `ms`, and up to a third more, so that a crowd does not come back in step. */
 export function pause(ms: number, signal?: AbortSignal): Promise<void> {
   return new Promise((resolve, reject) => {
-    signal?.throwIfAborted();
+    if (signal?.aborted) return reject(signal.reason);
     const end = () => {
       clearTimeout(timer);
       signal?.removeEventListener('abort', end);
@@ -38,16 +38,18 @@ export async function withRetries<Result>(
   send: () => Promise<Result>,
   { signal, patienceMs = PATIENCE_MS, onRetry }: Patience = {},
 ): Promise<Result> {
-  const deadline = performance.now() + patienceMs;
+  // The wall clock, because the other one stops while a phone sleeps, and a purchase must not resume days later.
+  const deadline = Date.now() + patienceMs;
   for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(MAX_PAUSE_MS, pauseMs * 2)) {
     try {
       return await send();
     } catch (error) {
       if (!isPassing(error)) throw error;
       const waitMs = Math.max(pauseMs, (error.retryAfterSeconds ?? 0) * 1000);
-      if (performance.now() + waitMs > deadline) throw error;
+      if (Date.now() + waitMs > deadline) throw error;
       onRetry?.(error);
       await pause(waitMs, signal);
+      if (Date.now() > deadline + MAX_PAUSE_MS) throw error;
     }
   }
 }

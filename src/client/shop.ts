@@ -49,5 +49,10 @@ export class ShopClient {
 /** The event in a webhook request. `body` is the request's text, unparsed. Throws if the signature is wrong or old. */
 export function verifyWebhook(secret: string, body: string, headers: Headers | Record<string, unknown>): OrderEvent {
   const plain = headers instanceof Headers ? Object.fromEntries(headers) : headers;
-  return new Webhook(secret).verify(body, plain as Record<string, string>) as OrderEvent;
+  // The library wants the padding that generators of secrets often leave out.
+  const key = secret.replace(/^whsec_|=+$/g, '');
+  return new Webhook(key.padEnd(Math.ceil(key.length / 4) * 4, '=')).verify(
+    body,
+    plain as Record<string, string>,
+  ) as OrderEvent;
 }

@@ -1,7 +1,9 @@
+import { randomUUID } from 'node:crypto';
 import type { LedgerStock } from '../ledger/read-sales.ts';
 import { loadScript } from '../runtime/lua.ts';
 import { channelOf } from '../runtime/peers.ts';
 import type { RedisStore } from '../runtime/redis.ts';
+import type { Timeline } from '../runtime/timeline.ts';
 import { MAX_ORDERS_PER_BUYER } from '../sale/limits.ts';
 import type { Order } from '../sale/order.ts';
 import type { ItemStock, Sale, Stock } from '../sale/sale.ts';
@@ -41,8 +43,10 @@ export interface GateState extends Stock {
 export class Gate {
   readonly #redis: RedisStore;
   readonly #maxBacklog: number;
+  readonly #timeline: Timeline;
 
-  constructor(redis: RedisStore, maxBacklog: number) {
+  constructor(redis: RedisStore, maxBacklog: number, timeline: Timeline) {
+    this.#timeline = timeline;
     this.#redis = redis;
     this.#maxBacklog = maxBacklog;
   }
@@ -79,6 +83,15 @@ export class Gate {
     }
   }
 
+  /** Makes sure that there is a gate, replacing one that mirrors another timeline, and gives its epoch. */
+  async open(saleId: string, leavesAt: number): Promise<string> {
+    const news = { open: `${this.#timeline.id}:${randomUUID()}`, leavesAt };
+    const epoch = await this.mirror(saleId, [], news);
+    if (epoch.startsWith(this.#timeline.id)) return epoch;
+    await this.drop(saleId);
+    return this.mirror(saleId, [], news);
+  }
+
   async inspect(saleId: string, keys = { epoch: '', position: 0, count: 0 }): Promise<GateState | undefined> {
     const args = [keys.epoch, keys.position * KEY_HASH_LENGTH, keys.count * KEY_HASH_LENGTH];
     const reply = await this.#redis.run<[string, string[], number, number, string] | null>(
@@ -96,7 +109,7 @@ export class Gate {
       items.push({ item, stock, queued, held, sold });
     }
     return {
-      isReady: readiness === 'ready',
+      isReady: readiness === 'ready' && String(fields.epoch).startsWith(this.#timeline.id),
       epoch: String(fields.epoch),
       sum: Number(fields.sum),
       leavesAt: Number(fields.leavesAt),

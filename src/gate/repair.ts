@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import type { Ledger } from '../ledger/ledger.ts';
 import { Outage } from '../runtime/errors.ts';
 import type { Sale } from '../sale/sale.ts';
@@ -14,7 +13,7 @@ export const leavesAt = (sale: Closing) => sale.closesAt + STAYS_IN_REDIS_MS;
 /** Mirrors the stock and every order, finished ones too. Preheating and rebuilding are this. */
 export async function repairGate(gate: Gate, ledger: Ledger, sale: Closing): Promise<void> {
   // The gate exists before the ledger is read, so a commit that the pages miss is mirrored by whoever made it.
-  const epoch = await gate.mirror(sale.id, [], { open: randomUUID(), leavesAt: leavesAt(sale) });
+  const epoch = await gate.open(sale.id, leavesAt(sale));
   const stock = await ledger.readStock(sale.id);
   for (let position = 0; position < stock.revision; ) {
     const page = await ledger.pageLatestOrders(sale.id, position, MAX_ORDERS_PER_SCRIPT);

@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import Type from 'typebox';
 import { messageOf, Outage, Overload } from '../runtime/errors.ts';
 import { type Log, sparingly } from '../runtime/log.ts';
+import { ColumnUse } from '../sale/admin-views.ts';
 import { REFUSALS, type Refusal, type RefusalCode, Refused } from '../sale/refusals.ts';
 import { Choice } from '../sale/schema.ts';
 import { requestIdOf } from './request.ts';
@@ -14,6 +15,7 @@ export const Problem = Type.Object({
   status: Type.Integer(),
   code: Choice(Object.keys(REFUSALS)),
   detail: Type.Optional(Type.String()),
+  columns: Type.Optional(Type.Array(ColumnUse, { description: 'The columns of a refused file.' })),
 });
 
 /** A whole response. Headers are a flat list of names and values, the form that node:http sends fastest. */
@@ -34,9 +36,9 @@ export function answer(status: number, type: string, cacheControl: string, body:
   };
 }
 
-export function problem({ code, detail, retryAfterSeconds }: Refusal): Answer {
+export function problem({ code, detail, retryAfterSeconds, columns }: Refusal): Answer {
   const [status, title] = REFUSALS[code];
-  const result = answer(status, PROBLEM_TYPE, 'no-store', JSON.stringify({ title, status, code, detail }));
+  const result = answer(status, PROBLEM_TYPE, 'no-store', JSON.stringify({ title, status, code, detail, columns }));
   result.outcome = code;
   if (status === 429 || status === 503) result.headers.push('retry-after', String(retryAfterSeconds ?? 1));
   if (status === 401) result.headers.push('www-authenticate', 'Bearer');

@@ -4,7 +4,7 @@ import { PROBLEM_TYPE, Problem } from './answers.ts';
 import type { Api } from './api.ts';
 import type { CrowdRoute } from './crowd/route.ts';
 
-type Paths = Record<string, Record<string, { responses?: object }>>;
+type Paths = Record<string, Record<string, { operationId?: string; responses?: object }>>;
 
 const bearer = (description: string) => ({ type: 'http' as const, scheme: 'bearer', description });
 const REFUSAL = {
@@ -41,8 +41,22 @@ function complete(document: { paths: Paths }, crowdRoutes: CrowdRoute[]): object
   for (const { path, method, describe } of crowdRoutes) {
     document.paths[path] = { ...document.paths[path], [method.toLowerCase()]: { ...describe } };
   }
-  for (const operation of Object.values(document.paths).flatMap(Object.values)) {
-    operation.responses = { ...operation.responses, default: REFUSAL };
+  for (const [path, operations] of Object.entries(document.paths)) {
+    for (const [method, operation] of Object.entries(operations)) {
+      operation.operationId = operationIdOf(method, path);
+      operation.responses = { ...operation.responses, default: REFUSAL };
+    }
   }
   return document;
+}
+
+/** Follows from the route alone, so it is stable: `POST /v1/orders/{id}/cancel` is `postOrdersByIdCancel`. */
+function operationIdOf(method: string, path: string): string {
+  const words =
+    path
+      .replace('/v1', '')
+      .replace(/\/$/, '/index')
+      .replaceAll('{', 'by-')
+      .match(/[a-z]+/gi) ?? [];
+  return method + words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join('');
 }

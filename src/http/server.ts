@@ -5,7 +5,7 @@ import Fastify, { type FastifyBaseLogger, type FastifyReply, type FastifyRequest
 import type { TSchema } from 'typebox';
 import { codeOf } from '../runtime/errors.ts';
 import { type Refusal, refuse } from '../sale/refusals.ts';
-import { checker } from '../sale/schema.ts';
+import { checker, Strict } from '../sale/schema.ts';
 import { adminRoutes } from './admin/routes.ts';
 import { problem, type RefusalFor, refusalsFor, send } from './answers.ts';
 import type { Api } from './api.ts';
@@ -131,6 +131,7 @@ function createApi(
       }
     };
   });
+  api.addHook('preValidation', async (request) => refuseUndeclaredFields(request));
   api.setSerializerCompiler(() => JSON.stringify);
   api.setErrorHandler(onError);
   const noRoute = config.role === 'worker' ? 'This node is a worker. Ask an API node.' : 'There is no such route.';
@@ -144,6 +145,16 @@ function createApi(
     done();
   });
   return api;
+}
+
+const checkNoFields = checker(Strict({}));
+
+/** A field that a route ignored would let its caller believe that it counted. Public reads may carry cache-busters. */
+function refuseUndeclaredFields({ routeOptions: { schema }, method, body, query }: FastifyRequest): void {
+  if (!schema) return;
+  if (!schema.body) checkNoFields(body ?? {});
+  const isPublicRead = (method === 'GET' || method === 'HEAD') && !schema.security;
+  if (!schema.querystring && !isPublicRead) checkNoFields(query);
 }
 
 /** For what never became a request: there is only the socket to write to. */

@@ -9,6 +9,7 @@ import type { StatusBoard } from '../catalog/status.ts';
 import type { Ledgers } from '../ledger/open.ts';
 import type { Audit } from '../operate/audit.ts';
 import type { LiveBoard } from '../operate/live.ts';
+import type { Membership } from '../operate/membership.ts';
 import type { SaleEditor } from '../operate/sales.ts';
 import type { Buy } from '../purchase/buying.ts';
 import type { Desk } from '../purchase/desk.ts';
@@ -45,6 +46,7 @@ export interface Services {
   audit: Audit;
   meters: Meters;
   live: LiveBoard;
+  membership: Membership;
   /** Rejects with Outage while this node cannot sell. */
   checkReady(): Promise<unknown>;
 }

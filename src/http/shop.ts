@@ -1,7 +1,8 @@
 import type { FastifyRequest } from 'fastify';
+import Type from 'typebox';
 import { viewOrder } from '../sale/order.ts';
 import { orThrow } from '../sale/refusals.ts';
-import { BuyerId, Line, Strict } from '../sale/schema.ts';
+import { BuyerId, Line, Strict, Whole } from '../sale/schema.ts';
 import type { Action } from '../sale/transitions.ts';
 import { OrderView } from '../sale/views.ts';
 import { logActions, noteChanges } from './action-log.ts';
@@ -12,6 +13,10 @@ import type { Services } from './services.ts';
 const about = (summary: string) => ({ summary, params: OrderParams, response: { 200: OrderView } });
 const ClaimBody = Strict({ buyer: BuyerId, reference: Line(200, "The checkout's id in the shop.") });
 const PayBody = Strict({ reference: Line(200, "The payment's id in the shop.") });
+const CancelBody = Strict({
+  expectedVersion: Type.Optional(Whole(0, 2 ** 31, 'Refuses with `stale` if the order has another version.')),
+  refund: Type.Optional(Type.Boolean({ description: 'Makes a paid order refund_due, so that its refund is tracked.' })),
+});
 
 export function shopRoutes(root: Api, services: Services): void {
   const { catalog, desk, settling, secrets } = services;
@@ -42,8 +47,10 @@ export function shopRoutes(root: Api, services: Services): void {
       { schema: { ...about('Record a payment. The order becomes paid or refund_due.'), body: PayBody } },
       (request) => settle(request, { kind: 'pay', ...request.body }),
     );
-    api.post('/v1/shop/orders/:id/cancel', { schema: about('Release a held or paid order.') }, (request) =>
-      settle(request, { kind: 'cancel' }),
+    api.post(
+      '/v1/shop/orders/:id/cancel',
+      { schema: { ...about('End a held, expired or paid order for good, and release its units.'), body: CancelBody } },
+      (request) => settle(request, { kind: 'cancel', ...request.body }),
     );
     api.post('/v1/shop/orders/:id/refunded', { schema: about('Close a refund_due order.') }, (request) =>
       settle(request, { kind: 'refunded' }),

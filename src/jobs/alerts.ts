@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import type { Catalog } from '../catalog/catalog.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { Audit } from '../operate/audit.ts';
-import type { Breaker } from '../runtime/breaker.ts';
 import type { Clock } from '../runtime/clock.ts';
 import { onOutage } from '../runtime/errors.ts';
 import type { Log } from '../runtime/log.ts';
@@ -14,6 +13,9 @@ export const ALERTS_EVERY_MS = 2000;
 /** Past this, another node has taken the job over. */
 const STALE_AFTER_MS = 30_000;
 const MAX_BACKLOG_SECONDS = 10;
+const MAX_EVENT_AGE_SECONDS = 30;
+const DELIVERIES_PAUSED =
+  'The shop answered a webhook with 410 Gone. Events are kept, and none is sent until you send them again.';
 /** An audit reads every order of its sale. */
 const AUDIT_EVERY_MS = 30_000;
 
@@ -21,12 +23,13 @@ export interface AlertParts {
   ledger: Ledger;
   catalog: Catalog;
   audit: Audit;
-  breakers: Breaker[];
   receiver: Receiver | undefined;
   clock: Clock;
   log: Log;
   liveSales(): Promise<{ id: string; revision: number }[]>;
   backlogSeconds(): Promise<number>;
+  /** What only a node itself can see, gathered from all of them. */
+  alertsOfNodes(): Promise<Alert[]>;
   isEssentialOnly(): Promise<boolean>;
 }
 
@@ -49,7 +52,8 @@ export class Alerts {
   readonly active = (): Alert[] => (this.#parts.clock() - this.#checkedAt < STALE_AFTER_MS ? this.#active : []);
 
   async check(): Promise<void> {
-    const { ledger, breakers, backlogSeconds, clock, log } = this.#parts;
+    const { ledger, backlogSeconds, clock, log } = this.#parts;
+    const ofNodes = await this.#parts.alertsOfNodes();
     const when = (holds: boolean, detail: string): Finding[] => (holds ? [{ subject: '', detail }] : []);
     const checks: Record<Alert['kind'], () => Promise<Finding[]>> = {
       backlog: async () =>
@@ -60,11 +64,19 @@ export class Alerts {
       drift: () => this.#drift(),
       dead_letters: async () =>
         when((await ledger.listDeadLetters()).length > 0, 'Some purchases could not be recorded.'),
-      deliveries: async () => when(await ledger.hasFailingDeliveries(), 'The shop is not taking its webhooks.'),
-      outage: async () =>
-        breakers
-          .filter(({ isOpen }) => isOpen)
-          .map(({ name }) => ({ subject: name, detail: `${name} cannot be reached.` })),
+      deliveries: async () => {
+        const health = await ledger.readDeliveryHealth();
+        return when(
+          health !== 'well',
+          health === 'paused' ? DELIVERIES_PAUSED : 'The shop is not taking its webhooks.',
+        );
+      },
+      event_backlog: async () =>
+        (await ledger.readEventBacklogs(clock()))
+          .filter(({ ageSeconds }) => ageSeconds > MAX_EVENT_AGE_SECONDS)
+          .map(({ receiver, waiting }) => ({ subject: receiver, detail: `${waiting} events are waiting to be sent.` })),
+      outage: async () => ofNodes.filter(({ kind }) => kind === 'outage'),
+      untrusted_proxy: async () => ofNodes.filter(({ kind }) => kind === 'untrusted_proxy'),
     };
     const found: Alert[] = [];
     for (const kind of Object.keys(checks) as Alert['kind'][]) {

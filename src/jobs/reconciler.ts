@@ -45,8 +45,11 @@ export class Reconciler {
 
   async #check(sale: SaleSummary): Promise<void> {
     const state = await this.#gate.inspect(sale.id);
+    // SQL may lose its last few commits between two heartbeats. The list is older than the gate's state, so look again.
+    const isAhead = state && state.sum > sale.revision && state.sum > (await this.#ledger.readStock(sale.id)).revision;
+    if (isAhead) await this.#gate.drop(sale.id);
     // Against the previous tick's revision, because the present one is ahead by ordinary lag.
-    if (!state?.isReady || state.sum < (this.#previousRevisions.get(sale.id) ?? 0)) {
+    if (isAhead || !state?.isReady || state.sum < (this.#previousRevisions.get(sale.id) ?? 0)) {
       await repairGate(this.#gate, this.#ledger, sale);
       this.#log.info({ sale: sale.id }, 'A gate was repaired from the ledger.');
     } else if (state.hasLostQueue) {

@@ -3,11 +3,16 @@ import type { Attempted } from '../ledger/deliveries.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { DeliveryRow } from '../ledger/tables.ts';
 import type { Clock } from '../runtime/clock.ts';
-import { postWebhook, type Receiver, WEBHOOK_TIMEOUT_MS } from '../runtime/webhook.ts';
+import { postWebhook, type Receiver, WEBHOOK_TIMEOUT_MS, type WebhookAnswer } from '../runtime/webhook.ts';
 
 const MAX_AT_ONCE = 32;
 /** After the last of these, that pause again. */
 const RETRY_AFTER_SECONDS = [5, 30, 120, 600, 1800, 3600];
+/** A pause is up to this share longer, so that deliveries which failed together do not come back together. */
+const JITTER = 0.3;
+/** Standard Webhooks asks a sender to slow down on these. */
+const OVERLOADED = [429, 502, 504];
+const GONE = 410;
 const GIVE_UP_AFTER_MS = 3 * 86_400_000;
 const CLAIM_MS = WEBHOOK_TIMEOUT_MS + 3000;
 /** A slow request keeps its own slot, and holds up the others no longer than this. */
@@ -20,6 +25,8 @@ export class WebhookSender {
   readonly #receiver: Receiver;
   readonly #clock: Clock;
   #inFlight = 0;
+  /** Halves when the receiver is overloaded, and grows by one with each success. */
+  #allowedAtOnce = MAX_AT_ONCE;
   #attempted: Attempted[] = [];
 
   constructor(ledger: Ledger, receiver: Receiver, clock: Clock) {
@@ -30,24 +37,40 @@ export class WebhookSender {
 
   /** True if there is more to do at once. A receiver that only fails is tried at the job's idle pace. */
   async turn(): Promise<boolean> {
-    // Should recording these fail, their claims lapse and they are sent again.
-    const [attempted, room, now] = [this.#attempted.splice(0), MAX_AT_ONCE - this.#inFlight, this.#clock()];
-    const due = await this.#ledger.turnDeliveries(attempted, now, room, now + CLAIM_MS);
+    const now = this.#clock();
+    const room = Math.max(0, this.#allowedAtOnce - this.#inFlight);
+    // Should recording these attempts fail, their claims lapse and they are sent again.
+    const due = await this.#ledger.turnDeliveries(this.#attempted.splice(0), now, room, now + CLAIM_MS);
     const sending = Promise.all(due.map((delivery) => this.#send(delivery)));
-    const wasFed = due.length < room && (await this.#ledger.feedDeliveries(now)) > 0;
+    const wasFed = await this.#ledger.feedDeliveries(now);
     await Promise.race([sending, setTimeout(GATHER_MS, undefined, { ref: false })]);
     return this.#attempted.some(({ state }) => state === 'delivered') || (wasFed && due.length === 0);
   }
 
-  async #send({ id, body, attempts, firstAt }: DeliveryRow): Promise<void> {
+  async #send(delivery: DeliveryRow): Promise<void> {
     this.#inFlight++;
-    const { isDelivered, result } = await postWebhook(this.#receiver, id, body, this.#clock());
+    const answer = await postWebhook(this.#receiver, delivery.id, delivery.body, this.#clock());
     this.#inFlight--;
-    // To the second, so that attempts which ended alike share one statement.
-    const now = Math.ceil(this.#clock() / 1000) * 1000;
-    const state = isDelivered ? 'delivered' : now - firstAt < GIVE_UP_AFTER_MS ? 'retrying' : 'failed';
-    const pauseSeconds =
-      state === 'retrying' ? (RETRY_AFTER_SECONDS[Math.min(attempts, RETRY_AFTER_SECONDS.length - 1)] as number) : 0;
-    this.#attempted.push({ id, state, dueAt: now + pauseSeconds * 1000, attempts: attempts + 1, result });
+    if (answer.isDelivered) this.#allowedAtOnce = Math.min(MAX_AT_ONCE, this.#allowedAtOnce + 1);
+    else if (OVERLOADED.includes(answer.status)) this.#allowedAtOnce = Math.ceil(this.#allowedAtOnce / 2);
+    this.#attempted.push(afterAttempt(delivery, answer, this.#clock()));
   }
+}
+
+function afterAttempt({ id, attempts, firstAt }: DeliveryRow, answer: WebhookAnswer, exactNow: number): Attempted {
+  // Times are whole seconds, so that attempts which ended alike can be recorded in one statement.
+  const now = Math.ceil(exactNow / 1000) * 1000;
+  const attempt = {
+    id,
+    attempts: attempts + 1,
+    firstAt: attempts === 0 ? now : firstAt,
+    dueAt: now,
+    result: answer.result,
+  };
+  if (answer.isDelivered) return { ...attempt, state: 'delivered' };
+  if (answer.status === GONE) return { ...attempt, state: 'paused' };
+  if (now - attempt.firstAt >= GIVE_UP_AFTER_MS) return { ...attempt, state: 'failed' };
+  const usualSeconds = RETRY_AFTER_SECONDS[Math.min(attempts, RETRY_AFTER_SECONDS.length - 1)] as number;
+  const pauseSeconds = Math.max(usualSeconds, answer.retryAfterSeconds) * (1 + Math.random() * JITTER);
+  return { ...attempt, state: 'retrying', dueAt: now + Math.round(pauseSeconds) * 1000 };
 }

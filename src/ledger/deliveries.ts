@@ -1,22 +1,50 @@
 import { eventIdOf } from '../sale/events.ts';
 import { eventsIn, finishOutbox, readOutbox } from './outbox.ts';
-import { isEmpty, type Store } from './store.ts';
+import { type Db, isEmpty, type Store } from './store.ts';
 import type { DeliveryRow } from './tables.ts';
 
-export type Attempted = Omit<DeliveryRow, 'body' | 'firstAt'>;
+export type Attempted = Omit<DeliveryRow, 'body' | 'saleKey'>;
 
 const EVENTS_PER_FEED = 200;
+const SALES_PER_FEED = 8;
+const MAX_SALES_CONSIDERED = 1000;
+/** One failure may be a blip, and raises no alert. */
+const FAILING_FROM_ATTEMPT = 2;
 const MAX_LISTED = 100;
 const MAX_PRUNED = 500;
-const UNSENT = ['retrying', 'pending'] as const;
 
-/** Turns some of the outbox into deliveries. Events wait in the outbox, many to a row, until there is room to send them. */
-export async function feedDeliveries(store: Store, now: number): Promise<number> {
-  const entries = await readOutbox(store, 'webhook', EVENTS_PER_FEED);
-  if (entries.length === 0) return 0;
+/** A random order gives every sale its share of the sender, and nobody has to remember whose turn it is. */
+const shuffled = <Element>(elements: Element[]) =>
+  elements
+    .map((element) => ({ element, position: Math.random() }))
+    .sort((a, b) => a.position - b.position)
+    .map(({ element }) => element);
+
+const dueIn = (db: Db, state: DeliveryRow['state'], now: number) =>
+  db.selectFrom('deliveries').where('state', '=', state).where('dueAt', '<=', now);
+
+async function salesWithPending(db: Db, now: number): Promise<number[]> {
+  const rows = await dueIn(db, 'pending', now).select('saleKey').distinct().limit(MAX_SALES_CONSIDERED).execute();
+  return rows.map(({ saleKey }) => saleKey);
+}
+
+/** Turns some of the outbox into deliveries, for sales that have none left to send. Returns true if it made any. */
+export async function feedDeliveries(store: Store, now: number): Promise<boolean> {
+  const inOutbox = store.db.selectFrom('outbox').select('saleKey').distinct().where('consumer', '=', 'webhook');
+  const waiting = await inOutbox.limit(MAX_SALES_CONSIDERED).execute();
+  if (waiting.length === 0) return false;
+  const supplied = new Set(await salesWithPending(store.db, now));
+  const sales = shuffled(waiting.filter(({ saleKey }) => !supplied.has(saleKey))).slice(0, SALES_PER_FEED);
+  for (const { saleKey } of sales) await feedSale(store, saleKey, now);
+  return sales.length > 0;
+}
+
+async function feedSale(store: Store, saleKey: number, now: number): Promise<void> {
+  const entries = await readOutbox(store, 'webhook', EVENTS_PER_FEED, saleKey);
   const rows = eventsIn(entries).map(
     (event): DeliveryRow => ({
       id: eventIdOf(event),
+      saleKey,
       state: 'pending',
       dueAt: now,
       attempts: 0,
@@ -34,7 +62,6 @@ export async function feedDeliveries(store: Store, now: number): Promise<number>
     if (fresh[0]) await store.dialect.insertRows(trx, 'deliveries', Object.keys(fresh[0]), fresh.map(Object.values));
   });
   await finishOutbox(store, 'webhook', entries);
-  return entries.length;
 }
 
 /** Records attempts, and takes up to `limit` due deliveries, which nobody else is given before `claimUntil`. */
@@ -45,35 +72,46 @@ export async function turnDeliveries(
   limit: number,
   claimUntil: number,
 ): Promise<DeliveryRow[]> {
-  const unsent = db.selectFrom('deliveries').select('id').where('state', 'in', UNSENT);
-  if (attempted.length === 0 && (await isEmpty(unsent.where('dueAt', '<=', now)))) return [];
+  const unsent = db.selectFrom('deliveries').select('id').where('state', 'in', ['retrying', 'pending']);
+  if (attempted.length === 0 && (limit <= 0 || (await isEmpty(unsent.where('dueAt', '<=', now))))) return [];
   return dialect.write(async (trx) => {
-    const alike = new Map<string, string[]>();
-    for (const { id, ...fields } of attempted)
-      alike.set(JSON.stringify(fields), [...(alike.get(JSON.stringify(fields)) ?? []), id]);
-    for (const [fields, ids] of alike)
-      await trx
-        .updateTable('deliveries')
-        .set(JSON.parse(fields) as Attempted)
-        .where('id', 'in', ids)
-        .execute();
+    await recordAttempts(trx, attempted);
+    if (limit <= 0 || (await isPaused(trx))) return [];
 
+    const pendingOf = (saleKey: number) => dueIn(trx, 'pending', now).where('saleKey', '=', saleKey);
+    const sales = shuffled(await salesWithPending(trx, now)).slice(0, limit);
+    // Retries are one more queue beside those of the sales. They are often none, so they go first and leave their share.
+    const queues = [dueIn(trx, 'retrying', now), ...sales.map(pendingOf)];
     const due: DeliveryRow[] = [];
-    for (const state of UNSENT) {
-      const query = trx.selectFrom('deliveries').selectAll().where('state', '=', state).where('dueAt', '<=', now);
-      if (due.length < limit)
-        due.push(
-          ...(await query
-            .orderBy('dueAt')
-            .limit(limit - due.length)
-            .execute()),
-        );
+    for (const [index, queue] of queues.entries()) {
+      const share = Math.floor((limit - due.length) / (queues.length - index) + Math.random());
+      if (share > 0) due.push(...(await queue.selectAll().orderBy('dueAt').limit(share).execute()));
     }
     const ids = due.map(({ id }) => id);
     if (ids.length > 0) await trx.updateTable('deliveries').set({ dueAt: claimUntil }).where('id', 'in', ids).execute();
     return due;
   });
 }
+
+/** Attempts that ended alike share one statement. */
+async function recordAttempts(db: Db, attempted: Attempted[]): Promise<void> {
+  const idsByOutcome = new Map<string, string[]>();
+  for (const { id, ...fields } of attempted) {
+    const outcome = JSON.stringify(fields);
+    idsByOutcome.set(outcome, [...(idsByOutcome.get(outcome) ?? []), id]);
+  }
+  for (const [outcome, ids] of idsByOutcome) {
+    await db
+      .updateTable('deliveries')
+      .set(JSON.parse(outcome) as Attempted)
+      .where('id', 'in', ids)
+      .execute();
+  }
+}
+
+/** One answer of 410 Gone stops all deliveries, until the operator sends any of them again. */
+const isPaused = async (db: Db) =>
+  !(await isEmpty(db.selectFrom('deliveries').select('id').where('state', '=', 'paused')));
 
 export function listDeliveries({ db }: Store, state: DeliveryRow['state']): Promise<DeliveryRow[]> {
   return db
@@ -85,11 +123,26 @@ export function listDeliveries({ db }: Store, state: DeliveryRow['state']): Prom
     .execute();
 }
 
-/** Sends again, with three new days to succeed: one delivery, or all that have failed. Gives their number. */
-export async function replayDeliveries({ db }: Store, id: string | null, now: number): Promise<number> {
-  const update = db.updateTable('deliveries').set({ state: 'pending', dueAt: now, firstAt: now, attempts: 0 });
-  const query = id === null ? update.where('state', 'in', ['retrying', 'failed']) : update.where('id', '=', id);
-  return Number((await query.executeTakeFirst()).numUpdatedRows);
+/**
+ * Sends one delivery again, or all that have failed, with three new days to succeed. It also ends a pause.
+ * A failed delivery keeps its count of attempts, so that its alert stands until it has really been delivered.
+ */
+export function replayDeliveries({ dialect }: Store, id: string | null, now: number): Promise<number> {
+  return dialect.write(async (trx) => {
+    const again = trx.updateTable('deliveries').set({ dueAt: now, firstAt: now });
+    const failed = again.set({ state: 'retrying' }).where('state', 'in', ['retrying', 'failed']);
+    const updates = [
+      id === null ? failed : failed.where('id', '=', id),
+      again.set({ state: 'retrying', attempts: FAILING_FROM_ATTEMPT }).where('state', '=', 'paused'),
+      again
+        .set({ state: 'pending', attempts: 0 })
+        .where('state', 'in', ['pending', 'delivered'])
+        .where('id', '=', id ?? ''),
+    ];
+    let replayed = 0;
+    for (const update of updates) replayed += Number((await update.executeTakeFirst()).numUpdatedRows);
+    return replayed;
+  });
 }
 
 /** True if there may be more. */
@@ -100,8 +153,8 @@ export async function pruneDeliveries({ db }: Store, before: number): Promise<bo
   return ids.length === MAX_PRUNED;
 }
 
-/** Whether one has been given up, or has failed twice. */
-export async function hasFailingDeliveries({ db }: Store): Promise<boolean> {
+export async function readDeliveryHealth({ db }: Store): Promise<'paused' | 'failing' | 'well'> {
+  if (await isPaused(db)) return 'paused';
   const query = db.selectFrom('deliveries').select('id').where('state', 'in', ['failed', 'retrying']);
-  return !(await isEmpty(query.where('attempts', '>', 1)));
+  return (await isEmpty(query.where('attempts', '>=', FAILING_FROM_ATTEMPT))) ? 'well' : 'failing';
 }

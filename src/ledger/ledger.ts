@@ -3,6 +3,8 @@ import * as accounts from './accounts.ts';
 import { listActions, logAction } from './actions.ts';
 import * as deadLetters from './dead-letters.ts';
 import * as deliveries from './deliveries.ts';
+import * as deployment from './deployment.ts';
+import { readEventBacklogs } from './event-backlog.ts';
 import * as lists from './lists.ts';
 import { checkFormat, migrate } from './migrate.ts';
 import * as outbox from './outbox.ts';
@@ -12,7 +14,7 @@ import { record } from './record.ts';
 import * as rooms from './rooms.ts';
 import * as saveSale from './save-sale.ts';
 import { changesOfOrder, searchOrders } from './search-orders.ts';
-import { readSettings, saveSettings } from './settings.ts';
+import { editRules, readSettings, saveSettings } from './settings.ts';
 import { expireDue, settle } from './settle.ts';
 import type { Store } from './store.ts';
 
@@ -26,7 +28,7 @@ const OPERATIONS = {
   expireDue,
   tally,
   saveSale: saveSale.saveSale,
-  saveItems: saveSale.saveItems,
+  saveEdit: saveSale.saveEdit,
   setPaused: saveSale.setPaused,
   readSale: readSales.readSale,
   readStock: readSales.readStock,
@@ -39,6 +41,9 @@ const OPERATIONS = {
   readOutbox: outbox.readOutbox,
   finishOutbox: outbox.finishOutbox,
   discardOutbox: outbox.discardOutbox,
+  writeOutboxFor: outbox.writeOutboxFor,
+  readEventBacklogs,
+  ...deployment,
   searchOrders,
   changesOfOrder,
   logAction,
@@ -46,6 +51,7 @@ const OPERATIONS = {
   ...deadLetters,
   readSettings,
   saveSettings,
+  editRules,
   writeListPart: lists.writeListPart,
   readListPart: lists.readListPart,
   switchList: lists.switchList,

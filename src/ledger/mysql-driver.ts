@@ -9,6 +9,7 @@ import {
 import { createPool, type Pool, type PoolConnection, type ResultSetHeader } from 'mysql2/promise';
 import { codeOf, invariant, messageOf, Outage } from '../runtime/errors.ts';
 import { readAhead } from '../runtime/read-ahead.ts';
+import type { MysqlAddress } from './mysql-url.ts';
 
 interface PoolLimits {
   connections: number;
@@ -23,12 +24,16 @@ const SESSION = [
   'SET SESSION innodb_lock_wait_timeout = 5',
   'SET SESSION wait_timeout = 20',
 ];
+/** MariaDB says that access is denied where MySQL names the cause. */
+const DEMANDS_TLS = ['ER_SECURE_TRANSPORT_REQUIRED', 'ER_ACCESS_DENIED_ERROR'];
 const CHECK_FAILED = [3819, 4025];
 const BAD_STRING = 1366;
 
 /** Kysely's own driver has no query time-out, and gives a broken connection back to the pool. */
 export class PoolDriver implements Driver {
-  readonly #pool: Pool;
+  readonly #address: MysqlAddress;
+  #pool: Pool;
+  #isPlainText = false;
   readonly #limits: PoolLimits;
   readonly #prepared = new WeakSet<object>();
   readonly #raised = new WeakSet<object>();
@@ -36,19 +41,10 @@ export class PoolDriver implements Driver {
   /** Connections in use, and callers waiting for one. */
   busy = 0;
 
-  constructor(uri: string, limits: PoolLimits) {
+  constructor(address: MysqlAddress, limits: PoolLimits) {
+    this.#address = address;
     this.#limits = limits;
-    this.#pool = createPool({
-      uri,
-      charset: 'utf8mb4',
-      connectionLimit: limits.connections,
-      queueLimit: 1000,
-      connectTimeout: 3000,
-      // mysql2 closes idle connections, before wait_timeout does, only if maxIdle is below the limit.
-      maxIdle: limits.connections - 1,
-      idleTimeout: 10_000,
-      trace: false,
-    });
+    this.#pool = this.#createPool();
   }
 
   async init(): Promise<void> {}
@@ -57,7 +53,7 @@ export class PoolDriver implements Driver {
     this.busy++;
     let raw: PoolConnection | undefined;
     try {
-      raw = await this.#pool.getConnection();
+      raw = await this.#getConnection();
       const connection = new Connection(raw, this.#limits.queryTimeoutMs, this.#awaited);
       if (!this.#prepared.has(raw.connection)) for (const statement of SESSION) await connection.run(statement);
       this.#prepared.add(raw.connection);
@@ -98,6 +94,39 @@ export class PoolDriver implements Driver {
 
   async destroy(): Promise<void> {
     await this.#pool.end().catch(() => {});
+  }
+
+  /** Under ssl-mode=PREFERRED, follows a server that turns out to have no TLS, or that later comes to demand it. */
+  async #getConnection(): Promise<PoolConnection> {
+    const pool = this.#pool;
+    try {
+      return await pool.getConnection();
+    } catch (error) {
+      if (pool === this.#pool) {
+        const otherWayMayWork = this.#isPlainText ? DEMANDS_TLS : ['HANDSHAKE_NO_SSL_SUPPORT'];
+        if (!this.#address.mayUsePlainText || !otherWayMayWork.includes(codeOf(error))) throw error;
+        this.#isPlainText = !this.#isPlainText;
+        this.#pool = this.#createPool();
+        pool.end().catch(() => {});
+      }
+      return this.#pool.getConnection();
+    }
+  }
+
+  #createPool(): Pool {
+    const { connections } = this.#limits;
+    return createPool({
+      ...this.#address.options,
+      ...(this.#isPlainText && { ssl: undefined }),
+      charset: 'utf8mb4',
+      connectionLimit: connections,
+      queueLimit: 1000,
+      connectTimeout: 3000,
+      // mysql2 closes idle connections, before wait_timeout does, only if maxIdle is below the limit.
+      maxIdle: connections - 1,
+      idleTimeout: 10_000,
+      trace: false,
+    });
   }
 }
 

@@ -1,9 +1,9 @@
 import { CompiledQuery, Kysely, MysqlAdapter, MysqlIntrospector, MysqlQueryCompiler, sql } from 'kysely';
 import { codeOf, Outage } from '../runtime/errors.ts';
-import { quoted, type TableDefinition, tableLines } from './migrations/definition.ts';
+import { addColumnStatement, quoted, type TableDefinition, tableLines } from './migrations/definition.ts';
 import type { PoolDriver } from './mysql-driver.ts';
 import type { Dialect, Store } from './store.ts';
-import type { Consumer, Tables } from './tables.ts';
+import type { Tables } from './tables.ts';
 
 const MAX_DEADLOCK_RETRIES = 3;
 const TYPES = {
@@ -14,7 +14,7 @@ const TYPES = {
   text: 'LONGTEXT',
 };
 
-export function openMysql(driver: PoolDriver, consumers: Consumer[]): Store {
+export function openMysql(driver: PoolDriver): Store {
   const db = new Kysely<Tables>({
     dialect: {
       createDriver: () => driver,
@@ -38,17 +38,25 @@ export function openMysql(driver: PoolDriver, consumers: Consumer[]): Store {
     ordersBy: (from, index) => from.selectFrom(sql.raw(`orders FORCE INDEX (${index})`) as unknown as 'orders'),
     insertRows: (trx, table, columns, rows) =>
       trx.executeQuery(CompiledQuery.raw(`INSERT INTO ${table} (${quoted(columns)}) VALUES ?`, [rows])),
-    createTable,
-    // No lock, which a proxy would take and free on different connections: every step is harmless to run twice.
-    whileMigrating: (work) => work(db),
+    async createTable(table) {
+      await sql.raw(createTableStatement(table)).execute(db);
+    },
+    async addColumn(column) {
+      await sql
+        .raw(addColumnStatement(column, TYPES))
+        .execute(db)
+        .catch((error) => {
+          if (codeOf(error) !== 'ER_DUP_FIELDNAME') throw error;
+        });
+    },
     isOutage: (error) => error instanceof Outage,
   };
-  return { db, dialect, consumers };
+  return { db, dialect, consumers: [] };
 }
 
-function createTable(table: TableDefinition): string[] {
+function createTableStatement(table: TableDefinition): string {
   const keys = (kind: string, indexes: Record<string, string[]> = {}) =>
     Object.entries(indexes).map(([name, columns]) => `${kind} ${name} (${quoted(columns)})`);
   const lines = [...tableLines(table, TYPES), ...keys('UNIQUE KEY', table.unique), ...keys('KEY', table.indexes)];
-  return [`CREATE TABLE IF NOT EXISTS ${table.name} (${lines.join(', ')}) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4`];
+  return `CREATE TABLE IF NOT EXISTS ${table.name} (${lines.join(', ')}) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4`;
 }

@@ -1,14 +1,14 @@
 import { Breaker } from '../runtime/breaker.ts';
 import type { Config } from '../runtime/config.ts';
-import { Outage, SetupError } from '../runtime/errors.ts';
+import { Outage } from '../runtime/errors.ts';
 import { packageFile } from '../runtime/package-files.ts';
 import { lazyThread } from '../runtime/thread.ts';
 import { checkpointer } from './checkpointer.ts';
 import { type Ledger, ledgerOver, type Run, runOn } from './ledger.ts';
 import { openMysql } from './mysql.ts';
 import { PoolDriver } from './mysql-driver.ts';
+import { readMysqlUrl } from './mysql-url.ts';
 import { databaseFile, lockDataFolder } from './sqlite.ts';
-import type { Consumer } from './tables.ts';
 
 export interface Ledgers {
   ledger: Ledger;
@@ -28,16 +28,14 @@ export interface Ledgers {
 const QUICK = { connections: 10, queryTimeoutMs: 8000 };
 const PATIENT = { connections: 4, queryTimeoutMs: 120_000 };
 
-export function openLedgers(config: Config, consumers: Consumer[]): Ledgers {
-  return config.databaseUrl
-    ? onMysql(config.databaseUrl, config.replicaUrls, consumers)
-    : onSqlite(config.dataDir, consumers);
+export function openLedgers(config: Config): Ledgers {
+  return config.databaseUrl ? onMysql(config.databaseUrl, config.replicaUrls) : onSqlite(config.dataDir);
 }
 
-function onSqlite(dataDir: string, consumers: Consumer[]): Ledgers {
+function onSqlite(dataDir: string): Ledgers {
   const unlock = lockDataFolder(dataDir);
   const file = databaseFile(dataDir);
-  const start = () => lazyThread(packageFile('dist/ledger/sqlite-thread.js'), { file, consumers });
+  const start = () => lazyThread(packageFile('dist/ledger/sqlite-thread.js'), { file });
   const [writer, reader] = [start(), start()];
   const [ledger, bulk] = [ledgerOver(writer.call), ledgerOver(reader.call)];
   const checkpoints = checkpointer(file, writer, reader);
@@ -56,26 +54,29 @@ function onSqlite(dataDir: string, consumers: Consumer[]): Ledgers {
   };
 }
 
-function onMysql(primaryUrl: string, replicaUrls: string[], consumers: Consumer[]): Ledgers {
-  if (new URL(primaryUrl).pathname.length < 2) throw new SetupError('FLASHGATE_DATABASE_URL must end in /<database>.');
+function onMysql(primaryUrl: string, replicaUrls: string[]): Ledgers {
+  const primary = readMysqlUrl('FLASHGATE_DATABASE_URL', primaryUrl);
   const pools: Ledgers['pools'] = [];
   function connect(name: string, driver: PoolDriver): Run {
     const breaker = new Breaker(name);
-    const run = runOn(openMysql(driver, consumers));
+    const run = runOn(openMysql(driver));
     pools.push({ name, driver, breaker });
     return (operation, args) => breaker.run(() => run(operation, args));
   }
-  const runInBulk = connect('sql_bulk', new PoolDriver(primaryUrl, PATIENT));
+  const runInBulk = connect('sql_bulk', new PoolDriver(primary, PATIENT));
   const bulk = ledgerOver(runInBulk);
   const replicas = replicaUrls.map((url, index) => {
-    const run = connect(`sql_replica_${index + 1}`, new PoolDriver(url, PATIENT));
+    const run = connect(
+      `sql_replica_${index + 1}`,
+      new PoolDriver(readMysqlUrl('FLASHGATE_REPLICA_URLS', url), PATIENT),
+    );
     return ledgerOver((operation, args) =>
       run(operation, args).catch((error) =>
         error instanceof Outage ? runInBulk(operation, args) : Promise.reject(error),
       ),
     );
   });
-  const quick = new PoolDriver(primaryUrl, QUICK);
+  const quick = new PoolDriver(primary, QUICK);
   let turn = 0;
   return {
     ledger: ledgerOver(connect('sql', quick)),

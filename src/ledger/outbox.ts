@@ -19,7 +19,13 @@ export interface OutboxEntry extends OutboxKey {
   changes: { seq: number; isEvent: boolean; order: Order }[];
 }
 
+const DISCARDS_PER_CALL = 500;
 const UNSET = { paidAt: null, checkoutReference: null, paymentReference: null, reason: null };
+
+/** Says for whom this process writes outbox rows. It is called once, before the first sale is changed. */
+export async function writeOutboxFor(store: Store, consumers: Consumer[]): Promise<void> {
+  store.consumers = consumers;
+}
 
 export async function appendOutbox(
   trx: Db,
@@ -30,7 +36,8 @@ export async function appendOutbox(
 ): Promise<void> {
   if (consumers.length === 0) return;
   const changes = JSON.stringify(orderChanges);
-  const rows = consumers.map((consumer) => ({ consumer, saleKey, revision, at, changes }));
+  const events = orderChanges.filter(([, isEvent]) => isEvent).length;
+  const rows = consumers.map((consumer) => ({ consumer, saleKey, revision, at, events, changes }));
   await trx.insertInto('outbox').values(rows).execute();
 }
 
@@ -39,10 +46,15 @@ export async function readOutbox(
   { db, dialect }: Store,
   consumer: Consumer,
   maxChanges: number,
+  ofSale?: number,
 ): Promise<OutboxEntry[]> {
   if (await isEmpty(db.selectFrom('outbox').select('revision').where('consumer', '=', consumer))) return [];
   return dialect.snapshot(async (trx) => {
-    const rows = await trx.selectFrom('outbox').selectAll().where('consumer', '=', consumer).limit(32).execute();
+    const query = trx.selectFrom('outbox').selectAll().where('consumer', '=', consumer).limit(32);
+    const rows = await (ofSale === undefined
+      ? query
+      : query.where('saleKey', '=', ofSale).orderBy('revision')
+    ).execute();
     const entries: OutboxEntry[] = [];
     let room = maxChanges;
     for (const { saleKey, revision, at, changes: text } of rows) {
@@ -86,12 +98,12 @@ export async function finishOutbox({ db }: Pick<Store, 'db'>, consumer: Consumer
   }
 }
 
-/** For a consumer that has nowhere to send to. Returns how many entries went. */
-export async function discardOutbox(store: Store, consumer: Consumer, limit: number): Promise<number> {
+/** Deletes entries from before a time, for a consumer that no node sends to. Returns true if there may be more. */
+export async function discardOutbox(store: Store, consumer: Consumer, before: number): Promise<boolean> {
   const query = store.db.selectFrom('outbox').select(['saleKey', 'revision']).where('consumer', '=', consumer);
-  const keys = await query.limit(limit).execute();
+  const keys = await query.where('at', '<', before).limit(DISCARDS_PER_CALL).execute();
   await finishOutbox(store, consumer, keys);
-  return keys.length;
+  return keys.length === DISCARDS_PER_CALL;
 }
 
 export function eventsIn(entries: OutboxEntry[]): OrderEvent[] {

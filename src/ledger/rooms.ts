@@ -1,5 +1,5 @@
 import { saleKeyOf } from '../sale/order-id.ts';
-import type { Store } from './store.ts';
+import { insertUnlessTaken, type Store } from './store.ts';
 
 const BATCHES_PER_PAGE = 200;
 
@@ -30,4 +30,17 @@ export async function readRoomProgress({ db }: Store, saleId: string): Promise<s
     .where('saleKey', '=', saleKeyOf(saleId))
     .executeTakeFirst();
   return room?.progress ?? '';
+}
+
+/** The key of a sale's draw. The first one that is proposed stays, whatever later happens to the secret behind it. */
+export async function keepDrawKey({ db, dialect }: Store, saleId: string, proposed: string): Promise<string> {
+  const saleKey = saleKeyOf(saleId);
+  const read = () =>
+    dialect.snapshot((trx) =>
+      trx.selectFrom('draw_keys').select('drawKey').where('saleKey', '=', saleKey).executeTakeFirst(),
+    );
+  const stored = await read();
+  if (stored) return stored.drawKey;
+  await insertUnlessTaken(db.insertInto('draw_keys').values({ saleKey, drawKey: proposed }));
+  return (await read())?.drawKey ?? proposed;
 }

@@ -35,18 +35,26 @@ export async function saveSale(
   return save().catch((error) => (store.dialect.isOutage(error) ? Promise.reject(error) : save()));
 }
 
-export function saveItems(store: Store, id: string, items: ItemTerms[], now: number): Promise<Saved | Refusal> {
-  return editExisting(store, id, {}, items, now);
+/** Saves items, and terms unless they are null, if the sale is still at the edition that they were worked out from. */
+export function saveEdit(
+  store: Store,
+  id: string,
+  edition: number,
+  terms: Terms | null,
+  items: ItemTerms[],
+  now: number,
+): Promise<Saved | Refusal> {
+  return store.dialect.write(async (trx) => {
+    const row = await lockSale(store, trx, id);
+    if (row?.edition !== edition) return refuse('stale', 'Someone else has just changed the sale. Try again.');
+    return edit(store, trx, row, terms ? { terms: JSON.stringify(terms), closesAt: terms.closesAt } : {}, items, now);
+  });
 }
 
 export function setPaused(store: Store, id: string, paused: boolean, now: number): Promise<Saved | Refusal> {
-  return editExisting(store, id, { paused: Number(paused) }, [], now);
-}
-
-function editExisting(store: Store, id: string, fields: Partial<SaleRow>, items: ItemTerms[], now: number) {
   return store.dialect.write(async (trx) => {
     const row = await lockSale(store, trx, id);
-    return row ? edit(store, trx, row, fields, items, now) : NO_SUCH_SALE;
+    return row ? edit(store, trx, row, { paused: Number(paused) }, [], now) : NO_SUCH_SALE;
   });
 }
 

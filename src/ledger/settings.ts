@@ -1,4 +1,5 @@
-import type { Rule } from '../sale/rules.ts';
+import { isRefusal, type Refusal } from '../sale/refusals.ts';
+import { applyRuleEdit, DEFAULT_RULES, type Rule, type RuleEdit } from '../sale/rules.ts';
 import { type Db, insertUnlessTaken, type Store, type Trx } from './store.ts';
 
 export interface ListHead {
@@ -13,7 +14,7 @@ export interface ListHead {
 export interface Settings {
   edition: number;
   /** Missing until the operator replaces the defaults. */
-  traffic?: { rules: Rule[]; savedAt: number };
+  traffic?: { rules: Rule[] };
   essentialOnly: boolean;
   lists: Record<string, ListHead | undefined>;
 }
@@ -21,8 +22,12 @@ export interface Settings {
 const UNTOUCHED = JSON.stringify({ edition: 0, essentialOnly: false, lists: {} } satisfies Settings);
 const settingsRow = (db: Db) => db.selectFrom('settings').select('json').where('id', '=', 1);
 
-export async function readSettings({ dialect }: Store): Promise<Settings> {
-  return JSON.parse((await dialect.snapshot((trx) => settingsRow(trx).executeTakeFirst()))?.json ?? UNTOUCHED);
+export async function selectSettings(db: Db): Promise<Settings> {
+  return JSON.parse((await settingsRow(db).executeTakeFirst())?.json ?? UNTOUCHED);
+}
+
+export function readSettings({ dialect }: Store): Promise<Settings> {
+  return dialect.snapshot(selectSettings);
 }
 
 /** Lets `edit` change the next edition in place, under the row's lock. */
@@ -50,4 +55,14 @@ export function saveSettings(
   change: Partial<Pick<Settings, 'traffic' | 'essentialOnly'>>,
 ): Promise<Settings> {
   return editSettings(store, (settings) => Object.assign(settings, change));
+}
+
+export async function editRules(store: Store, edit: RuleEdit): Promise<Settings | Refusal> {
+  let refusal: Refusal | undefined;
+  const settings = await editSettings(store, (next) => {
+    const rules = applyRuleEdit(next.traffic?.rules ?? DEFAULT_RULES, edit);
+    refusal = isRefusal(rules) ? rules : undefined;
+    if (!isRefusal(rules)) next.traffic = { rules };
+  });
+  return refusal ?? settings;
 }

@@ -4,6 +4,6 @@ import { answerCalls } from '../runtime/thread.ts';
 import { runOn } from './ledger.ts';
 import { checkpoint, openSqlite } from './sqlite.ts';
 
-const store = openSqlite(workerData.file, workerData.consumers);
+const store = openSqlite(workerData.file);
 const run = runOn(store);
 answerCalls((method, args) => (method === 'checkpoint' ? checkpoint(store, String(args[0])) : run(method, args)));

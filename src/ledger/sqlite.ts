@@ -4,9 +4,9 @@ import Database from 'better-sqlite3';
 import { Kysely, SqliteDialect, sql } from 'kysely';
 import { LRUCache } from 'lru-cache';
 import { codeOf, messageOf, SetupError } from '../runtime/errors.ts';
-import { quoted, type TableDefinition, tableLines } from './migrations/definition.ts';
+import { addColumnStatement, quoted, type TableDefinition, tableLines } from './migrations/definition.ts';
 import type { Store } from './store.ts';
-import type { Consumer, Tables } from './tables.ts';
+import type { Tables } from './tables.ts';
 
 const MAX_CACHED_SQL_CHARACTERS = 1_000_000;
 /** A checkpoint rewrites each page of the id index once, however often it changed: rare ones are cheaper. */
@@ -15,13 +15,13 @@ const TYPES = { int: 'INTEGER', bigint: 'INTEGER', tag: 'TEXT', line: 'TEXT', te
 
 export const databaseFile = (dataDir: string) => join(dataDir, 'flashgate.db');
 
-export function openSqlite(file: string, consumers: Consumer[]): Store {
+export function openSqlite(file: string): Store {
   let connection: ReturnType<typeof connect>;
   const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: async () => (connection = connect(file)) }) });
   const transaction: Store['dialect']['write'] = (work) => db.transaction().execute(work);
   return {
     db,
-    consumers,
+    consumers: [],
     dialect: {
       write: transaction,
       snapshot: transaction,
@@ -36,8 +36,15 @@ export function openSqlite(file: string, consumers: Consumer[]): Store {
         );
         for (const row of rows) insert.run(...row);
       },
-      createTable,
-      whileMigrating: transaction,
+      createTable: (table) =>
+        transaction(async (trx) => {
+          for (const statement of createTableStatements(table)) await sql.raw(statement).execute(trx);
+        }),
+      async addColumn(column) {
+        const { rows } =
+          await sql`SELECT 1 FROM pragma_table_info(${column.table}) WHERE name = ${column.name}`.execute(db);
+        if (rows.length === 0) await sql.raw(addColumnStatement(column, TYPES)).execute(db);
+      },
       isOutage: (error) =>
         /^SQLITE_(FULL|IOERR|BUSY|LOCKED|READONLY|CANTOPEN|NOMEM|NOTADB|CORRUPT)/.test(codeOf(error)),
     },
@@ -75,7 +82,7 @@ export async function checkpoint({ db }: Store, mode: string): Promise<number> {
   return pages ? pages.log - pages.checkpointed : 0;
 }
 
-function createTable(table: TableDefinition): string[] {
+function createTableStatements(table: TableDefinition): string[] {
   const index = (kind: string, indexes: Record<string, string[]> = {}) =>
     Object.entries(indexes).map(
       ([name, columns]) => `CREATE ${kind} IF NOT EXISTS ${table.name}_${name} ON ${table.name} (${quoted(columns)})`,
@@ -96,7 +103,12 @@ function expectOneHugeSale({ name, primaryKey, unique, indexes }: TableDefinitio
   const rows = [[name, primaryKey] as const, ...keys].map(
     ([index, columns]) => `('${name}', '${index}', '1000000 1000000${' 1'.repeat(columns.length - 1)}')`,
   );
-  return ['ANALYZE sqlite_schema', `INSERT INTO sqlite_stat1 VALUES ${rows.join(', ')}`, 'ANALYZE sqlite_schema'];
+  return [
+    'ANALYZE sqlite_schema',
+    `DELETE FROM sqlite_stat1 WHERE tbl = '${name}'`,
+    `INSERT INTO sqlite_stat1 VALUES ${rows.join(', ')}`,
+    'ANALYZE sqlite_schema',
+  ];
 }
 
 /** Keeps a second server out of the data folder. The system frees the lock however the process ends. */

@@ -1,6 +1,6 @@
 import type { Kysely, SelectQueryBuilder, Transaction } from 'kysely';
 import { codeOf } from '../runtime/errors.ts';
-import type { TableDefinition } from './migrations/definition.ts';
+import type { NewColumn, TableDefinition } from './migrations/definition.ts';
 import type { Consumer, Tables } from './tables.ts';
 
 export type Db = Kysely<Tables>;
@@ -19,9 +19,9 @@ export interface Dialect {
   ordersBy(db: Db, index: 'by_id' | 'by_expiry'): SelectQueryBuilder<Tables, 'orders', object>;
   /** Goes round the query builder, which would cost more than the engine does. */
   insertRows(trx: Trx, table: keyof Tables, columns: string[], rows: unknown[][]): Promise<unknown>;
-  /** Statements that are harmless to run twice, because MySQL cannot roll a migration back. */
-  createTable(table: TableDefinition): string[];
-  whileMigrating(work: (db: Db) => Promise<void>): Promise<void>;
+  /** Both are harmless to repeat, because MySQL cannot roll a change of schema back. */
+  createTable(table: TableDefinition): Promise<void>;
+  addColumn(column: NewColumn): Promise<void>;
   /** True when the engine is at fault, false when the statement is. */
   isOutage(error: unknown): boolean;
 }

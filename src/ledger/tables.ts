@@ -2,7 +2,9 @@ import type { Order, OrderState } from '../sale/order.ts';
 import type { Actor } from '../sale/transitions.ts';
 
 /** Who reads the outbox. Each has its own rows, so none waits for another. */
-export type Consumer = 'gate' | 'webhook' | 'broker';
+export type Consumer = 'gate' | EventReceiver;
+export const EVENT_RECEIVERS = ['webhook', 'broker'] as const;
+export type EventReceiver = (typeof EVENT_RECEIVERS)[number];
 
 /** An order, and its place in the sale: the sale's revision when it was inserted. */
 export type StoredOrder = Order & { seq: number };
@@ -34,8 +36,9 @@ export interface ItemRow {
 
 export interface DeliveryRow {
   id: string;
-  /** `retrying` has failed at least once; `failed` has been given up. */
-  state: 'pending' | 'retrying' | 'delivered' | 'failed';
+  saleKey: number;
+  /** `retrying` has failed at least once, `failed` has been given up, and `paused` was answered with 410 Gone. */
+  state: 'pending' | 'retrying' | 'delivered' | 'failed' | 'paused';
   /** The next attempt or, once there will be none, the last. */
   dueAt: number;
   attempts: number;
@@ -61,7 +64,9 @@ export interface Tables {
   deliveries: DeliveryRow;
   actions: { at: number; id: string; operator: string; address: string; action: string };
   dead_letters: { id: string; at: number; letter: string };
-  outbox: { consumer: Consumer; saleKey: number; revision: number; at: number; changes: string };
+  outbox: { consumer: Consumer; saleKey: number; revision: number; at: number; events: number; changes: string };
+  deployment: { id: number; json: string };
+  draw_keys: { saleKey: number; drawKey: string };
 }
 
 export const ORDER_COLUMNS = [

@@ -45,7 +45,7 @@ function compareGate(state: GateState | undefined, revisionBefore: number, ledge
   if (!state?.isReady) return ['The gate is not ready, or Redis is away.'];
   if (state.sum < revisionBefore) return [`The gate is ${revisionBefore - state.sum} changes behind the ledger.`];
   if (state.sum > ledger.revision)
-    return ['The gate is ahead of the ledger: SQL lost commits. Run `flashgate rebuild`.'];
+    return ['The gate is ahead of the ledger: SQL lost commits. A worker rebuilds the gate.'];
   if (state.sum < ledger.revision) return [];
   return ledger.items.flatMap(({ item, stock, held, sold }) => {
     const mirrored = state.items[item];

@@ -7,7 +7,7 @@ import type { Clock } from '../runtime/clock.ts';
 import { onOutage } from '../runtime/errors.ts';
 import type { Meters } from '../runtime/meters.ts';
 import type { Pressure } from '../runtime/pressure.ts';
-import { ALERT_KINDS, type Alert } from '../sale/admin-views.ts';
+import { ALERT_KINDS, type Alert, type LiveView } from '../sale/admin-views.ts';
 import { freeUnits, type ItemStock } from '../sale/sale.ts';
 
 const MAX_SALES_LABELLED = 50;
@@ -22,6 +22,7 @@ export interface GaugeParts {
   clock: Clock;
   liveSales(): Promise<{ id: string }[]>;
   alerts(): Alert[];
+  eventBacklogs(): Promise<LiveView['eventBacklogs']>;
   backlogSeconds(): Promise<number>;
 }
 
@@ -73,6 +74,15 @@ export function addGauges(parts: GaugeParts): void {
   add('flashgate_backlog_age_seconds', 'The age of the oldest purchase not yet recorded.', [], async () => [
     [{}, await parts.backlogSeconds()],
   ]);
+  add('flashgate_events_waiting', 'Events that are not yet delivered.', ['receiver'], async () =>
+    (await parts.eventBacklogs()).map(({ receiver, waiting }) => [{ receiver }, waiting]),
+  );
+  add(
+    'flashgate_event_backlog_age_seconds',
+    'The age of the oldest event that was never sent.',
+    ['receiver'],
+    async () => (await parts.eventBacklogs()).map(({ receiver, ageSeconds }) => [{ receiver }, ageSeconds]),
+  );
   add('flashgate_cache_reads_total', "Reads of this node's cache of sales.", ['result'], async () => [
     [{ result: 'hit' }, catalog.cacheCounts.hits],
     [{ result: 'load' }, catalog.cacheCounts.loads],

@@ -20,6 +20,8 @@ interface Report {
   latency: number[];
   hotKeys: LiveView['hotKeys'];
   alerts: Alert[];
+  /** What this node has seen for itself. The node that checks for alerts raises them. */
+  findings: Alert[];
 }
 
 export interface LiveParts {
@@ -30,6 +32,8 @@ export interface LiveParts {
   peers: Peers | undefined;
   clock: Clock;
   alerts(): Alert[];
+  findings(): Alert[];
+  eventBacklogs(): Promise<LiveView['eventBacklogs']>;
   backlogSeconds(): Promise<number>;
 }
 
@@ -56,19 +60,22 @@ export class LiveBoard {
       latency: now.latency.map((count, bucket) => count - (before.latency[bucket] ?? 0)),
       hotKeys: catalog.hotKeys,
       alerts: alerts(),
+      findings: this.#parts.findings(),
     };
     await peers?.post(JSON.stringify(this.#own)).catch(onOutage(undefined));
   }
 
+  async findingsOfAll(): Promise<Alert[]> {
+    return distinct((await this.#reports()).flatMap((report) => report.findings));
+  }
+
   async read(): Promise<LiveView> {
-    const others = (await this.#parts.peers?.postsOfOthers().catch(onOutage([]))) ?? [];
-    const reports: Report[] = [...(this.#own ? [this.#own] : []), ...others.map((text) => JSON.parse(text))];
+    const reports = await this.#reports();
     const totals = sum(reports.flatMap((report) => Object.entries(report.totals)));
     const rates = sum(reports.flatMap((report) => Object.entries(report.perSecond)));
     const flowOf = (name: string) => ({ total: totals.get(name) ?? 0, perSecond: Math.round(rates.get(name) ?? 0) });
     const latency = [...sum(reports.flatMap((report) => [...report.latency.entries()])).values()];
     const reads = sum(reports.flatMap(({ hotKeys }) => hotKeys.map((hot) => [hot.key, hot.readsPerSecond] as const)));
-    const alerts = reports.flatMap((report) => report.alerts);
     return {
       nodes: reports.map(({ node }) => node).sort((a, b) => a.name.localeCompare(b.name)),
       requests: flowOf('requests'),
@@ -80,10 +87,20 @@ export class LiveBoard {
       latencyMs: { p50: quantile(latency, 0.5), p99: quantile(latency, 0.99) },
       backlogSeconds: await this.#parts.backlogSeconds().catch(onOutage(null)),
       hotKeys: [...reads].sort(([, a], [, b]) => b - a).map(([key, readsPerSecond]) => ({ key, readsPerSecond })),
-      alerts: [...new Map(alerts.map((alert) => [`${alert.kind} ${alert.subject}`, alert])).values()],
+      eventBacklogs: await this.#parts.eventBacklogs().catch(onOutage([])),
+      alerts: distinct(reports.flatMap((report) => report.alerts)),
     };
   }
+
+  async #reports(): Promise<Report[]> {
+    const others = (await this.#parts.peers?.postsOfOthers().catch(onOutage([]))) ?? [];
+    return [...(this.#own ? [this.#own] : []), ...others.map((text) => JSON.parse(text))];
+  }
 }
+
+const distinct = (alerts: Alert[]) => [
+  ...new Map(alerts.map((alert) => [`${alert.kind} ${alert.subject}`, alert])).values(),
+];
 
 function totalsOf({ routes }: Meters): Counts {
   const counts = [...routes]

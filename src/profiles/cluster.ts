@@ -11,22 +11,18 @@ import type { Job } from '../jobs/scheduler.ts';
 import { GateDesk } from '../purchase/gate-desk.ts';
 import { onOutage } from '../runtime/errors.ts';
 import { Peers } from '../runtime/peers.ts';
-import { RedisStore, riskySettings } from '../runtime/redis.ts';
+import { connectToRedis } from '../runtime/redis-checks.ts';
 import type { Profile, Surroundings } from './profile.ts';
 
 export async function clusterProfile(
   redisUrl: string,
-  { config, ledgers, clock, log, meters }: Surroundings,
+  { config, ledgers, timeline, clock, log, meters }: Surroundings,
 ): Promise<Profile> {
   const broker = config.queueUrl && config.role !== 'api' ? await Broker.at(config.queueUrl, 'queue') : undefined;
-  const redis = new RedisStore(redisUrl, log);
-  redis.onConnection((info) => {
-    for (const risk of riskySettings(info)) log.warn(risk);
-  });
-  const [peers, gate, lanes] = [new Peers(redis), new Gate(redis, config.maxBacklog), new Lanes(redis)];
+  const redis = await connectToRedis(redisUrl, log);
+  const [peers, gate, lanes] = [new Peers(redis), new Gate(redis, config.maxBacklog, timeline), new Lanes(redis)];
   const parts = { ledger: ledgers.ledger, redis, peers, gate, lanes, clock, log, meters };
   const [recorder, reconciler] = [new Recorder(parts), new Reconciler(parts)];
-  await redis.connected();
 
   const onOneNode = (job: Job): Job => ({
     ...job,
@@ -40,7 +36,7 @@ export async function clusterProfile(
     roomStore: new RedisRooms(redis),
     peers,
     gate,
-    sharedCache: new SharedCache(redis, peers),
+    sharedCache: new SharedCache(redis, peers, timeline),
     breakers: [redis.breaker, ...(broker?.breakers ?? [])],
     backlogSeconds: async () => Math.max(0, clock() - ((await lanes.oldestEntryAt()) ?? Infinity)) / 1000,
     jobs: [

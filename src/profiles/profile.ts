@@ -12,10 +12,12 @@ import type { Log } from '../runtime/log.ts';
 import type { Meters } from '../runtime/meters.ts';
 import type { Peers } from '../runtime/peers.ts';
 import type { Replies } from '../runtime/pressure.ts';
+import type { Timeline } from '../runtime/timeline.ts';
 
 export interface Surroundings {
   config: Config;
   ledgers: Ledgers;
+  timeline: Timeline;
   clock: Clock;
   log: Log;
   meters: Meters;

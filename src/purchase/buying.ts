@@ -2,6 +2,7 @@ import type { Admission } from '../admission/admission.ts';
 import type { Attempt } from '../admission/attempt.ts';
 import { hash32 } from '../runtime/bloom.ts';
 import { invariant } from '../runtime/errors.ts';
+import { formatMoney, isSameAmount } from '../sale/money.ts';
 import type { Placed } from '../sale/order.ts';
 import { orderTagOf } from '../sale/order-id.ts';
 import { type Refusal, type RefusalCode, refuse } from '../sale/refusals.ts';
@@ -17,14 +18,24 @@ const SPARE_REPEATS = new Set<RefusalCode>([
   'pass_required',
   'not_eligible',
   'challenge_required',
+  'price_changed',
 ]);
 
 export type PurchaseAttempt = Attempt & { sale: Sale; item: Item };
-export type Buy = (attempt: PurchaseAttempt, key: string, quantity: number) => Promise<Placed | Refusal>;
+
+export interface PurchaseRequest {
+  key: string;
+  quantity: number;
+  /** The total that the buyer has seen. */
+  expectedTotal: string | undefined;
+}
+
+export type Buy = (attempt: PurchaseAttempt, request: PurchaseRequest) => Promise<Placed | Refusal>;
 
 export function buying(admission: Admission, desk: Desk, soldOut: SoldOutMemory): Buy {
-  return async (attempt, key, quantity) => {
-    const refusal = await admission.admit(attempt);
+  return async (attempt, request) => {
+    const { key, quantity } = request;
+    const refusal = (await admission.admit(attempt)) ?? checkTotal(attempt, request);
     if (refusal && !SPARE_REPEATS.has(refusal.code)) return refusal;
 
     const { sale, item, visitor } = attempt;
@@ -53,6 +64,17 @@ export function buying(admission: Admission, desk: Desk, soldOut: SoldOutMemory)
     soldOut.remember(sale.id, purchase.keyHash);
     return checkRepeat(placed, quantity);
   };
+}
+
+function checkTotal(
+  { sale, item }: PurchaseAttempt,
+  { quantity, expectedTotal }: PurchaseRequest,
+): Refusal | undefined {
+  if (expectedTotal === undefined) return undefined;
+  const total = formatMoney(BigInt(item.price) * BigInt(quantity), sale.decimals);
+  return isSameAmount(total, expectedTotal)
+    ? undefined
+    : refuse('price_changed', `The total is ${total} ${sale.currency}.`);
 }
 
 function checkRepeat(placed: Placed, quantity: number): Placed | Refusal {

@@ -2,7 +2,7 @@ import type { Ledger } from '../ledger/ledger.ts';
 import { Batcher } from '../runtime/batcher.ts';
 import type { Clock } from '../runtime/clock.ts';
 import type { Meters } from '../runtime/meters.ts';
-import type { Order } from '../sale/order.ts';
+import { type Order, takesUnits } from '../sale/order.ts';
 import { isRefusal, type Refusal } from '../sale/refusals.ts';
 import type { Sale } from '../sale/sale.ts';
 import { type Settlement, wrongState } from '../sale/transitions.ts';
@@ -58,6 +58,6 @@ export class Settling {
   async #announce(saleId: string, orders: Order[]): Promise<void> {
     if (orders.length === 0) return;
     await this.#desk.follow(saleId, orders);
-    if (orders.some(({ state }) => state === 'expired' || state === 'cancelled')) this.#soldOut.forget(saleId);
+    if (!orders.every(takesUnits)) this.#soldOut.forget(saleId);
   }
 }

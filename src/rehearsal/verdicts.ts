@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import { parse } from 'csv-parse/sync';
+import { parseString } from '@fast-csv/parse';
 import type { AdminClient } from '../client/admin.ts';
 import { codeOf, withRetries } from '../client/retry.ts';
 import { messageOf } from '../runtime/errors.ts';
@@ -62,7 +62,7 @@ export async function judge({ admin, sale, stock, record, canBuy }: Evidence): P
   const { available = 0, held = 0, sold = 0, queued = 0 } = audit.items[0] ?? {};
   const readRows = async () => {
     const text = await (await admin.exportOrders(sale)).text();
-    const rows = parse<{ id: string; state: string }>(text, { columns: true, bom: true });
+    const rows: { id: string; state: string }[] = await parseString(text, { headers: true }).toArray();
     return new Map(rows.map(({ id, state }) => [id, state]));
   };
   const lostIn = (rows: Map<string, string>) =>

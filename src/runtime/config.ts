@@ -61,7 +61,8 @@ export function readConfig(env: Environment): Config {
   function receiver(name: string): Receiver | undefined {
     const [address, secret = ''] = [url(name, WEB), text('FLASHGATE_WEBHOOK_SECRET')];
     if (!address) return undefined;
-    if (/^whsec_[A-Za-z0-9+/]{26,}={0,2}$/.test(secret)) return { url: address, secret };
+    if (/^whsec_(?=[^=]{26})([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2,3}={0,2})?$/.test(secret))
+      return { url: address, secret };
     throw new SetupError(`${name} needs FLASHGATE_WEBHOOK_SECRET; try \`echo whsec_$(openssl rand -base64 32)\`.`);
   }
 

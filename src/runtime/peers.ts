@@ -2,13 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { loadScript } from './lua.ts';
 import type { RedisStore } from './redis.ts';
 
-const TOPICS = ['decided', 'changed', 'suspects'] as const;
+const TOPICS = ['decided', 'changed', 'suspects', 'timeline'] as const;
 export type Topic = (typeof TOPICS)[number];
 
 const LEASE = loadScript('lease.lua', import.meta.url);
 const POST = loadScript('post.lua', import.meta.url);
 const LEASE_MS = 3000;
 const BOARD = 'flashgate:nodes';
+const POSITION = 'flashgate:position';
 const POST_LASTS_MS = 5000;
 
 export const channelOf = (topic: Topic) => `flashgate:${topic}`;
@@ -43,6 +44,15 @@ export class Peers {
   async postsOfOthers(): Promise<string[]> {
     const posts = Object.entries(await this.#redis.call<Record<string, string>>('hgetall', BOARD));
     return posts.filter(([node]) => node !== this.id).map(([, text]) => text.replace(/^\d+ /, ''));
+  }
+
+  /** How far the database had come when Redis last heard of it. It outlasts the nodes, as what Redis derived does. */
+  readPosition(): Promise<string | null> {
+    return this.#redis.call('get', POSITION);
+  }
+
+  async writePosition(position: string): Promise<void> {
+    await this.#redis.call('set', POSITION, position);
   }
 
   /** Whether this node should run a job now. It saves work only: every job stays correct if two nodes run it. */

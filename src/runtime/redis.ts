@@ -5,7 +5,7 @@ import { messageOf, Outage } from './errors.ts';
 import { type Log, sparingly } from './log.ts';
 import type { Script } from './lua.ts';
 import { readAhead } from './read-ahead.ts';
-import { type RedisClient, redisClient } from './redis-url.ts';
+import type { RedisClient, RedisClientFactory } from './redis-url.ts';
 
 type Argument = string | number;
 
@@ -17,17 +17,23 @@ const SERVER_IS_AWAY =
 export class RedisStore {
   readonly breaker = new Breaker('redis');
   readonly #client: RedisClient;
-  readonly #url: string;
+  readonly #newClient: RedisClientFactory;
   readonly #log: Log;
   readonly #others: RedisStore[] = [];
   /** Rises whenever the server may have been replaced by one that missed some writes. */
   generation = 0;
+  /** Why the latest connection failed. */
+  lastFault = '';
 
-  constructor(url: string, log: Log, warn = sparingly(log.warn.bind(log))) {
-    this.#url = url;
+  constructor(newClient: RedisClientFactory, log: Log, warn = sparingly(log.warn.bind(log))) {
+    this.#newClient = newClient;
     this.#log = log;
-    this.#client = redisClient(url);
-    this.#client.on('error', (error) => warn({ cause: messageOf(error) }, 'Redis cannot be reached.'));
+    this.#client = newClient();
+    this.#client.on('error', (error: Error & { lastNodeError?: Error }) => {
+      // A cluster's error says only that no node answered, and carries the cause along.
+      this.lastFault = messageOf(error.lastNodeError ?? error);
+      warn({ cause: this.lastFault }, 'Redis cannot be reached.');
+    });
     for (const event of ['ready', '+node', '-node']) this.#client.on(event, () => this.generation++);
   }
 
@@ -39,7 +45,7 @@ export class RedisStore {
 
   /** For a blocking read or a subscription. It closes with this one. */
   anotherConnection(): RedisStore {
-    const other = new RedisStore(this.#url, this.#log, () => {});
+    const other = new RedisStore(this.#newClient, this.#log, () => {});
     this.#others.push(other);
     return other;
   }
@@ -92,15 +98,4 @@ export class RedisStore {
 function throwAsOutage(error: Error): never {
   const isAboutTheCommand = error.name === 'ReplyError' && !SERVER_IS_AWAY.test(error.message);
   throw isAboutTheCommand ? error : new Outage(`Redis: ${error.message}`);
-}
-
-/** The settings in an `INFO` reply that can lose orders. `INFO`, because managed services forbid `CONFIG`. */
-export function riskySettings(info: string): string[] {
-  const read = (field: string) => new RegExp(`^${field}:(\\S+)`, 'm').exec(info)?.[1];
-  const policy = read('maxmemory_policy');
-  return [
-    Number.parseInt(read('redis_version') ?? '7', 10) < 7 && 'Flashgate needs Redis 7 or later, or Valkey.',
-    policy !== 'noeviction' && `Redis has maxmemory-policy ${policy}, which can drop queued orders. Set noeviction.`,
-    read('aof_enabled') === '0' && 'Redis has appendonly no, so a restart drops queued orders. Set appendonly yes.',
-  ].filter((risk) => typeof risk === 'string');
 }

@@ -1,3 +1,5 @@
+import { createHash } from 'node:crypto';
+
 /** base64url, in ASCII order. */
 const ALPHABET = '-0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz';
 const BASE = ALPHABET.length;
@@ -24,6 +26,15 @@ export class TagSet {
 
   has(tag: string): boolean {
     return this.#search(bucketOf(tag), tag) >= 0;
+  }
+
+  /** The first tag that begins with `prefix`, which has at least two characters. */
+  find(prefix: string): string | undefined {
+    const bucket = bucketOf(prefix);
+    const position = this.#search(bucket, prefix.padEnd(this.#width, ALPHABET.charAt(0)));
+    const start = (position < 0 ? ~position : position) * this.#width;
+    const tag = start < this.#bytesIn(bucket) ? this.#text(bucket, start, start + this.#width) : '';
+    return tag.startsWith(prefix) ? tag : undefined;
   }
 
   /** False if it was there already. */
@@ -71,6 +82,12 @@ export class TagSet {
       skip = Math.max(0, skip - size);
     }
     return tags;
+  }
+
+  digest(): string {
+    const hash = createHash('sha256');
+    for (const part of TAG_SET_PARTS) hash.update(this.textOfPart(part));
+    return hash.digest('base64url');
   }
 
   textOfPart(part: number): string {

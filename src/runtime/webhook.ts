@@ -2,6 +2,7 @@ import { createHmac } from 'node:crypto';
 import { request as httpRequest } from 'node:http';
 import { request as httpsRequest } from 'node:https';
 import { codeOf } from './errors.ts';
+import { packageVersion } from './package-files.ts';
 
 export interface Receiver {
   url: string;
@@ -11,17 +12,30 @@ export interface Receiver {
 
 export const WEBHOOK_TIMEOUT_MS = 10_000;
 
+const MAX_RETRY_AFTER_SECONDS = 86_400;
+
+export interface WebhookAnswer {
+  isDelivered: boolean;
+  /** 0 if no answer came. */
+  status: number;
+  /** For the operator. */
+  result: string;
+  retryAfterSeconds: number;
+}
+
+/** The header holds either seconds or a date. */
+function secondsToWait(retryAfter = '', now: number): number {
+  const seconds = /^\d+$/.test(retryAfter) ? Number(retryAfter) : (Date.parse(retryAfter) - now) / 1000;
+  return seconds > 0 ? Math.min(seconds, MAX_RETRY_AFTER_SECONDS) : 0;
+}
+
 /** One Standard Webhooks request, signed for this moment. The result never quotes the URL, which may hold a password. */
-export function postWebhook(
-  { url, secret }: Receiver,
-  id: string,
-  body: string,
-  now: number,
-): Promise<{ isDelivered: boolean; result: string }> {
+export function postWebhook({ url, secret }: Receiver, id: string, body: string, now: number): Promise<WebhookAnswer> {
   const timestamp = Math.floor(now / 1000);
   const key = Buffer.from(secret.slice('whsec_'.length), 'base64');
   const headers = {
     'content-type': 'application/json',
+    'user-agent': `Flashgate/${packageVersion}`,
     'webhook-id': id,
     'webhook-timestamp': timestamp,
     'webhook-signature': `v1,${createHmac('sha256', key).update(`${id}.${timestamp}.${body}`).digest('base64')}`,
@@ -32,11 +46,18 @@ export function postWebhook(
       { method: 'POST', headers },
       (response) => {
         const { statusCode = 0 } = response.on('error', () => {}).resume();
-        resolve({ isDelivered: statusCode >= 200 && statusCode < 300, result: `HTTP ${statusCode}` });
+        resolve({
+          isDelivered: statusCode >= 200 && statusCode < 300,
+          status: statusCode,
+          result: `HTTP ${statusCode}`,
+          retryAfterSeconds: secondsToWait(response.headers['retry-after'], now),
+        });
       },
     );
     const deadline = setTimeout(() => request.destroy(new Error()), WEBHOOK_TIMEOUT_MS).unref();
-    request.on('error', (error) => resolve({ isDelivered: false, result: codeOf(error) || 'No answer in time' }));
+    request.on('error', (error) =>
+      resolve({ isDelivered: false, status: 0, result: codeOf(error) || 'No answer in time', retryAfterSeconds: 0 }),
+    );
     request.on('close', () => clearTimeout(deadline)).end(body);
   });
 }

@@ -8,10 +8,38 @@ const Count = Type.Union([Type.Integer(), Type.Null()], { description: 'Null whe
 export const ListView = Type.Object({ count: Count });
 export type ListView = Static<typeof ListView>;
 
-export const ListImport = Type.Object({ count: Type.Integer(), countBefore: Count });
+export const ColumnUse = Type.Object({
+  header: Type.String(),
+  field: Type.Union([Type.String(), Type.Null()], { description: 'Null if the column is ignored.' }),
+});
+export type ColumnUse = Static<typeof ColumnUse>;
+
+export const TableReading = Type.Object({
+  columns: Type.Array(ColumnUse),
+  rows: Type.Array(Type.Object({ row: Type.Integer(), values: Type.Record(Type.String(), Type.Unknown()) }), {
+    description: 'A sample of the rows, as they were read.',
+  }),
+  skippedRows: Type.Integer({ description: 'Rows of an export that are not items or buyers.' }),
+});
+export type TableReading = Static<typeof TableReading>;
+
+const ImportNotes = Type.Object({
+  ignoredColumns: Type.Optional(Type.Array(Type.String())),
+  preview: Type.Optional(
+    Type.Object({
+      ...TableReading.properties,
+      id: Type.String({
+        description: 'Send it as `previewed`, and the import is refused if it would do anything else.',
+      }),
+    }),
+  ),
+});
+export type ImportNotes = Static<typeof ImportNotes>;
+
+export const ListImport = Type.Object({ count: Type.Integer(), countBefore: Count, ...ImportNotes.properties });
 export type ListImport = Static<typeof ListImport>;
 
-export const DELIVERY_STATES = ['failed', 'retrying', 'pending', 'delivered'] as const;
+export const DELIVERY_STATES = ['paused', 'failed', 'retrying', 'pending', 'delivered'] as const;
 
 export const Delivery = Type.Object({
   id: Type.String({ description: 'The webhook-id.' }),
@@ -38,6 +66,7 @@ export const ItemImport = Type.Object({
   added: Type.Integer(),
   updated: Type.Integer(),
   changes: Type.Array(Type.String()),
+  ...ImportNotes.properties,
 });
 export type ItemImport = Static<typeof ItemImport>;
 
@@ -64,7 +93,15 @@ export const ActionView = Type.Object({
 });
 export type ActionView = Static<typeof ActionView>;
 
-export const ALERT_KINDS = ['backlog', 'drift', 'dead_letters', 'deliveries', 'outage'] as const;
+export const ALERT_KINDS = [
+  'backlog',
+  'drift',
+  'dead_letters',
+  'deliveries',
+  'event_backlog',
+  'outage',
+  'untrusted_proxy',
+] as const;
 export const Alert = Type.Object({
   kind: Choice(ALERT_KINDS),
   subject: Type.String({ description: 'The sale or the store, where there is one.' }),
@@ -85,6 +122,9 @@ export const LiveView = Type.Object({
   refusals: Type.Array(Type.Object({ code: Type.String(), ...Flow.properties })),
   latencyMs: Type.Object({ p50: Measure, p99: Measure }, { description: "Of the last second's purchases." }),
   backlogSeconds: Measure,
+  eventBacklogs: Type.Array(
+    Type.Object({ receiver: Type.String(), waiting: Type.Integer(), ageSeconds: Type.Number() }),
+  ),
   hotKeys: Type.Array(Type.Object({ key: Type.String(), readsPerSecond: Type.Integer() })),
   alerts: Type.Array(Alert),
 });

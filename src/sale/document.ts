@@ -1,11 +1,13 @@
 import Type, { type Static } from 'typebox';
-import { decimalsOf, formatMoney, parseMoney } from './money.ts';
+import { decimalsOf } from './currencies.ts';
+import { formatMoney, parseMoney } from './money.ts';
 import { invalid } from './refusals.ts';
 import { type ItemTerms, MAX_ITEMS_PER_SALE, type Sale, type Terms } from './sale.ts';
 import { Choice, Line, Money, Prose, Shaped, Strict, Time, WebUrl, Whole } from './schema.ts';
-import { formatTime, parseTime } from './time.ts';
+import { checkTimeZone, formatTime, parseTime } from './time.ts';
 
 export const MAX_UNITS = 10_000_000;
+export const MAX_SALE_DOCUMENT_BYTES = 4 * 1024 * 1024;
 const MAX_DURATION_SECONDS = 30 * 86_400;
 const { Optional } = Type;
 const Seconds = (description: string) => Optional(Whole(1, MAX_DURATION_SECONDS, description));
@@ -33,7 +35,8 @@ export const SaleDocument = Strict({
   description: Optional(Prose(2000)),
   opensAt: Time,
   closesAt: Time,
-  currency: Shaped('^[A-Z]{3}$', 'an ISO 4217 code in capitals, such as CNY or USD'),
+  timeZone: Optional(Line(64, 'An IANA zone, such as Asia/Shanghai, in which the console shows the times.')),
+  currency: Shaped('^[A-Za-z]{3}$', 'an ISO 4217 code, such as CNY or USD'),
   holdSeconds: Seconds('How long a winner has to pay. Default 900.'),
   checkoutSeconds: Seconds('A claim extends the hold to at least this. Default 600.'),
   limitPerBuyer: Optional(Whole(1, MAX_UNITS, 'Queued, held and paid units across items. Default: no limit.')),
@@ -68,8 +71,12 @@ export const PublicSale = Type.Object({
 });
 export type PublicSale = Static<typeof PublicSale>;
 
-export function readSaleDocument(document: SaleDocument): { terms: Terms; items: ItemTerms[] } {
+/** A stored sale keeps the decimals that it was saved with, because its prices and orders are counted in them. */
+export function readSaleDocument(document: SaleDocument, stored?: Terms | null): { terms: Terms; items: ItemTerms[] } {
   const { id: _id, items, room, ...fields } = document;
+  const currency = fields.currency.toUpperCase();
+  const decimals = stored?.currency === currency ? stored.decimals : decimalsOf(currency);
+  if (decimals === undefined) throw invalid(`currency "${currency}" is not an ISO 4217 code, such as CNY or USD.`);
   const terms: Terms = {
     holdSeconds: 900,
     checkoutSeconds: 600,
@@ -81,9 +88,11 @@ export function readSaleDocument(document: SaleDocument): { terms: Terms; items:
     room: { admitPerSecond: 100, turnSeconds: 90, ...room },
     opensAt: parseTime('opensAt', fields.opensAt),
     closesAt: parseTime('closesAt', fields.closesAt),
-    decimals: decimalsOf(fields.currency),
+    currency,
+    decimals,
   };
   if (terms.closesAt <= terms.opensAt) throw invalid('closesAt must be later than opensAt.');
+  if (terms.timeZone) checkTimeZone(terms.timeZone);
   checkUrl('loginUrl', terms.loginUrl);
   checkUrl('checkoutUrl', terms.checkoutUrl);
   const skus = new Set<string>();

@@ -16,6 +16,8 @@ export const REFUSALS = {
   not_your_turn: [409, 'This buyer has no turn now.'],
   wrong_state: [409, 'This cannot be done in the present state.'],
   stock_below_committed: [409, 'More units than that are held or sold.'],
+  price_changed: [409, 'The total is not the one that was expected.'],
+  stale: [409, 'This has changed since it was read.'],
   name_taken: [409, 'An account has this name already.'],
   too_large: [413, 'The request is too large.'],
   idempotency_conflict: [422, 'This Idempotency-Key was used with another quantity.'],
@@ -31,6 +33,8 @@ export interface Refusal {
   code: RefusalCode;
   detail?: string;
   retryAfterSeconds?: number;
+  /** The columns of a refused file, so that the operator can assign them. */
+  columns?: { header: string; field: string | null }[];
 }
 
 export function refuse(code: RefusalCode, detail?: string): Refusal {

@@ -1,5 +1,5 @@
 import Type, { type Static } from 'typebox';
-import { invalid } from './refusals.ts';
+import { invalid, type Refusal, refuse } from './refusals.ts';
 import { Choice, Line, Strict, Whole } from './schema.ts';
 
 export const DOORS = ['orders', 'passes', 'room', 'accounts', 'reads'] as const;
@@ -27,7 +27,17 @@ export const Rule = Strict({
 });
 export type Rule = Static<typeof Rule>;
 
-export const Rules = Strict({ rules: Type.Array(Rule, { maxItems: 50 }) });
+const MAX_RULES = 50;
+
+export const Rules = Strict({ rules: Type.Array(Rule, { maxItems: MAX_RULES }) });
+
+export const RuleEdit = Strict({
+  changes: Type.Array(Strict({ from: Type.Optional(Rule), to: Type.Optional(Rule) }), {
+    maxItems: 2 * MAX_RULES,
+    description: 'Each replaces the rule `from` by the rule `to`. Without `from` it adds, and without `to` it removes.',
+  }),
+});
+export type RuleEdit = Static<typeof RuleEdit>;
 
 export const DEFAULT_RULES: Rule[] = [
   ...(['orders', 'passes', 'room'] as const).flatMap((on): Rule[] => [
@@ -48,4 +58,19 @@ export function checkRules(rules: Rule[]): void {
       throw invalid(`rules[${index}].limit is at most ${MAX_LOG_LIMIT} for ${algorithm}; use token_bucket.`);
     }
   }
+}
+
+/** The rules with the edit made, or `stale` if a rule that it replaces is no longer there as it was read. */
+export function applyRuleEdit(rules: Rule[], { changes }: RuleEdit): Rule[] | Refusal {
+  const isSame = (a: Rule, b: Rule) =>
+    (Object.keys(Rule.properties) as (keyof Rule)[]).every((key) => a[key] === b[key]);
+  const edited = [...rules];
+  for (const { from, to } of changes) {
+    const index = from ? edited.findIndex((rule) => isSame(rule, from)) : edited.length;
+    if (index < 0) {
+      return refuse('stale', `Someone else has changed or removed the rule on ${from?.on} per ${from?.per}.`);
+    }
+    edited.splice(index, 1, ...(to ? [to] : []));
+  }
+  return edited.length > MAX_RULES ? refuse('invalid_request', `There can be at most ${MAX_RULES} rules.`) : edited;
 }

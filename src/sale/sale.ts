@@ -6,6 +6,7 @@ export interface Terms {
   description?: string;
   opensAt: number;
   closesAt: number;
+  timeZone?: string;
   currency: string;
   /** Kept with the sale, so that stored prices keep their meaning when a runtime's currency table changes. */
   decimals: number;

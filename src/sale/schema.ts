@@ -1,6 +1,6 @@
 import Type, { type Static, type TObjectOptions, type TProperties, type TSchema } from 'typebox';
 import { Compile } from 'typebox/compile';
-import type { TLocalizedValidationError } from 'typebox/error';
+import { Check, Errors } from 'typebox/value';
 import { invalid } from './refusals.ts';
 
 // `x-expected` finishes the sentence "<field> must be …" in a refusal.
@@ -40,8 +40,8 @@ export const Digits = (description: string) => Shaped('^\\d{1,15}$', 'a whole nu
 export const Money = Shaped('^\\d{1,15}(\\.\\d{1,15})?$', 'a decimal string such as "19.99"');
 
 export const Time = Shaped(
-  '^\\d{4}-\\d\\d-\\d\\d[Tt ]([01]\\d|2[0-3]):\\d\\d:\\d\\d(\\.\\d{1,9})?([Zz]|[+-]\\d\\d:\\d\\d)$',
-  'an RFC 3339 time with an offset, such as "2027-01-01T00:00:00+08:00"',
+  '^\\d{4}-\\d\\d-\\d\\d[Tt ]([01]\\d|2[0-3]):\\d\\d(:\\d\\d(\\.\\d{1,9})?)? ?([Zz]|[+-]\\d\\d:?\\d\\d)$',
+  'a date and a time with the offset of their zone, such as "2027-01-01T20:00:00+08:00"',
 );
 
 export const BuyerId = Line(128);
@@ -57,24 +57,40 @@ export function checker<Schema extends TSchema>(
   const validator = Compile(schema);
   return (value) => {
     if (validator.Check(value)) return value as Static<Schema>;
-    const errors = validator.Errors(value);
-    // A misspelt field also shows as a missing one; the misspelling is the better clue.
-    const error = errors.find(({ keyword }) => keyword === 'additionalProperties') ?? errors[0];
-    throw invalid(error ? explain(schema, error, whole) : `${whole} is not valid.`);
+    throw invalid(firstFault(schema, value, '', whole));
   };
 }
 
-function explain(schema: TSchema, error: TLocalizedValidationError, whole: string): string {
-  const path = error.instancePath
-    .slice(1)
-    .replace(/\/(\d+)/g, '[$1]')
-    .replaceAll('/', '.');
-  const within = (name: unknown) => `${path && `${path}.`}${String(name).slice(0, 100)}`;
-  if (error.keyword === 'required') return `${within(error.params.requiredProperties[0])} is required.`;
-  if (error.keyword === 'additionalProperties' || error.keyword === 'boolean') {
-    return `${error.keyword === 'boolean' ? path.slice(0, 100) : within(error.params.additionalProperties[0])} is not a known field.`;
+/** The parts of a schema that `firstFault` follows. */
+interface Shape {
+  properties?: Record<string, TSchema>;
+  required?: string[];
+  additionalProperties?: boolean;
+  items?: TSchema;
+  maxItems?: number;
+  'x-expected'?: string;
+}
+
+/** Explains why a value fails its schema. It stops at the first fault, because a huge body may have millions. */
+function firstFault(schema: TSchema, value: unknown, path: string, whole: string): string {
+  const { properties, required = [], additionalProperties, items, maxItems = Infinity } = schema as Shape;
+  const within = (name: string) => (path ? `${path}.` : '') + name.slice(0, 100);
+  if (properties && typeof value === 'object' && value !== null && !Array.isArray(value)) {
+    // A misspelt field also shows as a missing one, and the misspelling is the better clue.
+    const unknown =
+      additionalProperties === false && Object.keys(value).find((name) => !Object.hasOwn(properties, name));
+    if (typeof unknown === 'string') return `${within(unknown)} is not a known field.`;
+    for (const [name, part] of Object.entries(properties)) {
+      const field = Reflect.get(value, name);
+      if (field === undefined && required.includes(name)) return `${within(name)} is required.`;
+      if (field !== undefined && !Check(part, field)) return firstFault(part, field, within(name), whole);
+    }
   }
-  const steps = error.schemaPath.split('/').slice(1);
-  const expected = [...steps, 'x-expected'].reduce<unknown>((node, step) => Reflect.get(Object(node), step), schema);
-  return `${path || whole} ${expected ? `must be ${expected}` : error.message}.`;
+  if (items && Array.isArray(value)) {
+    if (value.length > maxItems) return `${path || whole} may have at most ${maxItems} entries, not ${value.length}.`;
+    const index = value.findIndex((element) => !Check(items, element));
+    if (index >= 0) return firstFault(items, value[index], `${path}[${index}]`, whole);
+  }
+  const expected = (schema as Shape)['x-expected'];
+  return `${path || whole} ${expected ? `must be ${expected}` : (Errors(schema, value)[0]?.message ?? 'is not valid')}.`;
 }

@@ -8,7 +8,7 @@ export type Actor = 'buyer' | 'shop' | 'operator' | 'clock';
 export type Action =
   | { kind: 'claim'; buyer: string; reference: string }
   | { kind: 'pay'; reference: string }
-  | { kind: 'cancel' }
+  | { kind: 'cancel'; expectedVersion?: number; refund?: boolean }
   | { kind: 'refunded' }
   | { kind: 'expire' };
 
@@ -31,7 +31,7 @@ export function transition(order: Order, step: Settlement, around: Circumstances
     case 'pay':
       return pay(order, step.reference, around);
     case 'cancel':
-      return cancel(order, step.actor);
+      return cancel(order, step);
     case 'refunded':
       if (order.state === 'refunded') return undefined;
       return order.state === 'refund_due' ? { state: 'refunded' } : wrongState(order);
@@ -64,12 +64,17 @@ function pay(order: Order, reference: string, { now, obstacle }: Circumstances):
   return reason ? { ...payment, state: 'refund_due', reason } : { ...payment, state: 'paid' };
 }
 
-function cancel(order: Order, actor: Actor): Change | Refusal | undefined {
+function cancel(order: Order, step: Settlement & { kind: 'cancel' }): Change | Refusal | undefined {
+  const { actor, expectedVersion = order.version, refund } = step;
   // The reason outlives the state: a cancelled order that is paid anyway becomes refund_due.
   if (order.reason?.startsWith('cancelled_by_')) return undefined;
-  if (order.state !== 'held' && (order.state !== 'paid' || actor === 'buyer')) return wrongState(order);
+  if (expectedVersion !== order.version) {
+    return refuse('stale', `The order has changed since it was read, and is ${order.state} now.`);
+  }
+  const isUnpaid = order.state === 'held' || order.state === 'expired';
+  if (!isUnpaid && (order.state !== 'paid' || actor === 'buyer')) return wrongState(order);
   if (actor === 'buyer' && order.checkoutReference) return refuse('wrong_state', 'A checkout has claimed the order.');
-  return { state: 'cancelled', reason: `cancelled_by_${actor}` };
+  return { state: refund && order.state === 'paid' ? 'refund_due' : 'cancelled', reason: `cancelled_by_${actor}` };
 }
 
 function hasLapsed(order: Order, now: number): boolean {

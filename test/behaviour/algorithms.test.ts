@@ -4,7 +4,7 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { limitOf } from '../../src/admission/limits/limit.ts';
 import { MemoryLimits } from '../../src/admission/limits/memory-limits.ts';
 import { RedisLimits } from '../../src/admission/limits/redis-limits.ts';
-import { RedisStore } from '../../src/runtime/redis.ts';
+import { connectToRedis } from '../../src/runtime/redis-checks.ts';
 import { use } from '../support/profile.js';
 import { startRedis } from '../support/redis.js';
 
@@ -12,9 +12,8 @@ const START = 1_800_000_000_000;
 const RATED = ['fixed_window', 'sliding_window', 'token_bucket', 'leaky_bucket'];
 
 async function inRedis() {
-  const redis = new RedisStore((await use(startRedis())).url, pino({ level: 'silent' }));
+  const redis = await connectToRedis((await use(startRedis())).url, pino({ level: 'silent' }));
   afterAll(() => redis.close());
-  await redis.connected();
   return new RedisLimits(redis);
 }
 const store = process.env.TEST_PROFILE === 'cluster' ? await inRedis() : new MemoryLimits();

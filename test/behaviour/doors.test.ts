@@ -1,7 +1,7 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { solveChallenge } from 'altcha-lib';
 import { deriveKey } from 'altcha-lib/algorithms/pbkdf2';
-import { createSigner } from 'fast-jwt';
+import { SignJWT } from 'jose';
 import { expect, test } from 'vitest';
 import { outcome } from '../support/driver.js';
 import { countBy, inParallel, jwt } from '../support/flashgate.js';
@@ -47,7 +47,7 @@ test('a solved challenge passes once, for its own buyer and sale', async () => {
   ).toEqual({ 201: 1, 403: 19 });
 });
 
-test('an address that brings many buyers is challenged, whatever it forwards, and the log says so once', async () => {
+test('an address that brings many buyers is challenged, whatever it forwards, and an alert names the proxy', async () => {
   const sale = await flashgate.createSale({ entry: 'pass', challenge: 'suspicious' });
   const statuses = await inParallel(
     120,
@@ -55,7 +55,9 @@ test('an address that brings many buyers is challenged, whatever it forwards, an
     async (index) => (await sale.pass(`buyer-${index}`, { headers: { 'x-forwarded-for': `10.0.0.${index}` } })).status,
   );
   expect([countBy(statuses.slice(0, 50)), statuses.at(-1)]).toEqual([{ 201: 50 }, 403]);
-  expect(flashgate.apis[0].process.output.match(/untrusted peer/g)).toHaveLength(1);
+  await expect
+    .poll(async () => (await admin('GET', '/live')).body.alerts)
+    .toMatchObject([{ kind: 'untrusted_proxy', detail: expect.stringContaining('127.0.0.1') }]);
 });
 
 test('an allow-list is replaced, edited and removed', async () => {
@@ -87,14 +89,23 @@ test('a buyer who is blocked after getting a pass cannot buy', async () => {
 test("a token from the shop's JWKS needs its key, issuer, audience and expiry", async () => {
   const exp = Math.floor(Date.now() / 1000) + 600;
   const statusOf = async (claims, { privateKey } = shopKeys) => {
-    const sign = createSigner({ key: privateKey.export({ type: 'pkcs8', format: 'pem' }), kid: 'one' });
-    const payload = JSON.parse(JSON.stringify({ sub: 'ann', iss: 'shop', aud: 'flash', exp, ...claims }));
-    return (await call('GET', '/v1/me', { bearer: sign(payload) })).status;
+    const token = new SignJWT({ sub: 'ann', iss: 'shop', aud: 'flash', exp, ...claims });
+    const bearer = await token.setProtectedHeader({ alg: 'ES256', kid: 'one' }).sign(privateKey);
+    return (await call('GET', '/v1/me', { bearer })).status;
   };
   expect(await statusOf({})).toBe(200);
-  const wrong = [{ iss: 'other' }, { aud: 'other' }, { aud: undefined }, { exp: undefined }, { exp: 1 }];
+  // This is the shape of Amazon Cognito's access tokens.
+  expect(await statusOf({ aud: undefined, client_id: 'flash', token_use: 'access' })).toBe(200);
+  const wrong = [
+    { aud: 'other', client_id: 'flash' },
+    { iss: 'other' },
+    { aud: 'other' },
+    { aud: undefined },
+    { exp: undefined },
+    { exp: 1 },
+  ];
   expect(await Promise.all([statusOf({}, strangerKeys), ...wrong.map((claims) => statusOf(claims))])).toEqual(
-    Array(6).fill(401),
+    Array(7).fill(401),
   );
 });
 
@@ -126,4 +137,39 @@ test('built-in accounts buy only where a sale takes them, and no shop token can 
     'not_eligible',
     'unauthenticated',
   ]);
+});
+
+test("an issuer's clock may be a minute ahead", async () => {
+  const statusWith = async (secondsAhead) => {
+    const nbf = Math.floor(Date.now() / 1000) + secondsAhead;
+    return (await call('GET', '/v1/me', { bearer: jwt({ sub: 'ann', nbf, exp: nbf + 600 }) })).status;
+  };
+  expect([await statusWith(2), await statusWith(50), await statusWith(90)]).toEqual([200, 200, 401]);
+});
+
+test("a list matches an account by its name in any letter case, and a shop's ids exactly", async () => {
+  const sale = await flashgate.createSale({ accounts: true, entry: 'pass' });
+  const passFor = async (name) => {
+    const { token } = (await call('POST', `${sale.path}/accounts`, { json: { name, password: 'correct horse' } })).body;
+    return () => sale.pass('', { bearer: token });
+  };
+  const [pat, sam, fan, kim] = [
+    await passFor('Pat@example.com'),
+    await passFor('sam@example.com'),
+    await passFor('fan'),
+    await passFor('kim'),
+  ];
+  const file = 'buyer,"First Name"\npat@example.com,Pat\nSam@Example.com,Sam\nFAN,Fan\n001aB,Customer\n';
+  expect((await sale.upload('PUT', 'allow-list', file)).body.count).toBe(4);
+  await expectAlways(kim, 'not_eligible');
+  for (const listed of [pat, sam, fan, () => sale.pass('001aB')]) await expectAlways(listed, 'ok');
+  await expectAlways(() => sale.pass('001Ab'), 'not_eligible');
+
+  await admin('PUT', '/block-list/PAT@EXAMPLE.COM');
+  await expectAlways(pat, 'not_eligible');
+  expect((await admin('GET', '/block-list/flashgate-account:pat@example.com')).body.listed).toBe(true);
+  await admin('DELETE', '/block-list/pat@example.com');
+  await expectAlways(pat, 'ok');
+  await admin('DELETE', `/sales/${sale.id}/allow-list/Fan`);
+  await expectAlways(fan, 'not_eligible');
 });

@@ -1,3 +1,4 @@
+import { Validator } from '@seriousme/openapi-schema-validator';
 import { expect, test } from 'vitest';
 import { KEYS, seededRandom, tokenOf } from '../support/flashgate.js';
 import { useFlashgate } from '../support/profile.js';
@@ -9,7 +10,8 @@ const { pass } = (await sale.pass('ann')).body;
 const order = await sale.win('ann', { bearer: pass });
 await flashgate.pay(order);
 
-const { paths } = (await flashgate.call('GET', '/openapi.json')).body;
+const document = (await flashgate.call('GET', '/openapi.json')).body;
+const { paths } = document;
 const routes = Object.entries(paths).flatMap(([path, methods]) =>
   Object.entries(methods).map(([method, operation]) => ({ path, method: method.toUpperCase(), ...operation })),
 );
@@ -19,7 +21,7 @@ const CREDENTIALS = {
   shopKey: KEYS.FLASHGATE_SHOP_KEY,
   adminKey: KEYS.FLASHGATE_ADMIN_KEY,
 };
-const REAL = { sale: sale.id, sku: 'phone', id: order.id, buyer: 'ann', file: 'none.js' };
+const REAL = { sale: sale.id, sku: 'phone', id: order.id, buyer: 'ann', file: 'none.js', receiver: 'broker' };
 const kindsOf = ({ security = [] }) => security.flatMap(Object.keys);
 
 test('every route that is not public refuses each wrong kind of credential', async () => {
@@ -41,6 +43,35 @@ test('every route that is not public refuses each wrong kind of credential', asy
     }
   }
   expect([routes.length > 45, letIn]).toEqual([true, []]);
+});
+
+test('the OpenAPI document is valid, and every operation has an id of its own', async () => {
+  expect(await new Validator().validate(structuredClone(document))).toEqual({ valid: true });
+  expect(new Set(routes.map(({ operationId }) => operationId).filter(Boolean)).size).toBe(routes.length);
+});
+
+test('every route that changes something refuses an unknown field by name, in the body and in the query', async () => {
+  const ignoring = [];
+  for (const route of routes.filter(({ method }) => method !== 'GET')) {
+    const path = route.path.replace(/\{(\w+)\}/g, (_text, name) => REAL[name]);
+    const takesFile = route.parameters?.some(({ name }) => name === 'charset');
+    const requests = [
+      ['', { surprise: 1 }],
+      ['?surprise=1', {}],
+    ].slice(takesFile ? 1 : 0);
+    for (const [query, json] of requests) {
+      const headers = { 'idempotency-key': 'k', 'content-length': JSON.stringify(json).length };
+      const { body } = await flashgate.call(route.method, path + query, {
+        bearer: CREDENTIALS[kindsOf(route)[0]],
+        headers,
+        json,
+      });
+      // A route may first complain of the fields that the body lacks.
+      if (!/^surprise is not a known field|is required/.test(body.detail))
+        ignoring.push(`${route.method} ${route.path}${query}`);
+    }
+  }
+  expect(ignoring).toEqual([]);
 });
 
 const SEGMENTS = [

@@ -6,8 +6,9 @@ import { item } from '../support/driver.js';
 import { cli, inParallel, KEYS } from '../support/flashgate.js';
 import { tempFolder } from '../support/processes.js';
 import { useFlashgate } from '../support/profile.js';
+import { workbook } from '../support/workbook.js';
 
-const flashgate = await useFlashgate();
+const flashgate = await useFlashgate({ NODE_OPTIONS: '--max-old-space-size=256' });
 const itemsOf = async (sale) => (await flashgate.admin('GET', `/sales/${sale.id}`)).body.items;
 
 const CLEAN = 'sku,name,price,stock\n007,手机,1999.50,1200\n';
@@ -19,6 +20,35 @@ test.each([
   ['UTF-8', CLEAN],
   ['UTF-8 with a BOM', `\ufeff${CLEAN}`],
   ['UTF-16 with a BOM', Buffer.from(`\ufeff${CLEAN}`, 'utf16le')],
+  ['a byte-order mark that overrules the named charset', `\ufeff${CLEAN}`, '?charset=gbk'],
+  ['prices in cents', 'sku,name,Price (cents),stock\n007,手机,199950,1200'],
+  ['an apostrophe before the id', "sku,name,price,stock\n'007,手机,1999.50,1200"],
+  ['spaces round quotes', 'sku , name , price , stock\n007 , "手机" , "1,999.50" , 1200'],
+  ['padded decimals', 'sku,name,price,stock\n007,手机,1999.500000,1200.0000'],
+  [
+    'assigned columns',
+    'Artikel,Text,Preis,Bestand,Limit\n007,手机,1999.50,1200,9',
+    '?column=sku=Artikel&column=name=Text&column=price=Preis&column=stock=Bestand&column=ignore=Limit',
+  ],
+  [
+    'a workbook of text cells',
+    workbook([
+      ['sku', 'name', 'price', 'stock'],
+      ['007', '手机', '1999.50', '1200'],
+    ]),
+  ],
+  [
+    'a workbook with a title, numbers and a format',
+    workbook(
+      [
+        ['Items'],
+        [],
+        ['sku', undefined, 'name', 'price', 'stock'],
+        [{ padded: 7 }, undefined, '手机', 1999.4999999999998, 1200],
+      ],
+      { sharedStrings: true },
+    ),
+  ],
   ['GBK, named', GBK, '?charset=gbk'],
   ['semicolons and decimal commas', 'SKU;Name;Price;Stock\r\n007;手机;1.999,50;1 200\r\n'],
   [
@@ -32,7 +62,16 @@ test.each([
 });
 
 test.each([
-  [GBK, /charset=gbk/],
+  [GBK, /^Row 2 is not valid utf-8.*windows-1252.*gbk/],
+  [Buffer.from('sku;name;price;stock\r\na;A;1;1\r\nb;M\xfctze;1;1', 'latin1'), /^Row 3 is not valid utf-8/],
+  [Buffer.from('d0cf11e0a1b11ae1', 'hex'), /old .xls/],
+  [Buffer.from('PK\x03\x04 cut short'), /no readable .xlsx/],
+  ['sku,name,Price (EUR),stock\na,A,1,1', /^Row 1, column Price \(EUR\).*sale is in CNY/],
+  ['sku,name,price_usd,stock\na,A,1,1', /sale is in CNY/],
+  ['sku,name,price,stock,currency\na,A,1,1,EUR', /^Row 2, column currency/],
+  ['sku,name,price,Stock (thousands)\na,A,1,1', /may change what the numbers mean/],
+  ['sku,stock\nnew,1', /^Row 2, column name, price/],
+  [`${CLEAN}b,"B,1,1`, /quotation mark/],
   [`${CLEAN}b,B,free,1`, /^Row 3, column price/],
   [`${CLEAN}b,B,1.999,1`, /^Row 3, column price.*decimals/],
   [`${CLEAN}b,B,€5,1`, /^Row 3, column price/],
@@ -43,7 +82,8 @@ test.each([
   [`${CLEAN}1.23457E+18,B,1,1`, /^Row 3, column sku.*rounded/],
   ['sku;name;price;stock\na;A;1;1.200', /^Row 2, column stock.*thousands or decimals/],
   ['sku,name,price,stock\na,A,1.3E+03,1', /^Row 2, column price.*not a plain number, such as 1299.50/],
-  ['sku,name,price,stock,colour\na,A,1,1,red', /^Row 1, column colour/],
+  ['sku,name,price,stock,limitPerBuer\na,A,1,1,2', /^Row 1, column limitPerBuer.*may mean limitPerBuyer/],
+  ['sku,name,price,stock,Max per customer\na,A,1,1,2', /may mean limitPerBuyer/],
 ])('a faulty item file is refused whole, with its cause (%#)', async (file, cause) => {
   const sale = await flashgate.createSale({ items: [] });
   const { status, body } = await sale.upload('POST', 'items.csv', file);
@@ -94,7 +134,7 @@ test('the command line imports and exports', async () => {
   writeFileSync(file, GBK);
   expect(await run('import', 'items', sale.id, file)).toMatchObject({
     code: 1,
-    output: expect.stringContaining('--charset gbk'),
+    output: expect.stringContaining('--charset'),
   });
   expect((await run('import', 'items', sale.id, file, '--charset', 'gbk')).output).toContain('1 added');
   writeFileSync(file, 'buyer\nann');
@@ -102,4 +142,97 @@ test('the command line imports and exports', async () => {
   const order = await sale.win('ann');
   await run('export', sale.id, file);
   expect(readFileSync(file, 'utf8')).toContain(order.id);
+});
+
+const EXPORTS = {
+  WooCommerce: `ID,Type,SKU,Name,Published,Description,In stock?,Stock,Sale price,Regular price,Download limit,Images
+10,variable,mug,Mug,1,<p>Big</p>,1,,,,,
+11,variation,mug-red,Mug / Red,1,,1,30,15,20,,"https://shop.example/a.jpg, https://shop.example/b.jpg"
+12,variation,mug-blue,Mug / Blue,1,,1,5,,20,,`,
+  Shopify: `Handle,Title,Body (HTML),Type,Option1 Name,Option1 Value,Variant SKU,Variant Inventory Qty,Variant Price,Variant Compare At Price,Image Src,Price / International
+mug,Mug,"<p>Big,
+round</p>",Kitchen,Colour,Red,mug-red,30,15.00,20.00,https://shop.example/a.jpg,
+mug,,,,,Blue,mug-blue,5,20.00,,,
+mug,,,,,,,,,,https://shop.example/b.jpg,`,
+  Vendure: `name, slug, description , optionGroups, optionValues, sku     , price, taxCategory, stockOnHand
+Mug , mug , "Big, round", "colour"    , "Red"       , mug-red , 15.00, standard   , 30
+    ,     ,             ,             , "Blue"      , mug-blue, 20.00, standard   , 5`,
+  Magento: `sku,store_view_code,attribute_set_code,product_type,name,description,price,special_price,special_price_from_date,qty,max_cart_qty
+mug-red,,Default,simple,Mug / Red,<p>Big</p>,20.000000,15.000000,,30.0000,10000.0000
+mug-red,de,Default,simple,Becher,,,,,,
+mug-blue,,Default,simple,Mug / Blue,,20.000000,,,5.0000,10000.0000
+mug,,Default,configurable,Mug,,,,,0.0000,`,
+};
+
+test.each(Object.entries(EXPORTS))("%s's product export is read as it comes", async (shop, file) => {
+  const sale = await flashgate.createSale({ items: [] });
+  const { body } = await sale.upload('POST', 'items.csv', file);
+  expect(body).toMatchObject({
+    added: 2,
+    ignoredColumns: expect.arrayContaining([expect.stringMatching(/description|Body/i)]),
+  });
+  const items = await itemsOf(sale);
+  expect(items).toMatchObject([
+    { sku: 'mug-red', name: 'Mug / Red', price: '15.00', stock: 30 },
+    { sku: 'mug-blue', name: 'Mug / Blue', price: '20.00', stock: 5 },
+  ]);
+  expect(items.map(({ listPrice }) => listPrice)).toEqual([shop === 'Vendure' ? undefined : '20.00', undefined]);
+});
+
+test.each([
+  ['Shopify', "Customer ID,First Name,Email,Phone\n'7000000000001,Pat,pat@example.com,'+15555550101", '7000000000001'],
+  ['WooCommerce', 'Name,Username,Last active,Email,Orders\nPat,pat,2026-01-01,pat@example.com,2', 'pat@example.com'],
+  ['Vendure', 'id,firstName,emailAddress\n17,Pat,pat@example.com', '17'],
+  ['Magento', 'email,_website,firstname,_address_city\npat@example.com,base,Pat,Bonn\n,,,Kiel', 'pat@example.com'],
+  ['Mailchimp', 'Email Address,First Name,MEMBER_RATING,LEID\npat@example.com,Pat,2,881', 'pat@example.com'],
+  ['a file with a replacement character', 'buyer,note\npat@example.com,caf\ufffd', 'pat@example.com'],
+  ['a workbook', workbook([['buyer'], [13800000000]]), '13800000000'],
+])('a list from %s is read', async (_source, file, buyer) => {
+  const sale = await flashgate.createSale();
+  expect((await sale.upload('PUT', 'allow-list', file)).body.count).toBe(1);
+  expect((await flashgate.admin('GET', `/sales/${sale.id}/allow-list/${buyer}`)).body.listed).toBe(true);
+});
+
+test('a list with only a header is refused, and a file of stock alone updates known items', async () => {
+  const sale = await flashgate.createSale();
+  expect((await sale.upload('PUT', 'allow-list', 'buyer\n')).body.detail).toContain('no buyers');
+  await sale.upload('POST', 'items.csv', 'sku,stock\nphone,25');
+  expect(await itemsOf(sale)).toMatchObject([{ name: 'Phone', price: '19.90', stock: 25 }]);
+  await sale.win('ann');
+});
+
+test('a preview shows the rows as they were read, and an import does nothing else', async () => {
+  const sale = await flashgate.createSale({ currency: 'EUR' });
+  const file = Buffer.from('sku;name;price;stock\r\nphone;M\xfctze;1.299,00 \x80;30\r\n', 'latin1');
+  const send = async (query) => (await sale.upload('POST', `items.csv?charset=windows-1252&${query}`, file)).body;
+  const { preview } = await send('preview=true');
+  expect(preview.rows).toEqual([{ row: 2, values: { sku: 'phone', name: 'Mütze', price: '1299', stock: 30 } }]);
+  await sale.save({ items: [item({ stock: 50 })] });
+  expect((await send(`previewed=${preview.id}`)).code).toBe('stale');
+  expect(await send(`previewed=${(await send('preview=true')).preview.id}`)).toMatchObject({ updated: 1 });
+});
+
+test.each([
+  ['300,000 blank lines', 'POST', '/items.csv', () => CLEAN + '\n'.repeat(300_000), /"added":1/],
+  ['10 MB of commas', 'POST', '/items.csv', () => CLEAN + ','.repeat(9_999_000), /Row 3 has over/],
+  ['10 MB of empty rows', 'POST', '/items.csv', () => CLEAN + ',,,\n'.repeat(2_400_000), /empty cells/],
+  [
+    'a workbook with one endless cell',
+    'POST',
+    '/items.csv',
+    () => workbook([['x'.repeat(30_000_000)]]),
+    /too large when unpacked/,
+  ],
+  [
+    'a sale of 1.3 million items',
+    'PUT',
+    '',
+    (sale) => JSON.stringify({ ...sale.document, items: Array(1_300_000).fill({}) }),
+    /at most 2000/,
+  ],
+])('%s is read or refused in a heap of 256 MB', async (_name, method, route, bodyFor, answer) => {
+  const sale = await flashgate.createSale();
+  const sent = await flashgate.admin(method, `/sales/${sale.id}${route}`, undefined, { body: bodyFor(sale) });
+  expect(sent.text).toMatch(answer);
+  for (const { url } of flashgate.apis) expect((await flashgate.call('GET', '/healthz', { url })).status).toBe(200);
 });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { outcome } from '../support/driver.js';
+import { item, outcome } from '../support/driver.js';
 import { countBy, inParallel, tokenOf } from '../support/flashgate.js';
 import { until } from '../support/processes.js';
 import { useFlashgate } from '../support/profile.js';
@@ -53,10 +53,11 @@ describe.concurrent('late payments', () => {
     expect(await sale.counts()).toMatchObject([{ held: 0, sold: 40 }]);
   });
 
-  test('an expired order cannot be claimed or cancelled', async () => {
+  test('an expired order cannot be claimed, and once it is cancelled no payment revives it', async () => {
     const { expired } = await afterAnnExpired();
     expect(outcome(await shop('POST', `${expired.id}/claim`, { buyer: 'ann', reference: 'c' }))).toBe('wrong_state');
-    expect(outcome(await flashgate.cancel(expired))).toBe('wrong_state');
+    expect(outcome(await shop('POST', `${expired.id}/cancel`))).toBe('cancelled');
+    expect(outcome(await pay(expired))).toBe('refund_due');
   });
 });
 
@@ -99,4 +100,28 @@ test("nobody reads or cancels another's order, and a buyer cannot pay", async ()
   expect((await flashgate.call('POST', `/v1/shop/orders/${order.id}/pay`, paying)).status).toBe(401);
   expect(outcome(await pay({ id: `${order.id.slice(0, -4)}AAAA` }))).toBe('not_found');
   expect((await shop('GET', order.id)).body).toEqual(order);
+});
+
+test('a cancellation takes no quantity, is refused when stale, and can leave a refund to track', async () => {
+  const sale = await flashgate.createSale({ items: [item({ stock: 3, limitPerBuyer: 3 })] });
+  const held = await sale.win('ann', { quantity: 3 });
+  const paid = (await pay(held)).body;
+  const cancel = (json) => shop('POST', `${held.id}/cancel`, json);
+  expect((await cancel({ quantity: 1 })).body.detail).toBe('quantity is not a known field.');
+  expect(outcome(await cancel({ expectedVersion: held.version, refund: true }))).toBe('stale');
+  expect(await sale.counts()).toMatchObject([{ sold: 3 }]);
+  for (const _repeat of [1, 2])
+    expect(outcome(await cancel({ expectedVersion: paid.version, refund: true }))).toBe('refund_due');
+  expect((await sale.win('bob', { quantity: 3 })).state).toBe('held');
+});
+
+test('a new order is made only at the expected total, and a repeat still gives its order', async () => {
+  const sale = await flashgate.createSale({ items: [item({ price: '10.50', limitPerBuyer: 4 })] });
+  const buy = (key, expectedTotal) => sale.buy('ann', { key, json: { quantity: 2, expectedTotal } });
+  const first = await buy('first', '21');
+  expect(first.body).toMatchObject({ state: 'held', total: '21.00' });
+  await sale.save({ items: [item({ price: '99', limitPerBuyer: 4 })] });
+  expect(await buy('second', '21.00')).toMatchObject({ status: 409, body: { code: 'price_changed' } });
+  expect(await buy('first', '21.00')).toMatchObject({ status: 200, body: { id: first.body.id } });
+  expect(await sale.counts()).toMatchObject([{ held: 2 }]);
 });

@@ -1,9 +1,9 @@
 import { Redis } from 'ioredis';
 import { createConnection } from 'mysql2/promise';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { Broker } from '../../dist/brokers/broker.js';
 import { laneOf, streamKey } from '../../dist/gate/keys.js';
-import { startCluster } from '../support/deployment.js';
+import { startCluster, startEmbedded } from '../support/deployment.js';
 import { outcome } from '../support/driver.js';
 import { countBy, http, inParallel, KEYS } from '../support/flashgate.js';
 import { startKafka } from '../support/kafka.js';
@@ -16,7 +16,7 @@ describe.each([
   ['RabbitMQ', startRabbitMq],
   ['Kafka', startKafka],
   ['RocketMQ', startRocketMq],
-])('%s', { timeout: 180_000 }, (_name, start) => {
+])('%s', { timeout: 180_000 }, (name, start) => {
   let server;
   let cluster;
   beforeAll(async () => {
@@ -96,6 +96,18 @@ describe.each([
     await cluster.workers[0].start();
     await expect.poll(consumed, { timeout: 60_000 }).toBeGreaterThanOrEqual(120);
     await expectStored(sale, 40);
+  });
+
+  test('events leave over TLS, and RabbitMQ takes them in a quorum queue that was declared beforehand', async () => {
+    if (name === 'RabbitMQ') await server.declareQueue('secure', { 'x-queue-type': 'quorum' });
+    await server.createTopic?.('secure');
+    const flashgate = await startEmbedded({ FLASHGATE_EVENTS_URL: `${server.tlsUrl}&topic=secure`, ...server.tlsEnv });
+    onTestFinished(flashgate.stop);
+    const order = await (await flashgate.createSale()).win('ann');
+    const [shop, bodies] = [await Broker.at(`${server.url}?topic=secure`, 'events'), []];
+    onTestFinished(() => shop.close());
+    await until('the event', () => shop.consume(async (batch) => bodies.push(...batch)).then(() => bodies[0]), 60_000);
+    expect(JSON.parse(bodies[0]).data).toEqual(order);
   });
 
   test.each([

@@ -1,11 +1,13 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { exampleShop } from '../../examples/shop/shop.js';
 import { photograph, press, sees, useBrowser } from '../support/browser.js';
 import { inSeconds, item } from '../support/driver.js';
-import { cli, inParallel, KEYS, tokenOf } from '../support/flashgate.js';
+import { cli, http, inParallel, KEYS, tokenOf } from '../support/flashgate.js';
 import { useServer, WEBHOOK_SECRET } from '../support/loopback.js';
+import { removeNewerFeatures } from '../support/old-browsers.js';
 import { tempFolder } from '../support/processes.js';
 import { useFlashgate } from '../support/profile.js';
 
@@ -214,4 +216,88 @@ test('a Chinese phone signs up for a built-in account and buys two tickets', asy
   await press(page, '立即抢购');
   await sees(page, '请转账并备注订单号。');
   expect(await sale.counts()).toMatchObject([{ held: 0 }, { held: 2 }]);
+});
+
+test('a second tap buys nothing; buying more is a step of its own', async () => {
+  const sale = await drop({ items: [pair({ limitPerBuyer: 4 })] });
+  const page = await visit(sale);
+  const button = page.getByRole('button', { name: 'Buy now' });
+  const { x, y, width, height } = await button.boundingBox();
+  await page.mouse.click(x + width / 2, y + height / 2);
+  await sees(page, WON);
+  expect(await button.count()).toBe(0);
+  await photograph(page, 'buy-more');
+  await press(page, 'Buy more');
+  await press(page, 'Buy now');
+  await expect.poll(() => page.getByText(WON).count()).toBe(2);
+  expect([await button.count(), (await sale.ordersOf('ann')).length]).toEqual([0, 2]);
+});
+
+test('a tap made offline places nothing when the page is opened again', async () => {
+  const sale = await drop({ entry: 'direct' });
+  const page = await visit(sale);
+  await page.route(isPurchase, (route) => route.abort());
+  await press(page, 'Buy now');
+  await sees(page, 'Still trying');
+  await page.close();
+  await sale.save({ items: [pair({ price: '99' })] });
+  const later = await visit(sale, 'ann', await page.context().newPage());
+  await sees(later, 'Nothing was ordered.');
+  await photograph(later, 'not-placed');
+  expect(await sale.ordersOf('ann')).toEqual([]);
+});
+
+test('a price that changes under the finger is shown, not charged', async () => {
+  const sale = await drop();
+  const page = await visit(sale);
+  await page.route(
+    isPurchase,
+    (route) => sale.save({ items: [pair({ price: '150.50' })] }).then(() => route.continue()),
+    { times: 1 },
+  );
+  await press(page, 'Buy now');
+  await sees(page, 'The price has changed');
+  await sees(page, '$150.50');
+  expect(await sale.ordersOf('ann')).toEqual([]);
+  await press(page, 'Buy now');
+  await sees(page, WON);
+});
+
+test('a token that is refused is said to be', async () => {
+  const page = await newPage();
+  await page.goto(`${url}/s/${(await drop()).id}#token=forged`);
+  await sees(page, 'Your sign-in was not accepted.');
+});
+
+test('behind a CDN that lets browsers keep everything for hours, the page still sees its turn', async () => {
+  cdn.handle = async (request, response) => {
+    const { status, headers, bytes } = await http(request.method, url + request.url, {
+      headers: request.headers,
+      body: await buffer(request),
+    });
+    const lifetime = headers['cache-control']?.startsWith('public') && { 'cache-control': 'public, max-age=14400' };
+    response.writeHead(status, { ...headers, ...lifetime }).end(bytes);
+  };
+  const sale = await drop({ entry: 'room', stock: 0 });
+  const page = await newPage();
+  await page.goto(`${cdn.url}/s/${sale.id}#token=${tokenOf('ann')}`);
+  await sees(page, 'Sold out');
+  await sale.save({ items: [pair({ stock: 1 })] });
+  await press(page, 'Join the line');
+  await sees(page, 'It is your turn');
+});
+
+test('a buyer signs up, solves a challenge, waits and buys with only what the oldest browsers have', async () => {
+  const sale = await drop({ entry: 'room', challenge: 'always', accounts: true });
+  const page = await newPage();
+  await removeNewerFeatures(page);
+  await page.goto(`${url}/s/${sale.id}`);
+  expect(await page.evaluate(() => [typeof AbortSignal.timeout, typeof [].at])).toEqual(['undefined', 'undefined']);
+  await page.getByLabel('E-mail or phone').fill('old-phone');
+  await page.getByLabel('Password').fill('correct horse');
+  await press(page, 'Create account');
+  await press(page, 'Join the line');
+  await sees(page, 'It is your turn');
+  await press(page, 'Buy now');
+  await sees(page, WON);
 });

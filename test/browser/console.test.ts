@@ -1,7 +1,7 @@
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { DESKTOP, photograph, press, sees, useBrowser } from '../support/browser.js';
-import { outcome } from '../support/driver.js';
+import { item, outcome } from '../support/driver.js';
 import { cli, KEYS } from '../support/flashgate.js';
 import { useServer, WEBHOOK_SECRET } from '../support/loopback.js';
 import { useFlashgate } from '../support/profile.js';
@@ -137,4 +137,122 @@ test('rules and the block list are edited', async () => {
   await shoot(page, 'rules');
   await press(page, 'Take off');
   await sees(page, 'scalper: not listed');
+});
+
+async function openSale(sale, tab) {
+  const page = await signIn();
+  await page.getByRole('link', { name: 'New sale' }).waitFor();
+  await page.goto(`${flashgate.urls[0]}/admin#/sales/${sale.id}/${tab}`);
+  return page;
+}
+const stored = (sale) =>
+  flashgate.agreeOn(`/sales/${sale.id}`).then(async () => (await flashgate.admin('GET', `/sales/${sale.id}`)).body);
+
+test('a cancellation of an order that has since been paid is refused, and then leaves a refund', async () => {
+  const sale = await flashgate.createSale();
+  const order = await sale.win('ann');
+  const page = await openSale(sale, 'orders');
+  await page.locator('.badge.held').waitFor();
+  await flashgate.pay(order);
+  await press(page, 'Cancel');
+  await sees(page, 'is paid now');
+  await page.locator('.badge.paid').waitFor();
+  await press(page, 'Cancel');
+  await sees(page, 'ann: Refund due');
+
+  await flashgate.cancel(await sale.win('bob'));
+  await press(page, 'Search');
+  page.answer = 'bank-2';
+  await press(page, 'Mark paid');
+  await sees(page, 'bob: Refund due');
+});
+
+test("saving the settings undoes nobody else's change, and a conflict is shown", async () => {
+  const sale = await flashgate.createSale();
+  const page = await openSale(sale, 'edit');
+  await fill(page, 'Name', 'Renamed');
+  await fill(page, 'Item name 1', 'Handset');
+  await sale.save({ holdSeconds: 300, items: [item({ stock: 50 })] });
+  await press(page, 'Save');
+  await sees(page, 'Saved.');
+  expect(await stored(sale)).toMatchObject({
+    name: 'Renamed',
+    holdSeconds: 300,
+    items: [{ name: 'Handset', stock: 50 }],
+  });
+
+  await fill(page, 'Stock 1', '60');
+  await sale.save({ items: [item({ stock: 70 })] });
+  await press(page, 'Save');
+  await sees(page, 'phone stock is now 70');
+  await shoot(page, 'conflict');
+  await press(page, 'Drop my edits and show the latest');
+  await expect.poll(() => page.getByLabel('Stock 1').inputValue()).toBe('70');
+});
+
+test("saving the rules undoes nobody else's change", async () => {
+  const rule = (name, limit) => ({ name, on: 'reads', per: 'all', algorithm: 'token_bucket', limit });
+  await flashgate.setRules([rule('a', 1000), rule('b', 1000)]);
+  const page = await signIn();
+  await follow(page, 'Rules and block list');
+  await fill(page, 'Limit 1', '2.000');
+  await flashgate.setRules([rule('a', 1000), rule('b', 3000)]);
+  await press(page, 'Save');
+  await sees(page, 'in digits only');
+  await fill(page, 'Limit 1', '2000');
+  await press(page, 'Save');
+  await sees(page, 'Saved.');
+  await flashgate.agreeOn('/rules');
+  expect((await flashgate.admin('GET', '/rules')).body.rules).toEqual([rule('a', 2000), rule('b', 3000)]);
+});
+
+test('the settings refuse a taken SKU and an ambiguous count, and a zone moves no time', async () => {
+  const sale = await flashgate.createSale();
+  const before = await stored(sale);
+  const page = await openSale(sale, 'edit');
+  await press(page, 'Add an item');
+  for (const [label, value] of Object.entries({
+    'SKU 2': 'phone',
+    'Item name 2': 'Other',
+    'Price 2': '1',
+    'Stock 2': '1.000',
+  }))
+    await fill(page, label, value);
+  await press(page, 'Save');
+  await sees(page, 'Stock 2: "1.000"');
+  await fill(page, 'Stock 2', '1000');
+  await press(page, 'Save');
+  await sees(page, 'already has an item');
+  await fill(page, 'SKU 2', 'other');
+  await page.getByLabel('Time zone of these times').selectOption('Europe/Berlin');
+  await press(page, 'Save');
+  await sees(page, 'Saved.');
+  expect(await stored(sale)).toMatchObject({
+    ...before,
+    timeZone: 'Europe/Berlin',
+    items: [before.items[0], { stock: 1000 }],
+  });
+  await page.reload();
+  expect(await page.getByLabel('Time zone of these times').inputValue()).toBe('Europe/Berlin');
+});
+
+test('a file with foreign headers and charset is assigned, previewed as read, and imported', async () => {
+  const sale = await flashgate.createSale({ items: [] });
+  const page = await openSale(sale, 'files');
+  const items = card(page, 'Import items');
+  await items
+    .getByLabel('CSV file')
+    .setInputFiles(csv(Buffer.from('Artikel;Name;Preis;Stock;Farbe\nA1;M\xfctze;19,90;30;rot', 'latin1')));
+  await press(items, 'Preview');
+  await sees(items, 'no header row with the column sku');
+  await items.getByLabel('Charset').selectOption('windows-1252');
+  await press(items, 'Preview');
+  await items.getByLabel('Artikel').selectOption('sku');
+  await sees(items, 'column price');
+  await items.getByLabel('Preis').selectOption('price');
+  await items.getByRole('cell', { name: 'Mütze' }).waitFor();
+  await shoot(page, 'assign');
+  await press(items, 'Import');
+  await sees(items, 'Imported.');
+  expect((await stored(sale)).items).toMatchObject([{ sku: 'A1', name: 'Mütze', price: '19.90', stock: 30 }]);
 });

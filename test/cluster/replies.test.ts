@@ -4,7 +4,7 @@ import { setImmediate } from 'node:timers/promises';
 import { pino } from 'pino';
 import { expect, onTestFinished, test } from 'vitest';
 import { openLedgers } from '../../src/ledger/open.ts';
-import { RedisStore } from '../../src/runtime/redis.ts';
+import { connectToRedis } from '../../src/runtime/redis-checks.ts';
 import { startCluster } from '../support/deployment.js';
 import { startRedis, startRedisCluster, startSentinel } from '../support/redis.js';
 import { startSql } from '../support/sql.js';
@@ -29,7 +29,7 @@ test.each([
   ['Redis Cluster', startRedisCluster],
 ])('the replies of %s can be taken ahead of the event loop', async (_name, start) => {
   const server = await start();
-  const redis = new RedisStore(server.url, pino({ level: 'silent' }));
+  const redis = await connectToRedis(server.url, pino({ level: 'silent' }));
   onTestFinished(server.stop);
   onTestFinished(() => redis.close());
   redis.takeReplies();
@@ -40,7 +40,7 @@ test.each([
 
 test('a whole SQL transaction can run ahead of the event loop', async () => {
   const sql = await startSql();
-  const ledgers = openLedgers({ databaseUrl: await sql.newDatabase(), replicaUrls: [] }, []);
+  const ledgers = openLedgers({ databaseUrl: await sql.newDatabase(), replicaUrls: [] });
   onTestFinished(sql.stop);
   onTestFinished(ledgers.close);
   await ledgers.migrate();

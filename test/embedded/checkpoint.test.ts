@@ -8,7 +8,7 @@ const MEGABYTE = 2 ** 20;
 
 test('a long write-ahead log is copied into the database, and then starts afresh', async () => {
   const dataDir = tempFolder('data');
-  const { ledger, bulk, migrate, checkpoint, close } = openLedgers({ dataDir }, []);
+  const { ledger, bulk, migrate, checkpoint, close } = openLedgers({ dataDir });
   const megabytesOf = (suffix) => Math.floor(statSync(databaseFile(dataDir) + suffix).size / MEGABYTE);
   const write = async (upload, megabytes) => {
     for (let part = 0; part < megabytes; part++) await ledger.writeListPart(upload, part, 'x'.repeat(MEGABYTE));

@@ -44,7 +44,8 @@ export class Model {
 
   cancel(order, actor) {
     if (order.wasCancelled) return order.state;
-    const allowed = actor === 'shop' ? ['held', 'paid'].includes(order.state) : order.state === 'held' && !order.claim;
+    const isUnpaid = ['held', 'expired'].includes(order.state);
+    const allowed = actor === 'shop' ? isUnpaid || order.state === 'paid' : isUnpaid && !order.claim;
     return allowed ? Object.assign(order, { state: 'cancelled', wasCancelled: true }).state : 'wrong_state';
   }
 

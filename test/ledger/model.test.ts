@@ -65,7 +65,8 @@ test(`random purchases, retries, settlements, expiries and stock changes match a
         now += action.waitMs;
         if (action.sweep) await ledger.expireDue(sale, now, 100).then(() => model.expire(now));
       } else if (action.stock !== undefined) {
-        const saved = await ledger.saveItems(sale, [itemOf(action.item, action.stock, 2)], now);
+        const { edition } = await ledger.readSale(sale);
+        const saved = await ledger.saveEdit(sale, edition, null, [itemOf(action.item, action.stock, 2)], now);
         compare([saved.code], [model.setStock(action.item, action.stock)]);
       }
     }

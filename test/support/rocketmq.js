@@ -2,6 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { launchJava } from './jvm.js';
 import { accepts, freePort, tempFolder, until } from './processes.js';
+import { makeCertificates } from './tls.js';
 
 const OPENS = ['java.nio', 'sun.nio.ch', 'jdk.internal.ref', 'java.lang'].map(
   (name) => `--add-opens=java.base/${name}=ALL-UNNAMED`,
@@ -46,7 +47,11 @@ mappedFileSizeCommitLog=67108864
 diskMaxUsedSpaceRatio=95
 `,
   );
+  const tls = await makeCertificates();
   const proxy = {
+    tlsTestModeEnable: false,
+    tlsKeyPath: tls.key,
+    tlsCertPath: tls.cert,
     rocketMQClusterName: 'DefaultCluster',
     namesrvAddr: nameServer,
     grpcServerPort: grpcPort,
@@ -56,7 +61,11 @@ diskMaxUsedSpaceRatio=95
   write('rmq-proxy.json', JSON.stringify(proxy));
   await names.ready(() => accepts(namePort), 60_000);
 
-  const server = { url: `rocketmq://127.0.0.1:${grpcPort}` };
+  const server = {
+    url: `rocketmq://127.0.0.1:${grpcPort}`,
+    tlsUrl: `rocketmq://127.0.0.1:${grpcPort}?ssl-mode=VERIFY_IDENTITY`,
+    tlsEnv: { NODE_EXTRA_CA_CERTS: tls.ca },
+  };
   server.start = async () => {
     server.process = java('proxy.ProxyStartup', '-pm', 'local', '-bc', brokerFile, '-n', nameServer);
     await server.process.ready(() => /startup successfully/.test(server.process.output), 120_000);

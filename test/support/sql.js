@@ -22,7 +22,7 @@ const ENGINES = {
 
 /** Runs statements on a connection of their own, and gives the last one's rows. */
 export async function query(url, ...statements) {
-  const connection = await createConnection({ uri: url, multipleStatements: true });
+  const connection = await createConnection({ uri: url, multipleStatements: true, allowPublicKeyRetrieval: true });
   try {
     let rows;
     for (const statement of statements) [rows] = await connection.query(statement);
@@ -52,10 +52,29 @@ export async function startSql(engine = 'mariadb', flags = []) {
     return server;
   };
   server.stop = () => server.process.stop();
-  /** Gives the URL of a new, empty database. */
+  /** Gives the URL of a new, empty database, for an account with a password and rights to that database alone. */
   server.newDatabase = async (name = `test_${randomUUID().slice(0, 8)}`) => {
-    await server.query(`CREATE DATABASE ${name}`);
-    return `${server.url}/${name}`;
+    await server.query(
+      `CREATE DATABASE ${name}`,
+      `CREATE USER ${name}@localhost IDENTIFIED BY 'p@ss/word'`,
+      `GRANT ALL ON ${name}.* TO ${name}@localhost`,
+    );
+    return `mysql://${name}:p%40ss%2Fword@127.0.0.1:${port}/${name}`;
+  };
+  /** Dumps a database with the engine's own tool, and gives a function that restores it in place. */
+  server.dump = async (databaseUrl) => {
+    const file = join(tempFolder('dump'), 'dump.sql');
+    const target = [
+      '--no-defaults',
+      '-h',
+      '127.0.0.1',
+      `--port=${port}`,
+      '-u',
+      'root',
+      new URL(databaseUrl).pathname.slice(1),
+    ];
+    await mustRun('mariadb-dump', [...target, '--single-transaction', `--result-file=${file}`], { install });
+    return () => mustRun('mariadb', [...target, '-e', `source ${file}`], { install });
   };
   return server.start();
 }

@@ -41,7 +41,14 @@ export function OrderCard({
   const isHeld = order.state === 'held';
   return (
     <section class={`card order ${order.state}`}>
-      <Headline text={words.order[order.state]} isUrgent={isLatest} />
+      <Headline
+        text={
+          order.state === 'refund_due' && order.reason?.startsWith('cancelled')
+            ? words.cancelledWithRefund
+            : words.order[order.state]
+        }
+        isUrgent={isLatest}
+      />
       <p class="line">
         <span>
           {sale.items.find(({ sku }) => sku === order.sku)?.name ?? order.sku} × {order.quantity}

@@ -1,12 +1,14 @@
 import type { ComponentChildren } from 'preact';
-import { useState } from 'preact/hooks';
+import { useMemo, useState } from 'preact/hooks';
 import type { OrderView, PublicSale } from '../../src/client/index.ts';
+import { formatMoney } from '../../src/sale/money.ts';
 import { ActionBar, ActionButton, type Offer, stockOnOffer } from './action-bar.tsx';
 import { OrderCard, PlaceCard } from './cards.tsx';
 import type { Item } from './picker.tsx';
 import { useOrders } from './use-orders.ts';
 import { usePlace } from './use-place.ts';
 import type { SignedIn } from './use-session.ts';
+import { useSettled } from './use-settled.ts';
 import { type Trouble, useWords } from './words.ts';
 
 const MAX_QUANTITY_OFFERED = 20;
@@ -19,13 +21,20 @@ interface Props {
   onSignOut(): void;
 }
 
+const takesUnits = ({ state }: OrderView) => state === 'queued' || state === 'held' || state === 'paid';
+
 function unitsAllowed(sale: PublicSale, item: Item, orders: OrderView[]): number {
-  const live = orders.filter(({ state }) => state === 'queued' || state === 'held' || state === 'paid');
+  const live = orders.filter(takesUnits);
   const units = (some: OrderView[]) => some.reduce((sum, { quantity }) => sum + quantity, 0);
   return Math.min(
     (item.limitPerBuyer ?? 1) - units(live.filter(({ sku }) => sku === item.sku)),
     (sale.limitPerBuyer ?? Infinity) - units(live),
   );
+}
+
+function totalOf({ price }: Item, quantity: number): string {
+  const decimals = price.split('.')[1]?.length ?? 0;
+  return formatMoney(BigInt(price.replace('.', '')) * BigInt(quantity), decimals);
 }
 
 /** A signed-in buyer's part of the page. */
@@ -42,10 +51,17 @@ export function Counter({ offer, signedIn, picker, onTrouble, onSignOut }: Props
   const quantity = Math.min(wanted, allowed);
   const isOver = phase === 'closed' || (live.status && stockOnOffer({ ...offer, chosen: undefined }) === 'sold_out');
 
+  // After each order the Buy button goes away, and only a deliberate press on "Buy more" brings it back.
+  const latestOrder = purchases.orders.find(takesUnits)?.id;
+  const [wantsMoreAfter, setWantsMoreAfter] = useState<string>();
+  const isBuying = mayBuyMore && (latestOrder === undefined || wantsMoreAfter === latestOrder);
+  const isOrderSettled = useSettled(latestOrder);
+  const arePricesSettled = useSettled(useMemo(() => sale.currency + sale.items.map(({ price }) => price), [sale]));
+
   function nextStep(): { label: string; onPress?: () => void } {
     const busy = purchases.busy ?? room.busy;
     if (busy || !phase) return { label: words.step[busy ?? 'sending'] };
-    if (purchases.hasPending) return { label: words.checkAgain, onPress: () => purchases.buy() };
+    if (purchases.hasOpenAttempt) return { label: words.checkAgain, onPress: purchases.lookUpAttempt };
     if (isOver) return { label: phase === 'closed' ? words.phase.closed : words.stock.sold_out };
     if (sale.entry === 'room' && !room.hasTurn && room.place?.state !== 'called') {
       if (room.place?.state === 'waiting') return { label: words.waitButton };
@@ -56,7 +72,8 @@ export function Counter({ offer, signedIn, picker, onTrouble, onSignOut }: Props
     if (stock !== 'available') return { label: words.stock[stock] };
     if (!chosen) return { label: words.chooseFirst };
     if (allowed <= 0) return { label: words.limit(chosen.limitPerBuyer ?? 1) };
-    return { label: words.buy, onPress: () => purchases.buy({ sku: chosen.sku, quantity }) };
+    const choice = { sku: chosen.sku, quantity, expectedTotal: totalOf(chosen, quantity) };
+    return { label: words.buy, onPress: arePricesSettled ? () => purchases.buy(choice) : undefined };
   }
 
   return (
@@ -73,8 +90,18 @@ export function Counter({ offer, signedIn, picker, onTrouble, onSignOut }: Props
       {mayBuyMore && !isOver && room.place && room.place.state !== 'done' && (
         <PlaceCard place={room.place} live={live} />
       )}
-      {mayBuyMore && picker}
-      {allowed > 1 && (
+      {mayBuyMore && !isBuying && !isOver && (
+        <button
+          type="button"
+          class="secondary"
+          aria-disabled={!isOrderSettled}
+          onClick={() => isOrderSettled && setWantsMoreAfter(latestOrder)}
+        >
+          {words.buyMore}
+        </button>
+      )}
+      {isBuying && picker}
+      {isBuying && allowed > 1 && (
         <label class="line">
           {words.quantity}
           <select value={quantity} onChange={(event) => setWanted(Number(event.currentTarget.value))}>
@@ -84,8 +111,8 @@ export function Counter({ offer, signedIn, picker, onTrouble, onSignOut }: Props
           </select>
         </label>
       )}
-      <ActionBar offer={offer} isQuiet={!mayBuyMore}>
-        {mayBuyMore && <ActionButton {...nextStep()} />}
+      <ActionBar offer={offer} isQuiet={!isBuying}>
+        {isBuying && <ActionButton {...nextStep()} />}
       </ActionBar>
       <footer class="fine">
         <span>

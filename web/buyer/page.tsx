@@ -15,7 +15,7 @@ export function Page({ first, apiUrl }: { first: PublicSale; apiUrl: string }) {
   const words = WORDS[language];
   const live = useSale(first, apiUrl);
   const { sale, status } = live;
-  const { signedIn, use } = useSession(first, apiUrl);
+  const { signedIn, wasRefused, use } = useSession(first, apiUrl);
   const [sku, setSku] = useState<string>();
   const [trouble, setTrouble] = useState<Trouble>();
 
@@ -24,7 +24,7 @@ export function Page({ first, apiUrl }: { first: PublicSale; apiUrl: string }) {
     const states = new Map(status?.items.map((item) => [item.sku, item.state]));
     return (item) => states.get(item.sku) ?? 'available';
   }, [status]);
-  const offer: Offer = { live, chosen, stockOf, trouble };
+  const offer: Offer = { live, chosen, stockOf, trouble: trouble ?? (wasRefused ? 'token_refused' : undefined) };
   // The clock redraws the page each second, and a sale may have 2,000 items.
   const picker = useMemo(
     () => sale.items.length > 1 && <Picker sale={sale} chosen={chosen} stockOf={stockOf} onChoose={setSku} />,
@@ -36,6 +36,7 @@ export function Page({ first, apiUrl }: { first: PublicSale; apiUrl: string }) {
   function onTrouble(next?: Trouble) {
     setTrouble(next);
     if (next === 'unauthenticated') use(undefined);
+    if (next === 'price_changed') live.reload();
   }
 
   const signIn =

@@ -1,4 +1,4 @@
-import { useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import { BuyerClient } from '../../src/client/buyer.ts';
 import type { PublicSale } from '../../src/client/index.ts';
 import { troubleOf } from './use-orders.ts';
@@ -20,11 +20,13 @@ const OF_THE_FORM: Partial<Record<Trouble, Trouble>> = {
 export function AccountForm({ sale, apiUrl, onToken, onTrouble }: Props) {
   const words = useWords();
   const [isBusy, setBusy] = useState(false);
+  // iOS 15 does not say which button submitted a form. Enter counts as a click on the first.
+  const pressed = useRef<'signUp' | 'logIn'>('logIn');
 
   async function submit(event: SubmitEvent) {
     event.preventDefault();
     const form = new FormData(event.target as HTMLFormElement);
-    const action = event.submitter?.id === 'sign-up' ? 'signUp' : 'logIn';
+    const action = pressed.current;
     setBusy(true);
     onTrouble();
     await new BuyerClient({ url: apiUrl, sale: sale.id })
@@ -47,10 +49,10 @@ export function AccountForm({ sale, apiUrl, onToken, onTrouble }: Props) {
         {words.password}
         <input name="password" type="password" required minLength={8} maxLength={200} autocomplete="current-password" />
       </label>
-      <button type="submit" class="primary" disabled={isBusy}>
+      <button type="submit" class="primary" disabled={isBusy} onClick={() => (pressed.current = 'logIn')}>
         {words.logIn}
       </button>
-      <button type="submit" class="secondary" id="sign-up" disabled={isBusy}>
+      <button type="submit" class="secondary" disabled={isBusy} onClick={() => (pressed.current = 'signUp')}>
         {words.signUp}
       </button>
       {sale.loginUrl && (

@@ -5,10 +5,22 @@ import { lasting } from '../shared/storage.ts';
 import type { SignedIn } from './use-session.ts';
 import type { Trouble } from './words.ts';
 
-interface Pending {
+export interface Choice {
+  sku: string;
+  quantity: number;
+  /** The total that is on the screen. */
+  expectedTotal: string;
+}
+
+/** A purchase whose answer has not come. It is saved before it is sent, so that a lost reply loses no order. */
+interface Attempt {
   key: string;
   sku: string;
   quantity: number;
+  /** The buyer's orders from before it, so that its own can be recognised in the list. */
+  earlierOrders?: string[];
+  /** It was looked for and not found. Its key is kept, in case the request is still on its way. */
+  isMissing?: boolean;
 }
 
 export type Busy = Step | 'retrying' | undefined;
@@ -17,13 +29,15 @@ const WATCH_A_HOLD_MS = 3000;
 const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join('-');
 export const troubleOf = (error: unknown): Trouble => codeOf(error) ?? 'internal_error';
 
-/** The buyer's purchase and orders. A purchase is saved before it is sent, and forgotten only on a final answer. */
+/** The buyer's purchase and orders. Only a tap places an order: an earlier attempt is looked up, never sent again. */
 export function useOrders(sale: PublicSale, { buyer, client }: SignedIn, onTrouble: (trouble?: Trouble) => void) {
   const [orders, setOrders] = useState<OrderView[]>([]);
   const [busy, setBusy] = useState<Busy>();
   // State changes only on the next render; a second click comes before it.
   const isLocked = useRef(false);
   const [pendingKey, knownKey] = [`${sale.id}:${buyer}:purchase`, `${sale.id}:${buyer}:orders`];
+
+  const savedAttempt = () => lasting.get<Attempt>(pendingKey);
 
   function keep(news: OrderView[]) {
     if (news.length > 0 && !lasting.get(knownKey)) lasting.set(knownKey, true);
@@ -37,15 +51,31 @@ export function useOrders(sale: PublicSale, { buyer, client }: SignedIn, onTroub
 
   const refresh = () => client.orders().then(keep);
 
-  async function buy(wish?: Omit<Pending, 'key'>) {
-    const pending = lasting.get<Pending>(pendingKey) ?? (wish && { ...wish, key: newKey() });
-    if (isLocked.current || !pending) return;
+  async function lookUpAttempt() {
+    const attempt = savedAttempt();
+    if (!attempt || isLocked.current) return;
+    try {
+      const found = await refresh();
+      if (isLocked.current || savedAttempt()?.key !== attempt.key) return;
+      const wasPlaced = found.some(({ id, sku }) => sku === attempt.sku && !attempt.earlierOrders?.includes(id));
+      lasting.set(pendingKey, wasPlaced ? undefined : { ...attempt, isMissing: true });
+      if (wasPlaced || !attempt.isMissing) onTrouble(wasPlaced ? undefined : 'not_placed');
+    } catch (error) {
+      onTrouble(troubleOf(error));
+    }
+  }
+
+  async function buy({ sku, quantity, expectedTotal }: Choice) {
+    if (isLocked.current) return;
     isLocked.current = true;
-    lasting.set(pendingKey, pending);
+    const earlier = savedAttempt();
+    const key = earlier?.sku === sku && earlier.quantity === quantity ? earlier.key : newKey();
+    lasting.set(pendingKey, { key, sku, quantity, earlierOrders: orders.map(({ id }) => id) } satisfies Attempt);
     onTrouble();
     setBusy('sending');
     try {
-      keep([await client.buy({ ...pending, entry: sale.entry, onStep: setBusy, onRetry: () => setBusy('retrying') })]);
+      const progress = { onStep: setBusy, onRetry: () => setBusy('retrying') };
+      keep([await client.buy({ key, sku, quantity, expectedTotal, entry: sale.entry, ...progress })]);
       lasting.set(pendingKey, undefined);
     } catch (error) {
       if (!isPassing(error) && codeOf(error) !== 'unauthenticated') lasting.set(pendingKey, undefined);
@@ -59,12 +89,16 @@ export function useOrders(sale: PublicSale, { buyer, client }: SignedIn, onTroub
   useEffect(() => {
     // Only for a buyer who has had an order: a crowd of losers must not each ask for a list.
     const look = () => lasting.get(knownKey) && refresh().catch(() => {});
-    const followOtherTab = ({ key, newValue }: StorageEvent) =>
-      key?.endsWith(pendingKey) && (newValue ? buy() : look());
+    const followOtherTab = ({ key, newValue }: StorageEvent) => key?.endsWith(pendingKey) && !newValue && look();
     look();
-    void buy();
+    void lookUpAttempt();
+    // The request may still have been on its way when the page was reloaded.
+    const secondLook = setTimeout(lookUpAttempt, WATCH_A_HOLD_MS);
     addEventListener('storage', followOtherTab);
-    return () => removeEventListener('storage', followOtherTab);
+    return () => {
+      clearTimeout(secondLook);
+      removeEventListener('storage', followOtherTab);
+    };
   }, [client]);
 
   const isUndecided = orders.some(({ state }) => state === 'held' || state === 'queued');
@@ -82,7 +116,8 @@ export function useOrders(sale: PublicSale, { buyer, client }: SignedIn, onTroub
     orders,
     busy,
     buy,
-    hasPending: lasting.get(pendingKey) !== undefined,
+    lookUpAttempt,
+    hasOpenAttempt: savedAttempt() !== undefined && !savedAttempt()?.isMissing,
     find: () =>
       refresh().then(
         (found) => onTrouble(found.length > 0 ? undefined : 'no_orders'),

@@ -7,6 +7,9 @@ import type { LiveSale } from './use-sale.ts';
 import type { SignedIn } from './use-session.ts';
 import type { Trouble } from './words.ts';
 
+/** Thousands may share one address, whose limit lets them in a hundred a second. */
+const JOIN_PATIENCE_MS = 600_000;
+
 /** The buyer's place in the room. It is asked for only when the public status says that it has changed. */
 export function usePlace(
   { sale, status, now = 0 }: LiveSale,
@@ -50,7 +53,9 @@ export function usePlace(
     hasTurn: now < turnEndsAt,
     join() {
       onTrouble();
-      return ask(() => client.join({ onStep: setBusy, onRetry: () => setBusy('retrying') }));
+      return ask(() =>
+        client.join({ patienceMs: JOIN_PATIENCE_MS, onStep: setBusy, onRetry: () => setBusy('retrying') }),
+      );
     },
   };
 }

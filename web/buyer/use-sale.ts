@@ -10,6 +10,8 @@ export interface LiveSale {
   now: number | undefined;
   phase: StatusView['state'] | undefined;
   isOffline: boolean;
+  /** Reads the sale again without waiting for the status to say that it has changed. */
+  reload(): void;
 }
 
 /** What every visitor sees alike. */
@@ -42,7 +44,8 @@ export function useSale(first: PublicSale, url: string): LiveSale {
         setOffline(!next);
         if (!next) continue;
         setStatus(next);
-        const edited = next.edition > edition && (await client.sale().catch(() => undefined));
+        // The edition falls when the database is restored from a backup.
+        const edited = next.edition !== edition && (await client.sale().catch(() => undefined));
         if (!edited) continue;
         edition = edited.edition;
         setSale(edited);
@@ -53,7 +56,8 @@ export function useSale(first: PublicSale, url: string): LiveSale {
     watch().catch(() => setOffline(true));
   }, [first, url]);
 
-  return { sale, status, now, isOffline, phase: now === undefined ? undefined : phaseOf(sale, status, now) };
+  const reload = () => void new BuyerClient({ url, sale: first.id }).sale().then(setSale, () => {});
+  return { sale, status, now, isOffline, reload, phase: now === undefined ? undefined : phaseOf(sale, status, now) };
 }
 
 function phaseOf(sale: PublicSale, status: StatusView | undefined, now: number): StatusView['state'] {

@@ -12,6 +12,8 @@ export interface SignedIn {
 export interface Session {
   /** Undefined while the token is being checked; null with none that is valid. */
   signedIn: SignedIn | null | undefined;
+  /** The shop has just handed over a token that Flashgate does not accept. */
+  wasRefused: boolean;
   use(token: string | undefined): void;
 }
 
@@ -23,6 +25,7 @@ export function loginAddress(loginUrl: string): string {
 
 export function useSession(sale: PublicSale, url: string): Session {
   const [signedIn, setSignedIn] = useState<Session['signedIn']>();
+  const [wasRefused, setRefused] = useState(false);
   const key = `${sale.id}:token`;
 
   async function use(token: string | undefined) {
@@ -44,6 +47,7 @@ export function useSession(sale: PublicSale, url: string): Session {
       // Out of the address bar, so that sharing the page shares no token.
       if (given) history.replaceState(null, '', location.href.replace(/#.*/, ''));
       await use(given ?? lasting.get<string>(key));
+      setRefused(Boolean(given) && !lasting.get(key));
       // Once, so that a visitor who comes back without signing in can still look.
       if (given || lasting.get(key) || !sale.loginUrl || sale.accounts || thisTab.get(key)) return;
       thisTab.set(key, 'asked');
@@ -53,5 +57,5 @@ export function useSession(sale: PublicSale, url: string): Session {
     void start();
   }, []);
 
-  return { signedIn, use };
+  return { signedIn, wasRefused: wasRefused && !signedIn, use };
 }

@@ -3,7 +3,12 @@ import { useContext } from 'preact/hooks';
 import type { FlashgateError, OrderState, PublicSale } from '../../src/client/index.ts';
 import type { Language } from '../shared/language.tsx';
 
-type Refusals = Partial<Record<FlashgateError['code'] | 'wrong_password' | 'bad_account' | 'cannot_cancel', string>>;
+type Refusals = Partial<
+  Record<
+    FlashgateError['code'] | 'wrong_password' | 'bad_account' | 'cannot_cancel' | 'not_placed' | 'token_refused',
+    string
+  >
+>;
 
 const en = {
   locale: 'en',
@@ -22,6 +27,7 @@ const en = {
   allHeld: 'All are held by other buyers. Some may come back if they are not paid for.',
   soldOut: 'Everything here has been paid for. Thank you for coming.',
   buy: 'Buy now',
+  buyMore: 'Buy more',
   chooseFirst: 'Choose one to buy',
   checkAgain: 'Check my purchase',
   step: {
@@ -66,6 +72,7 @@ const en = {
     refund_due: 'Your payment came too late. The shop will refund it.',
     refunded: 'Your payment was refunded.',
   } satisfies Record<OrderState, string>,
+  cancelledWithRefund: 'This order was cancelled. The shop will refund your payment.',
   orderId: 'Order',
   payLeft: 'Time left to pay',
   pay: 'Pay now',
@@ -89,6 +96,9 @@ const en = {
     name_taken: 'There is an account with that name already. Log in instead.',
     wrong_password: 'The name or the password is wrong.',
     bad_account: 'Enter a name, and a password of at least 8 characters.',
+    price_changed: 'The price has changed, so nothing was ordered. Please check the new price.',
+    not_placed: 'Your last try did not go through. Nothing was ordered.',
+    token_refused: 'Your sign-in was not accepted. Please try again, or tell the shop.',
     cannot_cancel: 'This order can no longer be cancelled here.',
   } as Refusals,
 };
@@ -110,6 +120,7 @@ const zh: typeof en = {
   allHeld: '商品暂被其他买家锁定。如有人未付款，还有机会。',
   soldOut: '商品已全部售出，感谢参与。',
   buy: '立即抢购',
+  buyMore: '再买一单',
   chooseFirst: '请先选择',
   checkAgain: '查询抢购结果',
   step: { solving: '正在验证浏览器…', sending: '请稍候…', queued: '正在确认订单…', retrying: '人数较多，正在重试…' },
@@ -149,6 +160,7 @@ const zh: typeof en = {
     refund_due: '付款时订单已失效，商家将为您退款。',
     refunded: '款项已退回。',
   },
+  cancelledWithRefund: '订单已取消，商家将为您退款。',
   orderId: '订单号',
   payLeft: '剩余付款时间',
   pay: '去付款',
@@ -172,6 +184,9 @@ const zh: typeof en = {
     name_taken: '该账号已注册，请直接登录。',
     wrong_password: '账号或密码不正确。',
     bad_account: '请输入账号和至少 8 位的密码。',
+    price_changed: '价格已变更，尚未下单。请确认新价格。',
+    not_placed: '上次抢购未成功，没有生成订单。',
+    token_refused: '登录未通过验证。请重试，或联系商家。',
     cannot_cancel: '该订单已无法在此取消。',
   },
 };

@@ -1,8 +1,8 @@
 import { listRoute, type UploadOptions } from '../../src/client/admin.ts';
 import type { ListView } from '../../src/sale/admin-views.ts';
 import { useAction, useAdmin, useRead } from './api.ts';
-import { Upload } from './files.tsx';
 import { Button, Card, Field, Form, Outcome } from './parts.tsx';
+import { Upload } from './upload.tsx';
 import { useWords } from './words.ts';
 
 /** A sale's allow-list or, with no sale, the block list. */
@@ -11,9 +11,9 @@ export function BuyerList({ sale }: { sale: string | undefined }) {
   const list = useRead<ListView>(route);
   const [action, count] = [useAction(list.reload), list.data?.count ?? null];
 
-  async function send(file: File, options: UploadOptions) {
-    const { count, countBefore } = await admin.importList(sale, file, options);
-    return [`${t.listCount(countBefore)} → ${t.listCount(count)}`];
+  async function send(file: Blob, options: UploadOptions) {
+    const { count, countBefore, preview } = await admin.importList(sale, file, options);
+    return { preview, lines: [`${t.listCount(countBefore)} → ${t.listCount(count)}`] };
   }
   const onEntry = ({ buyer = '', method = 'GET' }: Record<string, string>) =>
     action.run(
@@ -38,7 +38,7 @@ export function BuyerList({ sale }: { sale: string | undefined }) {
         )}
       </p>
       <p class="fine">{t.listColumns}</p>
-      <Upload send={send} onDone={list.reload} />
+      <Upload fields={{ buyer: t.buyer }} send={send} onDone={list.reload} />
       <Form onSubmit={onEntry}>
         <Field label={t.buyer} name="buyer" required />
         {Object.entries(t.entryActions).map(([method, name]) => (

@@ -106,7 +106,7 @@ function Sections() {
           <BuyerList sale={undefined} />
         </>
       )}
-      {section === 'deliveries' && <Deliveries />}
+      {section === 'deliveries' && <Deliveries backlogs={live.data?.eventBacklogs} />}
       {section === 'log' && <ActionLog />}
     </main>
   );

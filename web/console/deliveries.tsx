@@ -1,10 +1,10 @@
-import type { Delivery } from '../../src/sale/admin-views.ts';
+import type { Delivery, LiveView } from '../../src/sale/admin-views.ts';
 import type { DeadLetter } from '../../src/sale/views.ts';
 import { useAction, useAdmin, useRead } from './api.ts';
 import { Badge, Button, Card, Outcome, Table, When } from './parts.tsx';
 import { useWords } from './words.ts';
 
-export function Deliveries() {
+export function Deliveries({ backlogs = [] }: { backlogs: LiveView['eventBacklogs'] | undefined }) {
   const [t, admin] = [useWords(), useAdmin()];
   const letters = useRead<{ deadLetters: DeadLetter[] }>('/v1/admin/dead-letters', 5000);
   const deliveries = useRead<{ deliveries: Delivery[] }>('/v1/admin/deliveries', 5000);
@@ -32,7 +32,20 @@ export function Deliveries() {
           </p>
         )}
       </Card>
+      <Card title={t.eventBacklog}>
+        <Table
+          heads={[t.receiver, t.eventsWaiting, t.oldestEvent]}
+          rows={backlogs.map(({ receiver, waiting, ageSeconds }) => [
+            receiver,
+            waiting.toLocaleString(),
+            Math.round(ageSeconds),
+          ])}
+        />
+      </Card>
       <Card title={t.webhooks}>
+        {deliveries.data?.deliveries.some(({ state }) => state === 'paused') && (
+          <p class="alert">{t.deliveriesPaused}</p>
+        )}
         <p>
           <Button onClick={() => replay()}>{t.replayFailed}</Button>
         </p>

@@ -94,11 +94,9 @@ function Stock({ id, items, onChange }: { id: string; items: LiveSale['items']; 
     const units = prompt(t.ask.addStock(sku))?.trim();
     if (!units) return;
     if (!/^-?\d+$/.test(units)) throw new Error(t.wholeNumber);
-    const { paused: _paused, ...sale } = await admin.call<StoredSale>('GET', `/v1/admin/sales/${id}`);
-    const changed = sale.items
-      .filter((item) => item.sku === sku)
-      .map((item) => ({ ...item, stock: item.stock + Number(units) }));
-    await admin.applySale(id, { ...sale, items: changed });
+    const sale = await admin.call<StoredSale>('GET', `/v1/admin/sales/${id}`);
+    const from = sale.items.find((item) => item.sku === sku)?.stock ?? 0;
+    await admin.editSale(id, { changes: [{ sku, field: 'stock', from, to: from + Number(units) }] });
   }
   return (
     <Card title={t.items}>

@@ -15,21 +15,30 @@ export function Orders({ sale }: { sale: string }) {
     Object.entries(search).flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : [])),
   );
   const page = useRead<OrderPage>(`/v1/admin/sales/${sale}/orders?${query}`);
-  const action = useAction(page.reload);
+  const action = useAction();
 
-  const settle = async ({ id, buyer }: OrderView, step: string, json?: object) =>
-    `${buyer}: ${t.states[(await admin.call<OrderView>('POST', `/v1/shop/orders/${id}/${step}`, { json })).state]}`;
+  async function settle({ id, buyer }: OrderView, step: string, json?: object) {
+    // After a refusal too, so that the operator sees what the order has become.
+    const { state } = await admin
+      .call<OrderView>('POST', `/v1/shop/orders/${id}/${step}`, { json })
+      .finally(page.reload);
+    return `${buyer}: ${t.states[state]}`;
+  }
+  function cancel(order: OrderView) {
+    const question = order.state === 'paid' ? t.ask.cancelPaid(order.buyer) : t.ask.cancel(order.buyer);
+    return action.run(() => settle(order, 'cancel', { expectedVersion: order.version, refund: true }), question);
+  }
   function markPaid(order: OrderView) {
     const reference = prompt(t.ask.pay(order.buyer, `${order.total} ${order.currency}`))?.trim();
     return reference && action.run(() => settle(order, 'pay', { reference }));
   }
   const actionsFor = (order: OrderView) => (
     <span class="actions">
-      {['held', 'expired'].includes(order.state) && <Button onClick={() => markPaid(order)}>{t.markPaid}</Button>}
-      {['held', 'paid'].includes(order.state) && (
-        <Button onClick={() => action.run(() => settle(order, 'cancel'), t.ask.cancel(order.buyer))}>
-          {t.cancelOrder}
-        </Button>
+      {['held', 'expired', 'cancelled'].includes(order.state) && !order.paymentReference && (
+        <Button onClick={() => markPaid(order)}>{t.markPaid}</Button>
+      )}
+      {['held', 'expired', 'paid'].includes(order.state) && (
+        <Button onClick={() => cancel(order)}>{t.cancelOrder}</Button>
       )}
       {order.state === 'refund_due' && (
         <Button onClick={() => action.run(() => settle(order, 'refunded'), t.ask.refunded(order.buyer))}>

@@ -85,7 +85,7 @@ interface FieldProps {
   name: string;
   /** What it starts with. */
   first?: string | number | undefined;
-  type?: 'number' | 'password' | 'url' | 'datetime-local' | 'prose';
+  type?: 'password' | 'url' | 'prose';
   /** Values and their names. */
   choices?: Record<string, string>;
   required?: boolean;
@@ -107,7 +107,7 @@ export function Field({ label, name, first = '', type, choices, required, isLabe
   ) : type === 'prose' ? (
     <textarea {...shared} defaultValue={String(first)} />
   ) : (
-    <input {...shared} type={type as 'number'} step={type === 'number' ? 'any' : 1} defaultValue={String(first)} />
+    <input {...shared} type={type as 'url'} defaultValue={String(first)} />
   );
   if (isLabelHidden) return control;
   return (

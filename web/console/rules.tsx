@@ -1,11 +1,14 @@
 import { useState } from 'preact/hooks';
+import { codeOf } from '../../src/client/retry.ts';
+import { mayMeanThousands } from '../../src/sale/money.ts';
 import type { Rule } from '../../src/sale/rules.ts';
 import { useAction, useAdmin, useRead } from './api.ts';
 import { Button, Card, Field, Form, Outcome, Table } from './parts.tsx';
+import { readCount } from './typed.ts';
 import { useWords } from './words.ts';
 
 const FIELDS = ['on', 'per', 'algorithm', 'limit', 'windowSeconds', 'burst', 'warmUpSeconds', 'name'] as const;
-const NUMBERS: string[] = FIELDS.slice(3, 7);
+const COUNTS: string[] = ['limit', 'burst', 'warmUpSeconds'];
 const NEW_RULE: Rule = { on: 'orders', per: 'ip', algorithm: 'token_bucket', limit: 100, windowSeconds: 1 };
 
 export function Rules() {
@@ -38,26 +41,55 @@ export function Rules() {
   );
 }
 
+/** The key of a stored rule is its index among the rules that were read. New rows have higher ones. */
+interface RuleRow {
+  rule: Rule;
+  key: number;
+}
+
 function RuleForm({ first }: { first: Rule[] }) {
   const [t, admin, action] = [useWords(), useAdmin(), useAction()];
-  const [rows, setRows] = useState(first.map((rule, key) => ({ rule, key })));
+  const rowsOf = (rules: Rule[]): RuleRow[] => rules.map((rule, key) => ({ rule, key }));
+  // The form keeps the rules as they were when it was filled in, because those are what its edits replace.
+  const [{ seen, fillings }, setForm] = useState({ seen: first, fillings: 0 });
+  const [rows, setRows] = useState(rowsOf(first));
   const choices: Record<string, Record<string, string>> = t.ruleChoices;
+
+  function fillFrom({ rules }: { rules: Rule[] }) {
+    setForm({ seen: rules, fillings: fillings + 1 });
+    setRows(rowsOf(rules));
+  }
+
+  function readRule(values: Record<string, string>, key: number): Rule {
+    const entries = FIELDS.flatMap((name) => {
+      const text = values[`${key}.${name}`]?.trim();
+      const label = `${t.ruleFields[name]} ${key + 1}`;
+      if (!text) return [];
+      if (name === 'windowSeconds' && /^\d+\.\d+$/.test(text) && !mayMeanThousands(text)) return [[name, Number(text)]];
+      return [[name, name === 'windowSeconds' || COUNTS.includes(name) ? readCount(text, label, t.wholeNumber) : text]];
+    });
+    return Object.fromEntries(entries);
+  }
 
   const save = (values: Record<string, string>) =>
     action.run(async () => {
-      const ruleAt = (key: number) =>
-        FIELDS.map((name) => [name, values[`${key}.${name}`]] as const)
-          .filter(([, text]) => text)
-          .map(([name, text]) => [name, NUMBERS.includes(name) ? Number(text) : text]);
-      await admin.call('PUT', '/v1/admin/rules', {
-        json: { rules: rows.map(({ key }) => Object.fromEntries(ruleAt(key))) },
-      });
+      const edited = rows.map(({ key }) => ({ from: seen[key], to: readRule(values, key) }));
+      const changes = [
+        ...seen.filter((_rule, key) => !rows.some((row) => row.key === key)).map((from) => ({ from })),
+        ...edited.filter(({ from, to }) => FIELDS.some((name) => from?.[name] !== to[name])),
+      ];
+      fillFrom(await admin.call('PATCH', '/v1/admin/rules', { json: { changes } }));
       return t.saved;
     }, t.ask.rules);
 
+  function addRow() {
+    const key = Math.max(seen.length, ...rows.map((row) => row.key + 1));
+    setRows([...rows, { rule: NEW_RULE, key }]);
+  }
+
   return (
     <Card title={t.rules}>
-      <Form onSubmit={save}>
+      <Form key={fillings} onSubmit={save}>
         <div class="wide">
           <Table
             heads={[...FIELDS.map((name) => t.ruleFields[name]), '']}
@@ -76,14 +108,19 @@ function RuleForm({ first }: { first: Rule[] }) {
             ])}
           />
         </div>
-        <Button onClick={() => setRows([...rows, { rule: NEW_RULE, key: (rows.at(-1)?.key ?? -1) + 1 }])}>
-          {t.addRule}
-        </Button>
+        <Button onClick={addRow}>{t.addRule}</Button>
         <button type="submit" class="main">
           {t.save}
         </button>
       </Form>
       <Outcome of={action} />
+      {codeOf(action.error) === 'stale' && (
+        <p>
+          <Button onClick={() => action.run(async () => fillFrom(await admin.call('GET', '/v1/admin/rules')))}>
+            {t.showLatest}
+          </Button>
+        </p>
+      )}
     </Card>
   );
 }

@@ -1,126 +1,120 @@
 import { useState } from 'preact/hooks';
-import type { ItemDocument, SaleDocument, StoredSale } from '../../src/sale/document.ts';
+import { codeOf } from '../../src/client/retry.ts';
+import type { StoredSale } from '../../src/sale/document.ts';
 import { useAction, useAdmin } from './api.ts';
 import { Button, Card, Field, Form, Outcome, Table } from './parts.tsx';
+import { COUNTS, editOf, ITEM_FIELDS, newSaleOf, PROSE, ROOM_COUNTS, URLS, type Values } from './sale-edit.ts';
+import { useSaleTimes } from './sale-times.tsx';
 import { useWords } from './words.ts';
-import { instantOf, OWN_ZONE, wallTime, ZONES } from './zones.ts';
 
-type Values = Record<string, string>;
-
-const NUMBERS = ['holdSeconds', 'checkoutSeconds', 'limitPerBuyer', 'maxUnpaidPerBuyer'] as const;
-const ROOM = ['admitPerSecond', 'turnSeconds'] as const;
-const URLS = ['loginUrl', 'checkoutUrl'] as const;
-const PROSE = ['description', 'paymentNote'] as const;
-const ITEM_TEXTS = ['sku', 'name', 'price', 'listPrice', 'imageUrl'] as const;
-const ITEM_NUMBERS = ['stock', 'limitPerBuyer'] as const;
 /** More are edited as a file. */
 const MAX_ITEMS_SHOWN = 100;
 
-/** The fields that are filled in. An empty one takes the server's default. */
-function pick(values: Values, names: readonly string[], read: (text: string) => unknown, prefix = '') {
-  return Object.fromEntries(
-    names.flatMap((name) => (values[prefix + name] ? [[name, read(String(values[prefix + name]).trim())]] : [])),
-  );
-}
+const shownItemsOf = (sale: StoredSale | undefined) => sale?.items.slice(0, MAX_ITEMS_SHOWN) ?? [];
 
-function documentOf(values: Values, rows: Partial<ItemDocument>[]): SaleDocument {
-  const items = rows.map(({ description, sku }, row) => ({
-    sku,
-    description,
-    ...pick(values, ITEM_TEXTS, String, `${row}.`),
-    ...pick(values, ITEM_NUMBERS, Number, `${row}.`),
-  }));
-  const isEdited = (item: Record<string, unknown>, row: number) =>
-    [...ITEM_TEXTS, ...ITEM_NUMBERS].some((name) => item[name] !== rows[row]?.[name]);
-  return {
-    ...pick(values, ['name', 'entry', 'challenge', ...URLS, ...PROSE], String),
-    ...pick(values, ['currency'], (code) => code.toUpperCase()),
-    ...pick(values, ['opensAt', 'closesAt'], (wall) => instantOf(wall, String(values.zone))),
-    ...pick(values, NUMBERS, Number),
-    accounts: values.accounts === 'true',
-    room: pick(values, ROOM, Number),
-    // Only these, so that stock which someone added meanwhile stays.
-    items: items.filter(isEdited),
-  } as unknown as SaleDocument;
-}
+export function SaleForm({ sale, onSaved }: { sale: StoredSale | undefined; onSaved(id: string): void }) {
+  const t = useWords();
+  const admin = useAdmin();
+  const action = useAction();
+  // The form keeps the sale as it was when it was filled in, because that is what its edits replace.
+  const [{ seen, fillings }, setForm] = useState({ seen: sale, fillings: 0 });
+  const fillFrom = (stored: StoredSale) => setForm({ seen: stored, fillings: fillings + 1 });
+  const read = (id: string) => admin.call<StoredSale>('GET', `/v1/admin/sales/${encodeURIComponent(id)}`);
 
-export function SaleForm({ sale: latest, onSaved }: { sale: StoredSale | undefined; onSaved(id: string): void }) {
-  const [t, admin, action] = [useWords(), useAdmin(), useAction()];
-  const [sale] = useState(latest);
-  const rowsOf = (stored?: StoredSale): Partial<ItemDocument>[] => stored?.items.slice(0, MAX_ITEMS_SHOWN) ?? [];
-  const [rows, setRows] = useState(rowsOf(sale));
-  const field = (name: keyof typeof t.fields) => ({ name, label: t.fields[name] });
+  async function create(values: Values, rowCount: number): Promise<StoredSale> {
+    const id = String(values.id).trim();
+    const existing = await read(id).catch((error) =>
+      codeOf(error) === 'not_found' ? undefined : Promise.reject(error),
+    );
+    if (existing) throw new Error(t.idTaken);
+    return admin.applySale(id, newSaleOf(values, rowCount, t));
+  }
 
-  const save = (values: Values) =>
+  const save = (readValues: () => Values, rowCount: number) =>
     action.run(
       async () => {
-        const id = sale?.id ?? String(values.id).trim();
-        const isTaken =
-          !sale && (await admin.call('GET', `/v1/admin/sales/${encodeURIComponent(id)}`).catch(() => false));
-        if (isTaken) throw new Error(t.idTaken);
-        setRows(rowsOf(await admin.applySale(id, { ...documentOf(values, rows), rehearsal: sale?.rehearsal })));
-        onSaved(id);
+        const saved = await (seen
+          ? admin.editSale(seen.id, editOf(readValues(), seen, shownItemsOf(seen), rowCount, t))
+          : create(readValues(), rowCount));
+        fillFrom(saved);
+        onSaved(saved.id);
         return t.saved;
       },
-      latest && Date.parse(latest.opensAt) < Date.now() ? t.ask.editOpen : undefined,
-    );
-
-  const itemField = (
-    item: Partial<ItemDocument>,
-    row: number,
-    name: (typeof ITEM_TEXTS | typeof ITEM_NUMBERS)[number],
-  ) =>
-    name === 'sku' && item.sku ? (
-      item.sku
-    ) : (
-      <Field label={`${t.itemFields[name]} ${row + 1}`} name={`${row}.${name}`} first={item[name]} isLabelHidden />
+      sale && Date.parse(sale.opensAt) < Date.now() ? t.ask.editOpen : undefined,
     );
 
   return (
-    <Card title={sale ? t.tabs.edit : t.newSale}>
-      <Form onSubmit={save}>
-        {!sale && <Field {...field('id')} required />}
-        <Field {...field('name')} first={sale?.name} required />
-        <Field {...field('currency')} first={sale?.currency} required />
-        {(['opensAt', 'closesAt'] as const).map((name) => (
-          <Field
-            key={name}
-            {...field(name)}
-            type="datetime-local"
-            first={sale && wallTime(sale[name], OWN_ZONE)}
-            required
-          />
-        ))}
-        <Field {...field('zone')} first={OWN_ZONE} choices={Object.fromEntries(ZONES.map((zone) => [zone, zone]))} />
-        <Field {...field('entry')} first={sale?.entry ?? 'pass'} choices={t.entries} />
-        <Field {...field('challenge')} first={sale?.challenge ?? 'suspicious'} choices={t.challenges} />
-        <Field {...field('accounts')} first={String(sale?.accounts ?? false)} choices={t.yesNo} />
-        {NUMBERS.map((name) => (
-          <Field key={name} {...field(name)} type="number" first={sale?.[name]} />
-        ))}
-        {ROOM.map((name) => (
-          <Field key={name} {...field(name)} type="number" first={sale?.room?.[name]} />
-        ))}
-        {URLS.map((name) => (
-          <Field key={name} {...field(name)} type="url" first={sale?.[name]} />
-        ))}
-        {PROSE.map((name) => (
-          <Field key={name} {...field(name)} type="prose" first={sale?.[name]} />
-        ))}
-        <div class="wide">
-          <h3>{t.items}</h3>
-          <Table
-            heads={[...ITEM_TEXTS, ...ITEM_NUMBERS].map((name) => t.itemFields[name])}
-            rows={rows.map((item, row) => [...ITEM_TEXTS, ...ITEM_NUMBERS].map((name) => itemField(item, row, name)))}
-          />
-          <p class="fine">{t.itemsHint(MAX_ITEMS_SHOWN)}</p>
-        </div>
-        <Button onClick={() => setRows([...rows, {}])}>{t.addItem}</Button>
-        <button type="submit" class="main">
-          {t.save}
-        </button>
-      </Form>
+    <Card title={seen ? t.tabs.edit : t.newSale}>
+      <SaleFields key={fillings} seen={seen} onSave={save} />
       <Outcome of={action} />
+      {seen && codeOf(action.error) === 'stale' && (
+        <p>
+          <Button onClick={() => action.run(() => read(seen.id).then(fillFrom))}>{t.showLatest}</Button>
+        </p>
+      )}
     </Card>
+  );
+}
+
+interface SaleFieldsProps {
+  seen: StoredSale | undefined;
+  onSave(readValues: () => Values, rowCount: number): void;
+}
+
+function SaleFields({ seen, onSave }: SaleFieldsProps) {
+  const t = useWords();
+  const times = useSaleTimes(seen);
+  const items = shownItemsOf(seen);
+  const [rowCount, setRowCount] = useState(items.length);
+  const field = (name: keyof typeof t.fields) => ({ name, label: t.fields[name] });
+
+  const itemRow = (row: number) =>
+    ITEM_FIELDS.map((name) =>
+      name === 'sku' && items[row] ? (
+        items[row].sku
+      ) : (
+        <Field
+          label={`${t.itemFields[name]} ${row + 1}`}
+          name={`${row}.${name}`}
+          first={items[row]?.[name]}
+          isLabelHidden
+        />
+      ),
+    );
+
+  return (
+    <Form onSubmit={(values) => onSave(() => ({ ...values, ...times.readValues() }), rowCount)}>
+      {!seen && <Field {...field('id')} required />}
+      <Field {...field('name')} first={seen?.name} required />
+      <Field {...field('currency')} first={seen?.currency} required />
+      {times.fields}
+      <Field {...field('entry')} first={seen?.entry ?? 'pass'} choices={t.entries} />
+      <Field {...field('challenge')} first={seen?.challenge ?? 'suspicious'} choices={t.challenges} />
+      <Field {...field('accounts')} first={String(seen?.accounts ?? false)} choices={t.yesNo} />
+      {COUNTS.map((name) => (
+        <Field key={name} {...field(name)} first={seen?.[name]} />
+      ))}
+      {ROOM_COUNTS.map((name) => (
+        <Field key={name} {...field(name)} first={seen?.room?.[name]} />
+      ))}
+      {URLS.map((name) => (
+        <Field key={name} {...field(name)} type="url" first={seen?.[name]} />
+      ))}
+      {PROSE.map((name) => (
+        <Field key={name} {...field(name)} type="prose" first={seen?.[name]} />
+      ))}
+      <div class="wide">
+        <h3>{t.items}</h3>
+        <Table
+          heads={ITEM_FIELDS.map((name) => t.itemFields[name])}
+          rows={Array.from({ length: rowCount }, (_cells, row) => itemRow(row))}
+        />
+        <p class="fine">{t.itemsHint(MAX_ITEMS_SHOWN)}</p>
+      </div>
+      <Button onClick={() => setRowCount(rowCount + 1)}>{t.addItem}</Button>
+      <button type="submit" class="main">
+        {t.save}
+      </button>
+    </Form>
   );
 }

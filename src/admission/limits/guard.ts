@@ -8,8 +8,10 @@ import { MemoryLimits } from './memory-limits.ts';
 
 const MAX_PACED_REQUESTS = 10_000;
 
-function subjectOf({ per }: Limit, { address, visitor, sale, item }: Attempt): string {
+function subjectOf({ per }: Limit, { door, address, visitor, sale, item }: Attempt): string {
   if (per === 'ip') return address;
+  // Anyone can type a name, so its tries from one address must not count against its owner at another.
+  if (per === 'buyer' && door === 'accounts') return `${visitor?.buyerTag}/${address}`;
   if (per === 'buyer') return visitor?.buyerTag ?? NOBODY;
   if (per === 'item') return sale ? `${sale.id}/${item?.item ?? ''}` : NOBODY;
   return 'all';
@@ -53,7 +55,7 @@ export function limitTraffic(store: LimitStore, suspects: Suspects): Guard {
     if (limits.length === 0) return undefined;
     const { now, sale } = attempt;
     const subjects = limits.map((limit) => subjectOf(limit, attempt));
-    const claim = { subjects, now, since: Math.max(policy.rulesSavedAt, sale?.opensAt ?? 0) };
+    const claim = { subjects, now, since: sale?.opensAt ?? 0 };
     const decision = store.take(limits, claim);
     if (!(decision instanceof Promise)) return conclude(attempt, limits, claim, store, decision);
     return decision.then(

@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { Ledger } from '../../ledger/ledger.ts';
 import type { Clock } from '../../runtime/clock.ts';
 import { TagSet } from '../../runtime/tag-set.ts';
+import type { Timeline } from '../../runtime/timeline.ts';
 import type { Sale } from '../../sale/sale.ts';
 import { DRAW_HASH_LENGTH, entrantOfTicket } from './draw.ts';
 import { type Line, MAX_PLACES, NO_PLACE, type RoomStore, UNDRAWN, type Visit } from './room-store.ts';
@@ -40,7 +41,8 @@ export class MemoryRooms implements RoomStore {
     fetchMethod: (saleId) => this.#load(saleId),
   });
 
-  constructor(ledger: Ledger, clock: Clock) {
+  constructor(ledger: Ledger, clock: Clock, timeline: Timeline) {
+    timeline.onChange(() => this.#rooms.clear());
     this.#ledger = ledger;
     this.#clock = clock;
   }

@@ -1,6 +1,5 @@
 import { Batcher } from '../../runtime/batcher.ts';
 import type { Clock } from '../../runtime/clock.ts';
-import { deriveKey } from '../../runtime/secrets.ts';
 import { type Refusal, refuse } from '../../sale/refusals.ts';
 import { freeUnits, type Sale, type Stock } from '../../sale/sale.ts';
 import { formatTime } from '../../sale/time.ts';
@@ -8,6 +7,7 @@ import type { DrawPage, PlaceView, RoomStatus } from '../../sale/views.ts';
 import type { Visitor } from '../attempt.ts';
 import { advance, firstProgress, type Progress, turnEndOf } from './calling.ts';
 import { drawHashOf, entrantOf, entrantOfTicket, ticketOf } from './draw.ts';
+import type { DrawKeys } from './draw-keys.ts';
 import { NO_PLACE, type RoomStore, UNDRAWN, type Visit } from './room-store.ts';
 
 const VISIT_BATCHES = { maxBatchSize: 500, maxWaiting: 20_000 };
@@ -30,15 +30,14 @@ const readProgress = (json: string): Progress | undefined => (json ? JSON.parse(
 export class Rooms {
   readonly #store: RoomStore;
   readonly #till: Till;
-  readonly #secret: string;
   readonly #clock: Clock;
   readonly #visits: Batcher<Sale, Visit, Standing>;
-  readonly #drawKeys = new WeakMap<Sale, string>();
+  readonly #drawKeys: DrawKeys;
 
-  constructor(store: RoomStore, till: Till, secret: string, clock: Clock) {
+  constructor(store: RoomStore, till: Till, drawKeys: DrawKeys, clock: Clock) {
     this.#store = store;
     this.#till = till;
-    this.#secret = secret;
+    this.#drawKeys = drawKeys;
     this.#clock = clock;
     this.#visits = new Batcher(VISIT_BATCHES, async (sale, visits) => {
       const line = await store.visit(sale, visits);
@@ -66,7 +65,7 @@ export class Rooms {
 
   async status(sale: Sale): Promise<RoomStatus> {
     const line = await this.#store.visit(sale, []);
-    const [progress, drawKey] = [readProgress(line.progress), this.#drawKeyOf(sale)];
+    const [progress, drawKey] = [readProgress(line.progress), await this.#drawKeys.of(sale)];
     const serving = progress?.serving ?? 0;
     return {
       serving,
@@ -98,8 +97,11 @@ export class Rooms {
     await this.#store.saveProgress(sale, line.progress, JSON.stringify(advance(before ?? firstProgress(facts), facts)));
   }
 
-  #stand(sale: Sale, { buyer }: Visitor, leaving: number | undefined): Promise<Standing> {
-    return this.#visits.add(sale, { ticket: ticketOf(this.#drawKeyOf(sale), entrantOf(sale.id, buyer)), leaving });
+  async #stand(sale: Sale, { buyer }: Visitor, leaving: number | undefined): Promise<Standing> {
+    return this.#visits.add(sale, {
+      ticket: ticketOf(await this.#drawKeys.of(sale), entrantOf(sale.id, buyer)),
+      leaving,
+    });
   }
 
   async #visit(sale: Sale, visitor: Visitor, leaving: number | undefined): Promise<PlaceView | undefined> {
@@ -119,12 +121,6 @@ export class Rooms {
     const isTurn = endsAt > now || (endsAt > 0 && sale.paused);
     const state = (await this.#till.hasWon(sale, visitor.buyerTag)) ? 'done' : isTurn ? 'called' : 'missed';
     return { place, state, turnEndsAt: isTurn ? formatTime(endsAt) : null, estimatedWaitSeconds: 0 };
-  }
-
-  #drawKeyOf(sale: Sale): string {
-    const key = this.#drawKeys.get(sale) ?? deriveKey(this.#secret, `draw ${sale.id} ${sale.createdAt}`);
-    this.#drawKeys.set(sale, key);
-    return key;
   }
 }
 

@@ -1,9 +1,9 @@
 import { Readable } from 'node:stream';
 import { setTimeout } from 'node:timers/promises';
 import Type from 'typebox';
+import { readItemFile } from '../../files/item-file.ts';
+import { orderFile } from '../../files/order-file.ts';
 import { itemChanges } from '../../operate/changes.ts';
-import { readItemFile } from '../../operate/item-file.ts';
-import { orderFile } from '../../operate/order-file.ts';
 import { ItemImport } from '../../sale/admin-views.ts';
 import { viewItem, viewSale } from '../../sale/document.ts';
 import { Choice, Strict } from '../../sale/schema.ts';
@@ -11,7 +11,7 @@ import { noteChanges } from '../action-log.ts';
 import type { Api } from '../api.ts';
 import { findSale, SaleParams } from '../lookups.ts';
 import type { Services } from '../services.ts';
-import { UploadQuery, uploadOf, withFileBodies } from './uploads.ts';
+import { notesOn, UploadQuery, uploadOf, withFileBodies } from './uploads.ts';
 
 const MAX_ITEM_FILE_BYTES = 10_000_000;
 const GIVE_WAY_MS = 250;
@@ -19,7 +19,7 @@ const GIVE_WAY_MS = 250;
 export function fileRoutes(api: Api, { catalog, editor, ledgers, admission, clock }: Services): void {
   withFileBodies(api, (files) => {
     const schema = {
-      summary: 'Add or update items from text/csv with the columns sku, name, price and stock: all rows or none.',
+      summary: 'Add or update items from a CSV or .xlsx file: all rows or none.',
       params: SaleParams,
       querystring: UploadQuery,
       response: { 200: ItemImport },
@@ -28,17 +28,17 @@ export function fileRoutes(api: Api, { catalog, editor, ledgers, admission, cloc
       const { id } = await findSale(catalog, request.params.sale);
       // Not the cached one: a column that the file lacks must keep its latest value.
       const sale = (await ledgers.ledger.readSale(id)) ?? (await findSale(catalog, id));
-      const items = await readItemFile(uploadOf(request, MAX_ITEM_FILE_BYTES), sale);
+      const { items, reading } = await readItemFile(uploadOf(request, MAX_ITEM_FILE_BYTES), sale);
       const changes = itemChanges(
         viewSale(sale).items,
         items.map((item) => viewItem(item, sale.decimals)),
       );
-      const isPreview = request.query.preview === 'true';
-      if (!isPreview) await editor.saveItems(id, items);
-      noteChanges(request, isPreview ? 'nothing' : changes);
+      const notes = notesOn(request.query, reading, [items, changes]);
+      if (!notes.preview) await editor.saveItems(sale, items);
+      noteChanges(request, notes.preview ? 'nothing' : changes);
       const skus = new Set(sale.items.map(({ sku }) => sku));
       const updated = items.filter(({ sku }) => skus.has(sku)).length;
-      return { added: items.length - updated, updated, changes };
+      return { added: items.length - updated, updated, changes, ...notes };
     });
   });
 

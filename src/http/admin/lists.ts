@@ -1,14 +1,14 @@
 import type { FastifyRequest } from 'fastify';
 import Type from 'typebox';
 import { allowListOf, BLOCK_LIST } from '../../admission/lists.ts';
-import { readListFile } from '../../operate/list-file.ts';
+import { readListFile } from '../../files/list-file.ts';
 import { ListImport, ListView } from '../../sale/admin-views.ts';
 import { BuyerId } from '../../sale/schema.ts';
 import { noteChanges } from '../action-log.ts';
 import type { Api } from '../api.ts';
 import { findSale } from '../lookups.ts';
 import type { Services } from '../services.ts';
-import { UploadQuery, uploadOf, withFileBodies } from './uploads.ts';
+import { notesOn, UploadQuery, uploadOf, withFileBodies } from './uploads.ts';
 
 const MAX_LIST_BYTES = 150_000_000;
 const Entry = Type.Object({ buyer: Type.String(), listed: Type.Boolean() });
@@ -22,7 +22,7 @@ export function listRoutes(root: Api, services: Services): void {
 
 function oneList(
   api: Api,
-  { lists, policies }: Services,
+  { lists, policies, catalog, ledgers }: Services,
   url: string,
   title: string,
   nameOf: (request: FastifyRequest) => Promise<string>,
@@ -37,17 +37,21 @@ function oneList(
   withFileBodies(api, (files) => {
     const schema = {
       ...whole,
-      summary: `Replace ${title} from text/csv with a buyer column.`,
+      summary: `Replace ${title} from a CSV or .xlsx file with a buyer column.`,
       querystring: UploadQuery,
       response: { 200: ListImport },
     };
     files.put(url, { schema }, async (request) => {
       const name = await nameOf(request);
-      const [before, tags] = [await view(name), await readListFile(uploadOf(request, MAX_LIST_BYTES))];
-      const isPreview = request.query.preview === 'true';
-      if (!isPreview) await lists.replace(name, tags);
-      noteChanges(request, isPreview ? 'nothing' : [`buyers: ${before.count ?? '-'} → ${tags.size}`]);
-      return { count: tags.size, countBefore: before.count };
+      const saleId = (request.params as { sale?: string }).sale;
+      const sale = saleId ? await findSale(catalog, saleId) : undefined;
+      const buyersAre = sale?.accounts && !sale.loginUrl ? 'accounts' : 'customers';
+      const { tags, reading } = await readListFile(uploadOf(request, MAX_LIST_BYTES), buyersAre);
+      const before = (await ledgers.ledger.readSettings()).lists[name];
+      const notes = notesOn(request.query, reading, [before, tags.digest()]);
+      if (!notes.preview) await lists.replace(name, tags);
+      noteChanges(request, notes.preview ? 'nothing' : [`buyers: ${before?.count ?? '-'} → ${tags.size}`]);
+      return { count: tags.size, countBefore: before?.count ?? null, ...notes };
     });
   });
 
@@ -73,7 +77,7 @@ function oneList(
         summary: listed ? `Add a buyer to ${title}, creating it if need be.` : `Take a buyer off ${title}.`,
       },
       async handler(request) {
-        await lists.setEntry(await nameOf(request), request.params.buyer, listed);
+        await lists[listed ? 'addEntry' : 'removeEntry'](await nameOf(request), request.params.buyer);
         return { buyer: request.params.buyer, listed };
       },
     });

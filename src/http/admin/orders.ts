@@ -1,6 +1,6 @@
 import Type from 'typebox';
-import { buyerIdOfAccount } from '../../admission/accounts.ts';
 import { ORDERS_PER_SEARCH } from '../../ledger/search-orders.ts';
+import { buyerIdOfAccount } from '../../sale/account-names.ts';
 import { OrderPage, OrderStep } from '../../sale/admin-views.ts';
 import { ORDER_STATES, viewOrder } from '../../sale/order.ts';
 import { Choice, Digits, Line, Strict } from '../../sale/schema.ts';

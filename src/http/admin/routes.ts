@@ -1,3 +1,4 @@
+import { onOutage } from '../../runtime/errors.ts';
 import { logActions } from '../action-log.ts';
 import { type Api, behindKeys } from '../api.ts';
 import type { Services } from '../services.ts';
@@ -14,6 +15,14 @@ import { trafficRoutes } from './traffic.ts';
 export function adminRoutes(root: Api, services: Services): void {
   behindKeys(root, 'admin', { adminKey: services.secrets.adminKey }, (api) => {
     logActions(api, services);
+    // A heartbeat before an edit notices a restore that would make the edit look old to the caches.
+    // One after it makes sure that a later restore is noticed, however soon it comes.
+    api.addHook('preHandler', async ({ method }) => {
+      if (method !== 'GET') await services.membership.beat();
+    });
+    api.addHook('onSend', async ({ method }) => {
+      if (method !== 'GET') await services.membership.beat().catch(onOutage(undefined));
+    });
     saleRoutes(api, services);
     orderRoutes(api, services);
     fileRoutes(api, services);

@@ -1,7 +1,8 @@
 import Type from 'typebox';
 import { saleChanges } from '../../operate/changes.ts';
 import { SaleEntry } from '../../sale/admin-views.ts';
-import { SaleDocument, SaleId, StoredSale, viewSale } from '../../sale/document.ts';
+import { MAX_SALE_DOCUMENT_BYTES, SaleDocument, SaleId, StoredSale, viewSale } from '../../sale/document.ts';
+import { SaleEdit } from '../../sale/edits.ts';
 import { stateOf } from '../../sale/sale.ts';
 import { formatTime } from '../../sale/time.ts';
 import { AuditView } from '../../sale/views.ts';
@@ -9,8 +10,6 @@ import { noteChanges } from '../action-log.ts';
 import type { Api } from '../api.ts';
 import { findSale, SaleParams } from '../lookups.ts';
 import type { Services } from '../services.ts';
-
-const MAX_SALE_DOCUMENT_BYTES = 4 * 1024 * 1024;
 
 export function saleRoutes(api: Api, { catalog, editor, audit, ledgers, clock }: Services): void {
   const oneSale = { params: SaleParams, response: { 200: StoredSale } };
@@ -47,10 +46,22 @@ export function saleRoutes(api: Api, { catalog, editor, audit, ledgers, clock }:
       },
     },
     async (request, reply) => {
-      const before = await ledgers.ledger.readSale(request.params.sale);
-      const { sale, created } = await editor.apply(request.params.sale, request.body);
+      const { sale, created, before } = await editor.apply(request.params.sale, request.body);
       noteChanges(request, saleChanges(before ? viewSale(before) : undefined, viewSale(sale)));
       return reply.code(created ? 201 : 200).send(viewSale(sale));
+    },
+  );
+
+  api.patch(
+    '/v1/admin/sales/:sale',
+    {
+      bodyLimit: MAX_SALE_DOCUMENT_BYTES,
+      schema: { ...oneSale, summary: 'Change fields that nobody else has changed, and add items.', body: SaleEdit },
+    },
+    async (request) => {
+      const { sale, before } = await editor.edit(request.params.sale, request.body);
+      noteChanges(request, saleChanges(viewSale(before), viewSale(sale)));
+      return viewSale(sale);
     },
   );
 

@@ -1,5 +1,5 @@
 import Type from 'typebox';
-import { Rules } from '../../sale/rules.ts';
+import { RuleEdit, Rules } from '../../sale/rules.ts';
 import { Strict } from '../../sale/schema.ts';
 import type { Api } from '../api.ts';
 import type { Services } from '../services.ts';
@@ -9,7 +9,7 @@ const Mode = Strict({
   essentialOnly: Type.Boolean({ description: 'Statistics, exports and sign-ups give way, as under pressure.' }),
 });
 
-export function trafficRoutes(api: Api, { policies, clock }: Services): void {
+export function trafficRoutes(api: Api, { policies }: Services): void {
   api.get(
     '/v1/admin/rules',
     { schema: { summary: 'Read the traffic rules.', response: { 200: Rules } } },
@@ -25,8 +25,20 @@ export function trafficRoutes(api: Api, { policies, clock }: Services): void {
       schema: { summary: 'Replace the traffic rules.', body: Rules, response: { 200: Rules } },
     },
     async ({ body }) => {
-      await policies.setRules(body.rules, clock());
+      await policies.setRules(body.rules);
       return body;
+    },
+  );
+
+  api.patch(
+    '/v1/admin/rules',
+    {
+      bodyLimit: MAX_RULES_BYTES,
+      schema: { summary: 'Add, change or remove single rules.', body: RuleEdit, response: { 200: Rules } },
+    },
+    async ({ body }) => {
+      await policies.editRules(body);
+      return { rules: (await policies.get()).rules };
     },
   );
 

@@ -1,17 +1,45 @@
+import { hash } from 'node:crypto';
 import type { FastifyRequest } from 'fastify';
-import Type from 'typebox';
-import type { Upload } from '../../operate/table.ts';
-import { invalid } from '../../sale/refusals.ts';
-import { Choice, Line, Strict } from '../../sale/schema.ts';
+import Type, { type Static } from 'typebox';
+import type { Upload } from '../../files/table.ts';
+import type { ImportNotes, TableReading } from '../../sale/admin-views.ts';
+import { invalid, Refused, refuse } from '../../sale/refusals.ts';
+import { Choice, Line, Shaped, Strict } from '../../sale/schema.ts';
 import type { Api } from '../api.ts';
 import { tooLarge } from '../request.ts';
 
+const Assignment = Shaped('^\\w{1,40}=.{1,100}$', 'a field, "=" and a header, such as sku=Article');
+
 export const UploadQuery = Strict({
-  charset: Type.Optional(
-    Line(40, 'Such as gbk, for a file with no byte-order mark. Default: that of Content-Type, or utf-8.'),
+  charset: Type.Optional(Line(40, 'For a CSV file with no byte-order mark. Default: that of Content-Type, or utf-8.')),
+  column: Type.Optional(
+    Type.Union([Assignment, Type.Array(Assignment, { maxItems: 200 })], {
+      'x-expected': 'a field, "=" and a header, such as sku=Article',
+      description: 'Says what a column means, as field=Header or ignore=Header. It may be repeated.',
+    }),
   ),
   preview: Type.Optional(Choice(['true', 'false'], 'Says what would change, and changes nothing.')),
+  previewed: Type.Optional(Line(64, 'The id of a preview. The import is refused if it would do anything else.')),
 });
+type UploadQuery = Static<typeof UploadQuery>;
+
+/**
+ * What an import's answer says about the file. `effect` describes all that the import replaces and stores, and this
+ * throws if the operator has previewed another effect.
+ */
+export function notesOn(query: UploadQuery, reading: TableReading, effect: unknown): ImportNotes {
+  const id = hash('sha256', JSON.stringify(effect), 'base64url');
+  if (query.previewed && query.previewed !== id) {
+    throw new Refused(
+      refuse('stale', 'The file, or what it replaces, has changed since the preview. Preview it again.'),
+    );
+  }
+  const ignored = reading.columns.filter(({ field }) => field === null).map(({ header }) => header);
+  return {
+    ignoredColumns: ignored.length > 0 ? ignored : undefined,
+    preview: query.preview === 'true' ? { ...reading, id } : undefined,
+  };
+}
 
 /** Adds routes whose body is a file, which the handler reads as it arrives. */
 export function withFileBodies(root: Api, addRoutes: (api: Api) => void): void {
@@ -22,11 +50,11 @@ export function withFileBodies(root: Api, addRoutes: (api: Api) => void): void {
   });
 }
 
-export function uploadOf(request: FastifyRequest<{ Querystring: { charset?: string } }>, maxBytes: number): Upload {
+export function uploadOf(request: FastifyRequest<{ Querystring: UploadQuery }>, maxBytes: number): Upload {
   const { raw, headers, query } = request;
   if (Number(headers['content-length']) > maxBytes) throw tooLarge(maxBytes);
   if (/^multipart\//i.test(headers['content-type'] ?? ''))
-    throw invalid('Send the file itself as text/csv, not a form.');
+    throw invalid('Send the file itself as the body, not a form.');
 
   async function* bytes() {
     let size = 0;
@@ -42,9 +70,13 @@ export function uploadOf(request: FastifyRequest<{ Querystring: { charset?: stri
     }
   }
   const charset = query.charset ?? /charset="?([\w-]+)/i.exec(headers['content-type'] ?? '')?.[1] ?? 'utf-8';
+  const assignments = [query.column ?? []].flat().map((text) => {
+    const [field = '', header = ''] = text.split(/=(.*)/);
+    return { field, header };
+  });
   try {
-    return { bytes: bytes(), charset: new TextDecoder(charset).encoding };
+    return { bytes: bytes(), charset: new TextDecoder(charset).encoding, assignments };
   } catch {
-    throw invalid(`charset "${charset}" is not known. Try utf-8, gbk, big5 or windows-1252.`);
+    throw invalid(`charset "${charset}" is not known. Some that are: utf-8, windows-1252, gbk, big5, shift_jis.`);
   }
 }

@@ -1,7 +1,6 @@
 import type { FastifyReply } from 'fastify';
 import Type from 'typebox';
-import { buyerIdOfAccount } from '../../admission/accounts.ts';
-import { ACCOUNT_PREFIX } from '../../admission/identity.ts';
+import { ACCOUNT_PREFIX, buyerIdOfAccount } from '../../sale/account-names.ts';
 import { buyerTagOf } from '../../sale/order-id.ts';
 import { invalid, orThrow } from '../../sale/refusals.ts';
 import { isBuyerId, Line, Shaped, Strict } from '../../sale/schema.ts';
@@ -9,7 +8,8 @@ import { SessionView } from '../../sale/views.ts';
 import type { Api } from '../api.ts';
 import { findSale, SaleParams } from '../lookups.ts';
 import type { Services } from '../services.ts';
-import { AS_BUYER, admit, attemptAt } from './visit.ts';
+import { ChallengeView } from './doors.ts';
+import { AS_BUYER, admit, admitAnyone, attemptAt } from './visit.ts';
 
 const Credentials = Strict({
   name: Line(100, 'Such as an e-mail address or a phone number. Letter case does not count.'),
@@ -50,6 +50,22 @@ export function accountRoutes(api: Api, services: Services): void {
     orThrow(await accounts.logIn(buyer, body.password));
     return reply.code(201).send(admission.identity.startSession(buyer, clock()));
   });
+
+  api.post(
+    '/v1/sales/:sale/sessions/challenge',
+    {
+      schema: {
+        ...about('Get the challenge that a log-in needs while a name is being guessed at.'),
+        body: Strict({ name: Credentials.properties.name }),
+        response: { 200: ChallengeView },
+      },
+    },
+    async ({ params, body }, reply) => {
+      const sale = await findSale(catalog, params.sale);
+      orThrow(await admitAnyone(services, reply.raw, sale));
+      return admission.challenges.issue(sale, buyerTagOf(buyerIdOfAccount(body.name)), clock());
+    },
+  );
 
   api.get(
     '/v1/me',

@@ -10,7 +10,7 @@ import { findSale, SaleParams } from '../lookups.ts';
 import type { Services } from '../services.ts';
 import { AS_BUYER, admit, admitAnyone } from './visit.ts';
 
-const Challenge = Type.Object(
+export const ChallengeView = Type.Object(
   { parameters: Type.Object({}), signature: Type.Optional(Type.String()) },
   {
     description:
@@ -31,7 +31,7 @@ export function doorRoutes(api: Api, services: Services): void {
 
   api.get(
     '/v1/sales/:sale/challenge',
-    { schema: { ...about('Get a challenge to solve.'), response: { 200: Challenge } } },
+    { schema: { ...about('Get a challenge to solve.'), response: { 200: ChallengeView } } },
     async ({ params }, reply) => {
       const sale = await findSale(catalog, params.sale);
       return admission.challenges.issue(sale, (await admit(services, reply, 'reads', sale)).buyerTag, clock());

@@ -41,7 +41,7 @@ export function orderRoutes(api: Api, services: Services): void {
 
   api.post(
     '/v1/orders/:id/cancel',
-    { schema: { ...oneOrder, summary: 'Give up a held order that no checkout has claimed.' } },
+    { schema: { ...oneOrder, summary: 'Give up an unpaid order that no checkout has claimed.' } },
     async (request, reply) => {
       const { sale, tags } = await locateOwn(reply, request.params.id, 0);
       return viewOrder(sale, orThrow(await settling.settle(sale, { ...tags, kind: 'cancel', actor: 'buyer' })));

@@ -1,11 +1,12 @@
 import type { ServerResponse } from 'node:http';
+import { parse as parseQuery } from 'node:querystring';
 import Type from 'typebox';
 import type { Listing } from '../../catalog/catalog.ts';
 import { MAX_UNITS } from '../../sale/document.ts';
 import { viewOrder } from '../../sale/order.ts';
 import { refuse } from '../../sale/refusals.ts';
 import type { Item, Sale } from '../../sale/sale.ts';
-import { checker, Strict, Whole } from '../../sale/schema.ts';
+import { checker, Money, Strict, Whole } from '../../sale/schema.ts';
 import { OrderView } from '../../sale/views.ts';
 import { type Answer, answer, JSON_TYPE, problem } from '../answers.ts';
 import { attemptAt } from '../buyer/visit.ts';
@@ -16,8 +17,12 @@ import type { Services } from '../services.ts';
 import { type CrowdRoute, jsonOf, pathParameter } from './route.ts';
 
 const IDEMPOTENCY_KEY = /^[!-~]{1,128}$/;
-const PurchaseBody = Strict({ quantity: Type.Optional(Whole(1, MAX_UNITS, 'Default 1.')) });
+const PurchaseBody = Strict({
+  quantity: Type.Optional(Whole(1, MAX_UNITS, 'Default 1.')),
+  expectedTotal: Type.Optional(Money),
+});
 const checkBody = checker(PurchaseBody);
+const checkNoQuery = checker(Strict({}));
 
 const SOLD_OUT = problem(refuse('sold_out'));
 const NO_SUCH_ITEM = problem(refuse('not_found', 'The sale has no such item.'));
@@ -31,6 +36,8 @@ export function purchaseRoute(services: Services): CrowdRoute {
     { sale, itemsBySku }: Listing,
     sku: string,
   ): Answer | Promise<Answer> {
+    const { url = '' } = response.req;
+    if (url.includes('?')) checkNoQuery(parseQuery(url.slice(url.indexOf('?') + 1)));
     const item = itemsBySku.get(sku);
     if (!item) return NO_SUCH_ITEM;
     const key = response.req.headers['idempotency-key'];
@@ -42,8 +49,8 @@ export function purchaseRoute(services: Services): CrowdRoute {
   }
 
   async function purchase(response: ServerResponse<Incoming>, sale: Sale, item: Item, key: string): Promise<Answer> {
-    const { quantity = 1 } = checkBody(await readJson(response.req, SMALL_BODY_BYTES));
-    const result = await buy(attemptAt(services, response, 'orders', sale, item), key, quantity);
+    const { quantity = 1, expectedTotal } = checkBody(await readJson(response.req, SMALL_BODY_BYTES));
+    const result = await buy(attemptAt(services, response, 'orders', sale, item), { key, quantity, expectedTotal });
     if ('code' in result) return problem(result);
     const status = !result.isNew ? 200 : result.order.state === 'queued' ? 202 : 201;
     return answer(status, JSON_TYPE, 'no-store', JSON.stringify(viewOrder(sale, result.order)));
@@ -71,7 +78,7 @@ export function purchaseRoute(services: Services): CrowdRoute {
           schema: { type: 'string', pattern: IDEMPOTENCY_KEY.source },
         },
       ],
-      requestBody: jsonOf('What to buy.', PurchaseBody),
+      requestBody: jsonOf('What to buy. A new order with a total other than expectedTotal is refused.', PurchaseBody),
       responses: {
         200: jsonOf('A repeat: the order as it is now.', OrderView),
         201: jsonOf('The units are held.', OrderView),

@@ -1,0 +1,28 @@
+import { onOutage } from '../runtime/errors.ts';
+import type { Attempt, Guard } from './attempt.ts';
+import type { Challenges } from './challenges.ts';
+import { type LimitStore, limitOf } from './limits/limit.ts';
+
+const FREE_TRIES = [
+  limitOf({
+    name: 'guessing',
+    on: 'accounts',
+    per: 'buyer',
+    algorithm: 'sliding_window',
+    limit: 20,
+    windowSeconds: 60,
+  }),
+];
+
+/**
+ * The traffic rules count the tries at a name from each address apart, so that a stranger cannot lock its owner out.
+ * When many addresses together try one name often, each further try costs a challenge, which the owner can still pay.
+ */
+export function slowGuessing(store: LimitStore, challenges: Challenges): Guard {
+  async function check(attempt: Attempt) {
+    const claim = { subjects: [attempt.visitor?.buyerTag ?? ''], now: attempt.now, since: 0 };
+    const decision = await Promise.resolve(store.take(FREE_TRIES, claim)).catch(onOutage(undefined));
+    return decision?.refusedBy === undefined ? undefined : challenges.demand(attempt);
+  }
+  return (attempt) => (attempt.door === 'accounts' ? check(attempt) : undefined);
+}

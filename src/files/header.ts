@@ -1,0 +1,131 @@
+import { distance } from 'fastest-levenshtein';
+import type { ColumnUse } from '../sale/admin-views.ts';
+import { Refused, refuse } from '../sale/refusals.ts';
+
+/** The headers that mean one field. They are written in lower case, with letters and digits only. */
+export interface FieldHeaders {
+  /** A file may have only one of these. */
+  usual: string[];
+  /** Other programs' names, the best first. They count only in a file that has none of the usual ones. */
+  exported?: string[];
+}
+
+export interface TableShape<Field extends string> {
+  fields: Record<Field, FieldHeaders>;
+  /** The field that names a row, which every file must have. */
+  key: Field;
+  /** Splits a unit off the end of a header that has no brackets, such as "Price in cents". */
+  trailingUnit?: RegExp;
+  /** Has the last word on the columns that the operator has not assigned. It may change them or throw. */
+  review?(columns: Column<Field>[], refuseColumn: (column: Column<Field>, cause: string) => Refused): void;
+}
+
+export interface Column<Field extends string> {
+  header: string;
+  /** The header without its unit, in the spelling of `FieldHeaders`. */
+  name: string;
+  /** What the header says in brackets or after its name, such as "cents". */
+  unit: string;
+  field: Field | undefined;
+  isAssigned: boolean;
+}
+
+/** What the operator says a header means: a field, or `ignore`. */
+export type Assignments = { field: string; header: string }[];
+
+const MAX_HEADER_LENGTH = 100;
+const MAX_COLUMNS_REPORTED = 200;
+const BRACKETS = /[([【](.*)[)\]】]/;
+
+const simplified = (text: string) =>
+  text
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]/gu, '');
+
+const rankOf = ({ usual, exported = [] }: FieldHeaders, name: string) =>
+  usual.includes(name) ? 0 : exported.includes(name) ? 1 + exported.indexOf(name) : undefined;
+
+function columnOf<Field extends string>(
+  cell: string,
+  shape: TableShape<Field>,
+  assignments: Assignments,
+): Column<Field> {
+  const header = cell.trim().slice(0, MAX_HEADER_LENGTH);
+  if (!header) return { header, name: '', unit: '', field: undefined, isAssigned: false };
+  const text = header.normalize('NFKC');
+  const unit = BRACKETS.exec(text) ?? shape.trailingUnit?.exec(text);
+  const name = simplified(unit ? text.replace(unit[0], '') : text);
+  const assigned = assignments.find((assignment) => isSameHeader(assignment.header, header));
+  const field = (Object.keys(shape.fields) as Field[]).find((candidate) =>
+    assigned ? candidate === assigned.field : rankOf(shape.fields[candidate], name) !== undefined,
+  );
+  return { header, name, unit: unit?.[1]?.trim() ?? '', field, isAssigned: assigned !== undefined };
+}
+
+const isSameHeader = (a: string, b: string) => a.trim().toLowerCase() === b.trim().toLowerCase();
+
+/** Known headers count most. Among rows that have none, the one with the most cells is the likeliest header. */
+export function scoreAsHeader(cells: string[], shape: TableShape<string>, assignments: Assignments): number {
+  const filled = cells.filter((cell) => cell.trim());
+  const known = filled.filter((cell) => columnOf(cell, shape, assignments).field).length;
+  return known > 0 ? known : filled.length / (filled.length + 1);
+}
+
+/** Decides what each column of the header row means, or throws a refusal that lists them all. */
+export function readHeader<Field extends string>(
+  cells: string[],
+  row: number,
+  shape: TableShape<Field>,
+  assignments: Assignments,
+): Column<Field>[] {
+  const columns = cells.map((cell) => columnOf(cell, shape, assignments));
+  const refuseFile = (detail: string) =>
+    new Refused({ ...refuse('invalid_request', detail), columns: describeColumns(columns) });
+  const refuseColumn = ({ header }: Column<Field>, cause: string) =>
+    refuseFile(`Row ${row}, column ${header}: ${cause}`);
+
+  for (const { field, header } of assignments) {
+    if (field !== 'ignore' && !Object.hasOwn(shape.fields, field)) {
+      throw refuseFile(
+        `A column can be assigned to ${Object.keys(shape.fields).join(', ')} or ignore, not "${field}".`,
+      );
+    }
+    if (!columns.some((column) => isSameHeader(column.header, header))) {
+      throw refuseFile(`The file has no column "${header}" to assign.`);
+    }
+  }
+  for (const field of Object.keys(shape.fields) as Field[]) {
+    const rank = (column: Column<Field>) => (column.isAssigned ? -1 : (rankOf(shape.fields[field], column.name) ?? 0));
+    const [best, ...others] = columns.filter((column) => column.field === field).sort((a, b) => rank(a) - rank(b));
+    if (best && others[0] && rank(best) === rank(others[0])) {
+      throw refuseColumn(
+        others[0],
+        `the file has two columns for ${field}. ${howToAssign('ignore', others[0].header)}`,
+      );
+    }
+    for (const other of others) other.field = undefined;
+  }
+  if (!columns.some(({ field }) => field === shape.key)) {
+    const found = describeColumns(columns).slice(0, 12);
+    throw refuseFile(
+      `The file has no header row with the column ${shape.key}. Its likeliest header reads ` +
+        `${JSON.stringify(found.map(({ header }) => header))}. ${howToAssign(shape.key, 'HEADER')}`,
+    );
+  }
+  shape.review?.(columns, refuseColumn);
+  return columns;
+}
+
+export const howToAssign = (field: string, header: string) =>
+  `Assign the column in the console, or with --column "${field}=${header}".`;
+
+/** Whether a header that means nothing is probably a misspelling of one that does. */
+export const isNearMiss = (name: string, wanted: string) => distance(name, wanted) <= Math.floor(wanted.length / 4);
+
+export function describeColumns(columns: Column<string>[]): ColumnUse[] {
+  return columns
+    .filter(({ header }) => header)
+    .slice(0, MAX_COLUMNS_REPORTED)
+    .map(({ header, field }) => ({ header, field: field ?? null }));
+}

@@ -1,0 +1,30 @@
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+
+const compatibility = createRequire(import.meta.url)('@mdn/browser-compat-data');
+const OLDEST = JSON.parse(readFileSync('web/browsers.json', 'utf8'));
+
+const isMissingSomewhere = ({ __compat }) =>
+  Object.entries(OLDEST).some(([browser, version]) =>
+    [__compat?.support[browser] ?? { version_added: '0' }]
+      .flat()
+      .every(({ version_added: since }) => !since || Number.parseFloat(since.replace('≤', '')) > Number(version)),
+  );
+
+/** Deletes from the page every class, method and property that MDN's data says one of the oldest browsers lacks. */
+export function removeNewerFeatures(page) {
+  const missing = Object.entries({ ...compatibility.api, ...compatibility.javascript.builtins }).flatMap(
+    ([owner, members]) =>
+      isMissingSomewhere(members)
+        ? [['Window', owner]]
+        : Object.keys(members)
+            .filter((name) => name !== '__compat' && isMissingSomewhere(members[name]))
+            .map((name) => [owner, name.replace(/_static$/, '')]),
+  );
+  return page.addInitScript((features) => {
+    for (const [owner, name] of features) {
+      const holders = owner === 'Window' ? [window] : [window[owner], window[owner]?.prototype];
+      for (const holder of holders) if (holder) Reflect.deleteProperty(holder, name);
+    }
+  }, missing);
+}

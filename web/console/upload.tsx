@@ -1,0 +1,155 @@
+import { useState } from 'preact/hooks';
+import type { UploadOptions } from '../../src/client/admin.ts';
+import { FlashgateError } from '../../src/client/http.ts';
+import type { ColumnUse, ImportNotes, TableReading } from '../../src/sale/admin-views.ts';
+import { useAction } from './api.ts';
+import { Form, Outcome, Table } from './parts.tsx';
+import { useWords } from './words.ts';
+
+const CHARSETS = {
+  'utf-8': 'UTF-8 / UTF-16',
+  'windows-1252': 'Windows-1252',
+  gbk: 'GBK',
+  big5: 'Big5',
+  shift_jis: 'Shift JIS',
+};
+
+interface Result {
+  preview: ImportNotes['preview'];
+  /** Say what changes. */
+  lines: string[];
+}
+
+interface UploadProps {
+  /** The fields that a column can be assigned to, and their names. */
+  fields: Record<string, string>;
+  send(file: Blob, options: UploadOptions): Promise<Result>;
+  onDone(): void;
+}
+
+/** A file is imported only after its preview has been shown, and exactly as it was previewed. */
+export function Upload({ fields, send, onDone }: UploadProps) {
+  const t = useWords();
+  const action = useAction();
+  const [file, setFile] = useState<Blob>();
+  const [charset, setCharset] = useState('utf-8');
+  const [assigned, setAssigned] = useState<Record<string, string>>({});
+  const [columns, setColumns] = useState<ColumnUse[]>([]);
+  const [previewed, setPreviewed] = useState<Result & { copy: Blob; options: UploadOptions }>();
+
+  function forgetPreview() {
+    setAssigned({});
+    setColumns([]);
+    setPreviewed(undefined);
+  }
+
+  const showPreview = (assignments: Record<string, string>) =>
+    action.run(async () => {
+      setAssigned(assignments);
+      setPreviewed(undefined);
+      // A copy, because the file on disk may be saved again before Import is pressed.
+      const copy = new Blob([await (file as Blob).arrayBuffer().catch(() => Promise.reject(new Error(t.chooseAgain)))]);
+      const options = { charset, columns: Object.entries(assignments).map(([header, field]) => `${field}=${header}`) };
+      try {
+        const result = await send(copy, { ...options, preview: true });
+        setColumns(result.preview?.columns ?? []);
+        setPreviewed({ ...result, copy, options });
+      } catch (error) {
+        if (error instanceof FlashgateError && error.columns) setColumns(error.columns);
+        throw error;
+      }
+    });
+
+  async function importFile() {
+    if (previewed) await send(previewed.copy, { ...previewed.options, previewed: previewed.preview?.id });
+    forgetPreview();
+    onDone();
+    return t.imported;
+  }
+
+  return (
+    <>
+      <Form onSubmit={() => showPreview(assigned)}>
+        <label>
+          {t.file}
+          <input
+            type="file"
+            required
+            disabled={action.isBusy}
+            onChange={(event) => {
+              setFile(event.currentTarget.files?.[0]);
+              forgetPreview();
+            }}
+          />
+        </label>
+        <label>
+          {t.charset}
+          <select
+            aria-label={t.charset}
+            value={charset}
+            disabled={action.isBusy}
+            onChange={(event) => {
+              setCharset(event.currentTarget.value);
+              forgetPreview();
+            }}
+          >
+            {Object.entries(CHARSETS).map(([value, name]) => (
+              <option key={value} value={value}>
+                {name}
+              </option>
+            ))}
+          </select>
+        </label>
+        <button type="submit">{t.preview}</button>
+      </Form>
+      <Outcome of={action} />
+      {columns.length > 0 && (
+        <fieldset class="columns" disabled={action.isBusy}>
+          <legend>{t.columns}</legend>
+          {columns.map(({ header, field }) => (
+            <label>
+              {header}
+              <select
+                aria-label={header}
+                value={assigned[header] ?? field ?? ''}
+                onChange={(event) => showPreview({ ...assigned, [header]: event.currentTarget.value })}
+              >
+                {!field && <option value="">{t.notUsed}</option>}
+                {Object.entries({ ...(field && { [field]: field }), ...fields, ignore: t.ignore }).map(
+                  ([value, name]) => (
+                    <option key={value} value={value}>
+                      {name}
+                    </option>
+                  ),
+                )}
+              </select>
+            </label>
+          ))}
+        </fieldset>
+      )}
+      {previewed?.preview && (
+        <div class="preview">
+          <RowsAsRead reading={previewed.preview} fields={fields} />
+          <pre>{previewed.lines.join('\n')}</pre>
+          <button type="button" class="main" onClick={() => action.run(importFile)}>
+            {t.import}
+          </button>
+        </div>
+      )}
+    </>
+  );
+}
+
+function RowsAsRead({ reading, fields }: { reading: TableReading; fields: Record<string, string> }) {
+  const t = useWords();
+  const names = [...new Set(reading.rows.flatMap(({ values }) => Object.keys(values)))];
+  return (
+    <>
+      <Table
+        heads={[t.row, ...names.map((name) => fields[name] ?? name)]}
+        rows={reading.rows.map(({ row, values }) => [row, ...names.map((name) => String(values[name] ?? ''))])}
+      />
+      {reading.skippedRows > 0 && <p class="fine">{t.skippedRows(reading.skippedRows)}</p>}
+    </>
+  );
+}
