@@ -3,7 +3,7 @@ WORKDIR /app
 COPY . .
 RUN npm ci --include=dev
 # The brokers' clients are optional peers, which pruning would take out with the development tools.
-RUN npm pkg set --json "optionalDependencies=$(npm pkg get peerDependencies)" \
+RUN npm pkg set --json "dependencies=$(node -p "p = require('./package.json'), JSON.stringify({ ...p.dependencies, ...p.peerDependencies })")" \
   && npm pkg delete devDependencies peerDependencies peerDependenciesMeta \
   && npm prune --ignore-scripts --no-audit
 

@@ -1,6 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import type { ColumnUse } from '../sale/admin-views.ts';
 import { Refused, refuse } from '../sale/refusals.ts';
+import { MAX_ROWS_UP_TO_HEADER } from './sheet.ts';
 
 /** The headers that mean one field. They are written in lower case, with letters and digits only. */
 export interface FieldHeaders {
@@ -109,7 +110,7 @@ export function readHeader<Field extends string>(
   if (!columns.some(({ field }) => field === shape.key)) {
     const found = describeColumns(columns).slice(0, 12);
     throw refuseFile(
-      `The file has no header row with the column ${shape.key}. Its likeliest header reads ` +
+      `The file has no header row with the column ${shape.key} in its first ${MAX_ROWS_UP_TO_HEADER} rows. Its likeliest header reads ` +
         `${JSON.stringify(found.map(({ header }) => header))}. ${howToAssign(shape.key, 'HEADER')}`,
     );
   }

@@ -23,7 +23,7 @@ export async function readSaleFile(file: Blob, name: string): Promise<SaleDocume
   const bytes = new Uint8Array(await file.arrayBuffer());
   let fields: unknown;
   try {
-    fields = parseSale(decoderFor(bytes, 'utf-8').decode(bytes));
+    fields = parseSale(decoderFor(bytes, 'utf-8').decode(bytes).replace(/\r\n?/g, '\n'));
   } catch (error) {
     if (error instanceof Refused) throw invalid(`${name}: ${error.message}`);
     throw invalid(`${name} cannot be read as YAML or JSON in UTF-8: ${messageOf(error).split('\n')[0]}`);
@@ -40,6 +40,7 @@ function parseSale(text: string): unknown {
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { merge: true, lineCounter });
   if (document.errors[0]) throw document.errors[0];
+  if (!document.contents) throw invalid('it is empty.');
 
   const currency = String(document.get('currency')).toUpperCase();
   const decimals = decimalsOf(currency);
@@ -47,7 +48,7 @@ function parseSale(text: string): unknown {
 
   function readValue(field: string, { value, source = '' }: Scalar): unknown {
     const type = Reflect.get(FIELD_SCHEMAS[field] ?? {}, 'type');
-    if (value === null) return value;
+    if (value === null && type) throw invalid(`${field} has no value. Give it one, or leave the line out.`);
     if (PRICES.includes(field)) return readNumber(field, withoutMarks(source, marks), decimals ?? 2);
     if (type === 'integer') return Number(readNumber(field, source, 0));
     return type === 'string' ? source : value;

@@ -73,7 +73,7 @@ export async function readTable<Field extends string>(
     for await (const batch of startingWith(firstBatches, batches)) {
       for (const cells of batch) {
         if (++number <= headerRow) continue;
-        emptyCells = cells.some((cell) => cell.trim()) ? 0 : emptyCells + Math.max(1, cells.length);
+        emptyCells = cells.some(hasContent) ? 0 : emptyCells + Math.max(1, cells.length);
         if (emptyCells > MAX_EMPTY_CELLS_IN_A_RUN) {
           throw invalid(`Over ${MAX_EMPTY_CELLS_IN_A_RUN} empty cells come before row ${number}. Delete those rows.`);
         }
@@ -88,6 +88,9 @@ export async function readTable<Field extends string>(
     await upload.bytes.return(undefined);
   }
 }
+
+/** A table that was copied from a chat or a wiki ends with a code fence, which would be taken for one more id. */
+const hasContent = (cell: string) => cell.trim() !== '' && cell !== '```';
 
 /** A preview shows the first rows, and then the first ones in which a wrong charset would be seen. */
 function isWorthShowing(values: Record<string, unknown>, shown: number): boolean {

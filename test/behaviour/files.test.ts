@@ -186,6 +186,7 @@ test.each([
   ['Magento', 'email,_website,firstname,_address_city\npat@example.com,base,Pat,Bonn\n,,,Kiel', 'pat@example.com'],
   ['Mailchimp', 'Email Address,First Name,MEMBER_RATING,LEID\npat@example.com,Pat,2,881', 'pat@example.com'],
   ['a file with a replacement character', 'buyer,note\npat@example.com,caf\ufffd', 'pat@example.com'],
+  ['a chat', '```csv\nbuyer\npat\n```\n', 'pat'],
   ['a workbook', workbook([['buyer'], [13800000000]]), '13800000000'],
 ])('a list from %s is read', async (_source, file, buyer) => {
   const sale = await flashgate.createSale();

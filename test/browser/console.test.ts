@@ -244,7 +244,7 @@ test('a file with foreign headers and charset is assigned, previewed as read, an
     .getByLabel('CSV file')
     .setInputFiles(csv(Buffer.from('Artikel;Name;Preis;Stock;Farbe\nA1;M\xfctze;19,90;30;rot', 'latin1')));
   await press(items, 'Preview');
-  await sees(items, 'no header row with the column sku');
+  await sees(items, 'Row 2 is not valid utf-8');
   await items.getByLabel('Charset').selectOption('windows-1252');
   await press(items, 'Preview');
   await items.getByLabel('Artikel').selectOption('sku');

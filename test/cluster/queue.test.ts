@@ -119,7 +119,7 @@ test('four workers, interleaved items and cancellations make no failure and no d
   expect((await sale.counts()).reduce((sum, { held }) => sum + held, 0)).toBe(750);
 });
 
-test('rebuild mends a gate that is ahead of the ledger', async () => {
+test('a gate that is ahead of the ledger is mended by itself, and one with wrong counts by rebuild', async () => {
   const sale = await flashgate.createSale({ stock: 1 });
   await sale.win('ann');
   const ofSale = `saleKey = (SELECT k FROM (SELECT saleKey k FROM sales WHERE id = '${sale.id}') s)`;
@@ -130,8 +130,12 @@ test('rebuild mends a gate that is ahead of the ledger', async () => {
     'UPDATE sales SET revision = 1, orderCount = 0',
   ];
   await query(databaseUrl, ...undo.map((statement) => `${statement} WHERE ${ofSale}`));
+  await sale.counts();
+  await sale.win('bob');
+  await sale.counts();
+
+  await flashgate.redis.call('hset', await flashgate.redis.call('keys', `flashgate:*:counts:${sale.id}`), 0, '1 0 0 0');
   expect((await sale.audit()).problems.join()).toContain('flashgate rebuild');
   expect(await cli(['rebuild', sale.id], workers[0].env)).toMatchObject({ code: 0 });
-  await sale.win('bob');
   expect(await sale.counts()).toMatchObject([{ held: 1 }]);
 });

@@ -47,7 +47,7 @@ test.each(['api', 'worker'])("the Kubernetes %s's selectors, probes and metric m
   const [container] = spec.containers;
   const node = await start(Object.fromEntries(container.env.map(({ name, value }) => [name, value])));
   if (role === 'api') {
-    expect(readConfig(node.env).trustedProxies).toContain('10.0.0.0/8');
+    expect(readConfig({ ...node.env, FLASHGATE_PORT: '0' }).trustedProxies).toContain('10.0.0.0/8');
   }
   for (const probe of ['startupProbe', 'livenessProbe', 'readinessProbe']) {
     expect((await http('GET', node.url + container[probe].httpGet.path)).status).toBe(200);

@@ -19,12 +19,15 @@ export function removeNewerFeatures(page) {
         ? [['Window', owner]]
         : Object.keys(members)
             .filter((name) => name !== '__compat' && isMissingSomewhere(members[name]))
-            .map((name) => [owner, name.replace(/_static$/, '')]),
+            .map((name) => [owner, name]),
   );
   return page.addInitScript((features) => {
     for (const [owner, name] of features) {
-      const holders = owner === 'Window' ? [window] : [window[owner], window[owner]?.prototype];
-      for (const holder of holders) if (holder) Reflect.deleteProperty(holder, name);
+      // The data marks the static members of a web API, but not those of the language's own classes.
+      const isStatic = name.endsWith('_static');
+      const holders =
+        owner === 'Window' ? [window] : isStatic ? [window[owner]] : [window[owner], window[owner]?.prototype];
+      for (const holder of holders) if (holder) Reflect.deleteProperty(holder, name.replace(/_static$/, ''));
     }
   }, missing);
 }
