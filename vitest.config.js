@@ -15,12 +15,20 @@ export default defineConfig({
   test: {
     maxWorkers: 2,
     globalSetup: 'test/support/global-setup.js',
+    forceRerunTriggers: ['src', 'web'].map((folder) => `${import.meta.dirname}/${folder}/**`),
     projects: [
-      project('embedded', ['unit', 'ledger', 'behaviour', 'embedded'], {
+      project('embedded', ['unit', 'tuning', 'ledger', 'behaviour', 'embedded'], {
         TEST_PROFILE: 'embedded',
         TEST_ENGINE: 'sqlite',
       }),
-      project('cluster', ['ledger', 'behaviour', 'cluster'], { TEST_PROFILE: 'cluster', TEST_ENGINE: 'mariadb' }),
+      project('cluster', ['ledger', 'behaviour', 'faults', 'cluster'], {
+        TEST_PROFILE: 'cluster',
+        TEST_ENGINE: 'mariadb',
+      }),
+      project('postgres', ['ledger', 'behaviour', 'faults', 'postgres'], {
+        TEST_PROFILE: 'cluster',
+        TEST_ENGINE: 'postgres',
+      }),
       project('browser-embedded', ['browser'], { TEST_PROFILE: 'embedded' }),
       project('browser-cluster', ['browser'], { TEST_PROFILE: 'cluster' }),
       project('brokers', ['brokers']),

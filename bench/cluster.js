@@ -1,14 +1,14 @@
 import { connect } from 'amqplib';
 import { Redis } from 'ioredis';
-import { LANES, streamKey } from '../dist/gate/keys.js';
-import { startCluster } from '../test/support/deployment.js';
+import { LANES, streamKey } from '../dist/orders/gate/keys.js';
+import { startCluster, startEmbedded } from '../test/support/deployment.js';
 import { until } from '../test/support/processes.js';
 import { startRabbitMq } from '../test/support/rabbitmq.js';
 import { startRedis } from '../test/support/redis.js';
 import { startSql } from '../test/support/sql.js';
 import { baseline } from './baselines/run.js';
 import { contest, floor } from './contest.js';
-import { BENCH_ENV, onFresh, openSale, ordersStored, soldOutAnswers, warmUp } from './rush.js';
+import { BENCH_ENV, onFresh, openSale, ordersStored, soldOutAnswers, storing, warmUp } from './rush.js';
 
 /** One API node and one worker over the given servers, with an empty Redis and a new database. */
 export const clusterOver =
@@ -72,4 +72,18 @@ export async function cluster() {
   });
   await rabbit.connection.close();
   await Promise.all([sql, redis, rabbit].map((server) => server.stop()));
+}
+
+/** The same cluster on each SQL server, and one process on PostgreSQL. */
+export async function postgres() {
+  const [mariadb, sql, redis] = await Promise.all([startSql('mariadb'), startSql('postgres'), startRedis()]);
+  const alone = async () =>
+    startEmbedded({ ...BENCH_ENV, FLASHGATE_DATABASE_URL: await sql.newDatabase() }, { guards: 'default' });
+  await contest('PostgreSQL', {
+    Floor: floor,
+    'Orders stored, cluster on MariaDB': onFresh(clusterOver({ sql: mariadb, redis }), storing()),
+    'Orders stored, cluster on PostgreSQL': onFresh(clusterOver({ sql, redis }), storing()),
+    'Orders stored, one process on PostgreSQL': onFresh(alone, storing()),
+  });
+  await Promise.all([mariadb, sql, redis].map((server) => server.stop()));
 }

@@ -1,6 +1,6 @@
 import { cpus } from 'node:os';
 import { brokers } from './brokers.js';
-import { cluster } from './cluster.js';
+import { cluster, postgres } from './cluster.js';
 import { burst, soak } from './crowds.js';
 import { edge } from './edge.js';
 import { embedded, million } from './embedded.js';
@@ -10,7 +10,7 @@ import { reads } from './reads.js';
 import { room } from './room.js';
 import { SECONDS } from './wrk.js';
 
-const PARTS = { embedded, million, reads, overload, burst, soak, cluster, room, brokers, edge, jmeter };
+const PARTS = { embedded, million, reads, overload, burst, soak, cluster, postgres, room, brokers, edge, jmeter };
 const DEFAULT_PARTS = ['embedded', 'million'];
 
 const asked = process.argv.slice(2);

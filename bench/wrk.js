@@ -24,7 +24,7 @@ function tokens() {
   return tokensFile;
 }
 
-export function cpuSeconds(pids) {
+function cpuSeconds(pids) {
   const ticks = pids.map((pid) => readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' '));
   return ticks.reduce((sum, fields) => sum + Number(fields[11]) + Number(fields[12]), 0) / TICKS_PER_SECOND;
 }

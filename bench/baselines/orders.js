@@ -1,8 +1,9 @@
 // What every baseline shares with Flashgate: its token check, its order ids and its tables.
 import { createPool } from 'mysql2/promise';
-import { Hs256 } from '../../dist/admission/hs256.js';
-import { hash32 } from '../../dist/runtime/bloom.js';
-import { buyerTagOf, orderTagOf } from '../../dist/sale/order-id.js';
+import { buyerTagOf } from '../../dist/admission/buyer-tag.js';
+import { orderTagOf } from '../../dist/orders/order-id.js';
+import { hash32 } from '../../dist/platform/bloom.js';
+import { Hs256 } from '../../dist/platform/hs256.js';
 
 export const QUEUE = 'orders';
 export const CONNECTIONS = 16;

@@ -1,6 +1,6 @@
 // The back of the textbook pipeline: one transaction for each order, or, "tuned", for all that have arrived.
 import { connect } from 'amqplib';
-import { Batcher } from '../../dist/runtime/batcher.js';
+import { Batcher } from '../../dist/platform/batcher.js';
 import { CONNECTIONS, QUEUE, store } from './orders.js';
 
 const isTuned = process.argv[2] === 'tuned';

@@ -1,58 +1,58 @@
-import type { JwksConfig } from '../runtime/config.ts';
-import type { Log } from '../runtime/log.ts';
-import type { Peers } from '../runtime/peers.ts';
-import { MAX_RETRY_AFTER_SECONDS, type Pressure } from '../runtime/pressure.ts';
-import type { Secrets } from '../runtime/secrets.ts';
-import { Refused, refuse } from '../sale/refusals.ts';
-import { refuseUnlessOpen } from '../sale/sale.ts';
-import type { Attempt, Guard, Verdict } from './attempt.ts';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { orThrow, Refused, refuse } from '../contract/refusals.ts';
+import type { Endpoint } from '../contract/rules.ts';
+import { hash32 } from '../platform/bloom.ts';
+import type { Clock } from '../platform/clock.ts';
+import { invariant } from '../platform/errors.ts';
+import { type LoadShedder, MAX_RETRY_AFTER_SECONDS } from '../platform/http/load-shedder.ts';
+import { bearerOf } from '../platform/http/request.ts';
+import type { Peers } from '../platform/redis/peers.ts';
+import type { Item, Sale } from '../sales/sale.ts';
 import { Challenges } from './challenges.ts';
+import { requireKindOfBuyer, requireOpen } from './eligibility.ts';
 import { slowGuessing } from './guessing.ts';
-import { Identity, requireKindOfBuyer } from './identity.ts';
 import { limitTraffic } from './limits/guard.ts';
 import type { LimitStore } from './limits/limit.ts';
-import type { Lists } from './lists.ts';
-import { Passes, requirePass } from './passes.ts';
+import type { Lists } from './lists/lists.ts';
+import { requirePass } from './passes.ts';
 import type { Policies, Policy } from './policy.ts';
+import type { AdmissionRequest, Guard, Identity, Verdict } from './request.ts';
 import { Suspects } from './suspects.ts';
 
 export interface AdmissionParts {
-  secrets: Secrets;
-  jwks: JwksConfig | undefined;
+  secret: string;
+  /** Finds out who is asking, and notes it in the request. */
+  identify: Guard;
   policies: Policies;
   lists: Lists;
-  pressure: Pressure;
+  shedder: LoadShedder;
   limitStore: LimitStore;
   peers: Peers | undefined;
-  log: Log;
+  addressOf(request: IncomingMessage): string;
+  clock: Clock;
 }
 
-const requireOpen: Guard = ({ door, sale, now }) => {
-  const refusal = sale && door !== 'reads' && door !== 'accounts' ? refuseUnlessOpen(sale, now) : undefined;
-  return door === 'room' && refusal?.code !== 'closed' ? undefined : refusal;
-};
-
-/** Decides who may try. */
+/** Decides who may try to buy, by running a list of guards over each request. */
 export class Admission {
-  readonly passes: Passes;
-  readonly identity: Identity;
+  readonly #addressOf: AdmissionParts['addressOf'];
+  readonly #clock: Clock;
   readonly challenges: Challenges;
   readonly #policies: Policies;
-  readonly #pressure: Pressure;
+  readonly #shedder: LoadShedder;
   readonly #limitTraffic: Guard;
   readonly #guards: Guard[];
 
-  constructor({ secrets, jwks, policies, lists, pressure, limitStore, peers, log }: AdmissionParts) {
+  constructor({ secret, identify, policies, lists, shedder, limitStore, peers, addressOf, clock }: AdmissionParts) {
     const suspects = new Suspects(peers);
-    this.passes = new Passes(secrets.secret);
-    this.identity = new Identity(secrets, this.passes, jwks, log);
-    this.challenges = new Challenges(secrets.secret, limitStore, suspects);
+    this.#addressOf = addressOf;
+    this.#clock = clock;
+    this.challenges = new Challenges(secret, limitStore, suspects);
     this.#policies = policies;
-    this.#pressure = pressure;
+    this.#shedder = shedder;
     this.#limitTraffic = limitTraffic(limitStore, suspects);
     this.#guards = [
-      ({ door, now }) => (door === 'orders' ? undefined : this.shed(now)),
-      this.identity.guard,
+      ({ endpoint, now }) => (endpoint === 'orders' ? undefined : this.shed(now)),
+      identify,
       this.#limitTraffic,
       requireOpen,
       requirePass,
@@ -64,45 +64,83 @@ export class Admission {
   }
 
   /** Runs the guards in order; the first refusal ends the run. */
-  admit(attempt: Attempt): Verdict | Promise<Verdict> {
+  admit(request: AdmissionRequest): Verdict | Promise<Verdict> {
     const policy = this.#policies.peek();
     return policy
-      ? this.#run(attempt, policy, 0)
-      : this.#policies.get().then((loaded) => this.#run(attempt, loaded, 0));
+      ? this.#run(request, policy, 0)
+      : this.#policies.get().then((loaded) => this.#run(request, loaded, 0));
   }
 
   /** The first guard. It needs nothing of the request, so a purchase asks it before reading its body. */
   shed(now: number): Verdict {
-    if (!this.#pressure.mustShed(now)) return undefined;
+    if (!this.#shedder.mustShed(now)) return undefined;
     // Told the same time, all who were shed would come back as one wave, after an idle second.
-    return { code: 'overloaded', retryAfterSeconds: 1 + Math.floor(Math.random() * MAX_RETRY_AFTER_SECONDS) };
+    return { ...refuse('overloaded'), retryAfterSeconds: 1 + Math.floor(Math.random() * MAX_RETRY_AFTER_SECONDS) };
   }
 
-  /** Public reads name no buyer and are cheaper to answer than to shed, so only the rules apply. */
-  admitAnyone(attempt: () => Attempt): Verdict | Promise<Verdict> {
+  /** Gives the buyer behind a request once every guard has let it through, and throws the refusal otherwise. */
+  async admitBuyer(response: ServerResponse, endpoint: Endpoint, sale?: Sale): Promise<Identity> {
+    const request = this.describe(response, endpoint, sale, undefined);
+    orThrow(await this.admit(request));
+    invariant(request.identity, 'an admitted buyer is known');
+    return request.identity;
+  }
+
+  /** Public reads name no buyer and are cheaper to answer than to shed, so only the traffic rules apply. */
+  admitAnyone(response: ServerResponse, sale?: Sale): Verdict | Promise<Verdict> {
     const run = (policy: Policy) =>
-      policy.limits.reads.length > 0 ? this.#limitTraffic(attempt(), policy) : undefined;
+      policy.limits.reads.length > 0
+        ? this.#limitTraffic(this.describe(response, 'reads', sale, undefined), policy)
+        : undefined;
     const policy = this.#policies.peek();
     return policy ? run(policy) : this.#policies.get().then(run);
   }
 
-  /** Whether statistics, exports and sign-ups must give way. */
-  async isEssentialOnly(now: number): Promise<boolean> {
-    return this.#pressure.isHigh(now) || (await this.#policies.get()).essentialOnly;
+  /** Collects what the guards need to know of an HTTP request. */
+  describe<OfSale extends Sale | undefined, OfItem extends Item | undefined>(
+    response: ServerResponse,
+    endpoint: Endpoint,
+    sale: OfSale,
+    item: OfItem,
+  ): AdmissionRequest & { sale: OfSale; item: OfItem } {
+    const { req } = response;
+    const simulated = sale?.rehearsal && endpoint !== 'accounts' && simulatedAddress(req, sale);
+    return {
+      endpoint,
+      sale,
+      item,
+      credential: bearerOf(req),
+      solution: req.headers['flashgate-challenge'] as string | undefined,
+      address: simulated || this.#addressOf(req),
+      now: this.#clock(),
+      response,
+      identity: undefined,
+    };
   }
 
-  async refuseIfEssentialOnly(now: number): Promise<void> {
-    if (!(await this.isEssentialOnly(now))) return;
+  /** Says whether audits, exports and sign-ups must give way to selling. */
+  async isEssentialOnly(): Promise<boolean> {
+    return this.#shedder.isUnderPressure(this.#clock()) || (await this.#policies.get()).essentialOnly;
+  }
+
+  async refuseIfEssentialOnly(): Promise<void> {
+    if (!(await this.isEssentialOnly())) return;
     throw new Refused({ ...refuse('overloaded', 'Only essential work is done just now.'), retryAfterSeconds: 10 });
   }
 
-  #run(attempt: Attempt, policy: Policy, first: number): Verdict | Promise<Verdict> {
+  #run(request: AdmissionRequest, policy: Policy, first: number): Verdict | Promise<Verdict> {
     for (let index = first; index < this.#guards.length; index++) {
-      const verdict = (this.#guards[index] as Guard)(attempt, policy);
+      const verdict = (this.#guards[index] as Guard)(request, policy);
       if (verdict instanceof Promise)
-        return verdict.then((refusal) => refusal ?? this.#run(attempt, policy, index + 1));
+        return verdict.then((refusal) => refusal ?? this.#run(request, policy, index + 1));
       if (verdict) return verdict;
     }
     return undefined;
   }
+}
+
+/** A rehearsal's buyers all come from one machine, so each names an address. These are kept apart from real ones. */
+function simulatedAddress({ headers }: IncomingMessage, sale: Sale): string | undefined {
+  const given = headers['flashgate-simulated-address'];
+  return given && `${sale.id}/${hash32(String(given))}`;
 }

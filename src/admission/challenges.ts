@@ -1,10 +1,10 @@
 import { type Challenge, createChallenge, verifySolution } from 'altcha-lib';
 import { deriveKey as pbkdf2 } from 'altcha-lib/algorithms/pbkdf2';
-import { deriveKey } from '../runtime/secrets.ts';
-import { refuse } from '../sale/refusals.ts';
-import type { Sale } from '../sale/sale.ts';
-import { type Attempt, type Guard, isFirstDoor, type Verdict } from './attempt.ts';
+import { refuse } from '../contract/refusals.ts';
+import { deriveKey } from '../platform/secrets.ts';
+import type { Sale } from '../sales/sale.ts';
 import { type LimitStore, limitOf } from './limits/limit.ts';
+import { type AdmissionRequest, type Guard, isEntryPoint, type Verdict } from './request.ts';
 import type { Suspects } from './suspects.ts';
 
 const LIFETIME_SECONDS = 300;
@@ -46,29 +46,29 @@ export class Challenges {
     });
   }
 
-  readonly guard: Guard = (attempt) => {
-    const { sale, visitor, address, now } = attempt;
-    if (!sale || !visitor || sale.challenge === 'never' || !isFirstDoor(attempt)) return undefined;
-    if (sale.challenge === 'suspicious' && !this.#suspects.observe(address, visitor.buyerTag, now)) return undefined;
-    return this.demand(attempt);
+  readonly guard: Guard = (request) => {
+    const { sale, identity, address, now } = request;
+    if (!sale || !identity || sale.challenge === 'never' || !isEntryPoint(request)) return undefined;
+    if (sale.challenge === 'suspicious' && !this.#suspects.observe(address, identity.buyerTag, now)) return undefined;
+    return this.demand(request);
   };
 
   /** Lets the request go on only with a solution that has not been used. */
-  demand(attempt: Attempt): Verdict | Promise<Verdict> {
-    return attempt.solution ? this.#check(attempt, attempt.solution) : MISSING;
+  demand(request: AdmissionRequest): Verdict | Promise<Verdict> {
+    return request.solution ? this.#check(request, request.solution) : MISSING;
   }
 
-  async #check(attempt: Attempt, payload: string): Promise<Verdict> {
-    const nonce = await this.#nonceIfSolved(attempt, payload).catch(() => undefined);
+  async #check(request: AdmissionRequest, payload: string): Promise<Verdict> {
+    const nonce = await this.#nonceIfSolved(request, payload).catch(() => undefined);
     if (!nonce) return WRONG;
-    const { refusedBy } = await this.#uses.take(ONCE, { subjects: [nonce], now: attempt.now, since: 0 });
+    const { refusedBy } = await this.#uses.take(ONCE, { subjects: [nonce], now: request.now, since: 0 });
     return refusedBy === undefined ? undefined : WRONG;
   }
 
-  async #nonceIfSolved({ sale, visitor }: Attempt, payload: string): Promise<string | undefined> {
+  async #nonceIfSolved({ sale, identity }: AdmissionRequest, payload: string): Promise<string | undefined> {
     const { challenge, solution } = JSON.parse(Buffer.from(payload, 'base64').toString());
     const { data, nonce, keyPrefix } = (challenge as Challenge).parameters;
-    if (data?.sale !== sale?.id || data?.buyer !== visitor?.buyerTag || !solution.derivedKey.startsWith(keyPrefix))
+    if (data?.sale !== sale?.id || data?.buyer !== identity?.buyerTag || !solution.derivedKey.startsWith(keyPrefix))
       return undefined;
     const { verified } = await verifySolution({
       challenge,

@@ -1,7 +1,7 @@
-import { onOutage } from '../runtime/errors.ts';
-import type { Attempt, Guard } from './attempt.ts';
+import { onOutage } from '../platform/errors.ts';
 import type { Challenges } from './challenges.ts';
 import { type LimitStore, limitOf } from './limits/limit.ts';
+import type { AdmissionRequest, Guard } from './request.ts';
 
 const FREE_TRIES = [
   limitOf({
@@ -19,10 +19,10 @@ const FREE_TRIES = [
  * When many addresses together try one name often, each further try costs a challenge, which the owner can still pay.
  */
 export function slowGuessing(store: LimitStore, challenges: Challenges): Guard {
-  async function check(attempt: Attempt) {
-    const claim = { subjects: [attempt.visitor?.buyerTag ?? ''], now: attempt.now, since: 0 };
+  async function check(request: AdmissionRequest) {
+    const claim = { subjects: [request.identity?.buyerTag ?? ''], now: request.now, since: 0 };
     const decision = await Promise.resolve(store.take(FREE_TRIES, claim)).catch(onOutage(undefined));
-    return decision?.refusedBy === undefined ? undefined : challenges.demand(attempt);
+    return decision?.refusedBy === undefined ? undefined : challenges.demand(request);
   }
-  return (attempt) => (attempt.door === 'accounts' ? check(attempt) : undefined);
+  return (request) => (request.endpoint === 'accounts' ? check(request) : undefined);
 }

@@ -1,11 +1,11 @@
-import { deriveKey } from '../runtime/secrets.ts';
-import { buyerTagOf } from '../sale/order-id.ts';
-import { refuse } from '../sale/refusals.ts';
-import type { Sale } from '../sale/sale.ts';
-import { formatTime } from '../sale/time.ts';
-import type { PassView } from '../sale/views.ts';
-import type { Guard, Visitor } from './attempt.ts';
-import { Hs256 } from './hs256.ts';
+import { refuse } from '../contract/refusals.ts';
+import { formatTime } from '../contract/time.ts';
+import type { PassView } from '../contract/views.ts';
+import { Hs256 } from '../platform/hs256.ts';
+import { deriveKey } from '../platform/secrets.ts';
+import type { Sale } from '../sales/sale.ts';
+import { buyerTagOf } from './buyer-tag.ts';
+import type { Guard, Identity } from './request.ts';
 
 export const PASS_PREFIX = 'pass_';
 export const PASS_LIFETIME_MS = 120_000;
@@ -24,7 +24,7 @@ export class Passes {
   }
 
   /** An expired pass still says who is repeating a purchase; `requirePass` stops it from making a new one. */
-  read(pass: string): Visitor | undefined {
+  read(pass: string): Identity | undefined {
     const claims = this.#tokens.verify(pass.slice(PASS_PREFIX.length));
     if (!claims) return undefined;
     const { sub, aud, until } = claims as { sub: string; aud: string; until: number };
@@ -32,9 +32,9 @@ export class Passes {
   }
 }
 
-export const requirePass: Guard = ({ door, sale, visitor, now }) => {
-  if (door !== 'orders' || !sale) return undefined;
-  if (!visitor?.passFor) return sale.entry === 'direct' ? undefined : refuse('pass_required');
-  if (visitor.passFor !== sale.id) return refuse('pass_required', 'The pass is for another sale.');
-  return now < visitor.expiresAt ? undefined : refuse('pass_required', 'The pass has expired.');
+export const requirePass: Guard = ({ endpoint, sale, identity, now }) => {
+  if (endpoint !== 'orders' || !sale) return undefined;
+  if (!identity?.passFor) return sale.entry === 'direct' ? undefined : refuse('pass_required');
+  if (identity.passFor !== sale.id) return refuse('pass_required', 'The pass is for another sale.');
+  return now < identity.expiresAt ? undefined : refuse('pass_required', 'The pass has expired.');
 };

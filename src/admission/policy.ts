@@ -1,16 +1,17 @@
-import { Cache } from '../catalog/cache.ts';
-import type { SharedCache } from '../catalog/shared-cache.ts';
-import type { Ledger } from '../ledger/ledger.ts';
-import type { Settings } from '../ledger/settings.ts';
-import { invariant } from '../runtime/errors.ts';
-import { orThrow } from '../sale/refusals.ts';
-import { checkRules, DEFAULT_RULES, DOORS, type Door, type Rule, type RuleEdit } from '../sale/rules.ts';
+import { orThrow } from '../contract/refusals.ts';
+import { ENDPOINTS, type Endpoint, type Rule, type RuleEdit } from '../contract/rules.ts';
+import { Cache } from '../platform/cache/cache.ts';
+import type { SharedCache } from '../platform/cache/shared-cache.ts';
+import { invariant } from '../platform/errors.ts';
 import { type Limit, limitOf } from './limits/limit.ts';
+import type { AdmissionQueries } from './queries.ts';
+import { checkRules, DEFAULT_RULES } from './rules.ts';
+import type { Settings } from './sql/settings.ts';
 
 /** The operator's settings, as the guards read them. */
 export interface Policy extends Settings {
   rules: Rule[];
-  limits: Record<Door, Limit[]>;
+  limits: Record<Endpoint, Limit[]>;
 }
 
 const KEY = 'all';
@@ -19,11 +20,11 @@ const SCOPES = ['buyer', 'ip', 'item', 'all'];
 
 export class Policies {
   readonly #cache: Cache<Settings, Policy>;
-  readonly #ledger: Ledger;
+  readonly #queries: AdmissionQueries;
 
-  constructor(ledger: Ledger, shared: SharedCache | undefined) {
-    this.#ledger = ledger;
-    this.#cache = new Cache({ name: 'settings', shared, load: () => ledger.readSettings(), prepare });
+  constructor(queries: AdmissionQueries, shared: SharedCache | undefined) {
+    this.#queries = queries;
+    this.#cache = new Cache({ name: 'settings', shared, load: () => queries.readSettings(), prepare });
   }
 
   peek(): Policy | undefined {
@@ -43,12 +44,12 @@ export class Policies {
 
   async setRules(rules: Rule[]): Promise<void> {
     checkRules(rules);
-    await this.put(await this.#ledger.saveSettings({ traffic: { rules } }));
+    await this.put(await this.#queries.saveSettings({ traffic: { rules } }));
   }
 
   async editRules(edit: RuleEdit): Promise<void> {
     checkRules(edit.changes.flatMap(({ to }) => to ?? []));
-    await this.put(orThrow(await this.#ledger.editRules(edit)));
+    await this.put(orThrow(await this.#queries.editRules(edit)));
   }
 
   /** Drops what this node holds, after the database has gone back in time. */
@@ -57,18 +58,18 @@ export class Policies {
   }
 
   async setEssentialOnly(essentialOnly: boolean): Promise<void> {
-    await this.put(await this.#ledger.saveSettings({ essentialOnly }));
+    await this.put(await this.#queries.saveSettings({ essentialOnly }));
   }
 }
 
 function prepare(settings: Settings): Policy {
   const rules = settings.traffic?.rules ?? DEFAULT_RULES;
-  const limitsOn = (door: Door) => {
-    const limits = rules.filter(({ on }) => on === door).map(limitOf);
+  const limitsOn = (endpoint: Endpoint) => {
+    const limits = rules.filter(({ on }) => on === endpoint).map(limitOf);
     // A rule that is given twice counts once.
     const distinct = [...new Map(limits.map((limit) => [limit.key, limit])).values()];
     return distinct.sort((a, b) => SCOPES.indexOf(a.per) - SCOPES.indexOf(b.per));
   };
-  const limits = Object.fromEntries(DOORS.map((door) => [door, limitsOn(door)])) as Policy['limits'];
+  const limits = Object.fromEntries(ENDPOINTS.map((endpoint) => [endpoint, limitsOn(endpoint)])) as Policy['limits'];
   return { ...settings, rules, limits };
 }

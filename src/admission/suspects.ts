@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { BloomFilter, hash32 } from '../runtime/bloom.ts';
-import type { Peers } from '../runtime/peers.ts';
+import { BloomFilter, hash32 } from '../platform/bloom.ts';
+import type { Peers } from '../platform/redis/peers.ts';
 
 const SUSPECT_FOR_MS = 600_000;
 const MAX_SUSPECTS = 100_000;
@@ -36,10 +36,13 @@ export class Suspects {
   observe(address: string, buyerTag: string, now: number): boolean {
     if (now >= this.#countUntil || this.#pairCount >= MAX_PAIRS_COUNTED) {
       this.#buyers.fill(0);
-      [this.#pairs, this.#pairCount, this.#countUntil] = [new BloomFilter(MAX_PAIRS_COUNTED), 0, now + COUNT_FOR_MS];
+      this.#pairs = new BloomFilter(MAX_PAIRS_COUNTED);
+      this.#pairCount = 0;
+      this.#countUntil = now + COUNT_FOR_MS;
     }
     const addressHash = Math.imul(hash32(address), this.#spread);
-    const [pair, counter] = [addressHash ^ hash32(buyerTag), addressHash >>> (32 - COUNTER_BITS)];
+    const pair = addressHash ^ hash32(buyerTag);
+    const counter = addressHash >>> (32 - COUNTER_BITS);
     if (!this.#pairs.mayHave(pair)) {
       this.#pairs.add(pair);
       this.#pairCount++;

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { SetupError } from '../runtime/errors.ts';
+import { SetupError } from '../platform/errors.ts';
 import { readInput } from './files.ts';
 import { connectAsOperator, type ServerOptions, urlOption } from './options.ts';
 
@@ -8,7 +8,7 @@ export const apply = new Command('apply')
   .argument('<file>', 'the sale document, with its id')
   .addOption(urlOption())
   .action(async (file: string, options: ServerOptions) => {
-    const { readSaleFile } = await import('../files/sale-file.ts');
+    const { readSaleFile } = await import('../sales/files/sale-file.ts');
     const document = await readSaleFile(await readInput(file), file);
     if (!document.id) throw new SetupError(`${file} needs an id, such as "id: midnight".`);
     const sale = await connectAsOperator(options).applySale(document.id, document);

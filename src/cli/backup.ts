@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import { Command } from 'commander';
-import { readConfig } from '../runtime/config.ts';
-import { messageOf, SetupError } from '../runtime/errors.ts';
+import { readConfig } from '../platform/config.ts';
+import { messageOf, SetupError } from '../platform/errors.ts';
 
 export const backup = new Command('backup')
   .description('copy the embedded database to a file; safe while selling')
   .argument('<file>', 'the copy to write; restore it as flashgate.db in an empty data folder')
   .action(async (target: string) => {
-    const { backUp, databaseFile } = await import('../ledger/sqlite.ts');
+    const { backUp, databaseFile } = await import('../platform/sql/sqlite/data-folder.ts');
     const { dataDir, databaseUrl } = readConfig(process.env);
-    if (databaseUrl) throw new SetupError('FLASHGATE_DATABASE_URL is set. Back MySQL up with its own tools.');
+    if (databaseUrl) throw new SetupError('FLASHGATE_DATABASE_URL is set. Back that database up with its own tools.');
     const source = databaseFile(dataDir);
     if (!existsSync(source))
       throw new SetupError(`There is no ${source}. Set FLASHGATE_DATA_DIR to the server's data folder.`);

@@ -4,11 +4,11 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { pathToFileURL } from 'node:url';
 import { Command } from 'commander';
-import { buyerTokenSigner } from '../admission/identity.ts';
+import { buyerTokenSigner } from '../buyers/tokens.ts';
 import { AdminClient } from '../client/admin.ts';
-import { packageFile } from '../runtime/package-files.ts';
-import type { SaleDocument } from '../sale/document.ts';
-import { formatTime } from '../sale/time.ts';
+import type { SaleDocument } from '../contract/sale-document.ts';
+import { formatTime } from '../contract/time.ts';
+import { packageFile } from '../platform/package-files.ts';
 import { closeOnSignal } from './options.ts';
 import { startThrowaway } from './throwaway.ts';
 

@@ -1,6 +1,6 @@
 import { openAsBlob } from 'node:fs';
 import { rename, rm, stat, writeFile } from 'node:fs/promises';
-import { messageOf, SetupError } from '../runtime/errors.ts';
+import { messageOf, SetupError } from '../platform/errors.ts';
 
 export async function readInput(file: string): Promise<Blob> {
   if ((await stat(file).catch(() => undefined))?.isFile()) return openAsBlob(file);

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import type { UploadOptions } from '../client/admin.ts';
-import type { ImportNotes } from '../sale/admin-views.ts';
+import type { ImportNotes } from '../contract/admin-views.ts';
 import { readInput } from './files.ts';
 import { connectAsOperator, type ServerOptions, urlOption } from './options.ts';
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { Command } from 'commander';
-import { readConfig } from '../runtime/config.ts';
-import { ensureSecrets, SECRET_VARIABLES, type SecretName } from '../runtime/secrets.ts';
+import { readConfig } from '../platform/config.ts';
+import { ensureSecrets, SECRET_VARIABLES, type SecretName } from '../platform/secrets.ts';
 
 export const keys = new Command('keys')
   .description('show the keys and secrets, generating any that are missing into the data folder')

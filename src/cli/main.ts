@@ -1,10 +1,9 @@
 #!/usr/bin/env node
-import '../runtime/tune-v8.ts';
 import { Command } from 'commander';
 import { FlashgateError } from '../client/http.ts';
-import { Outage, SetupError } from '../runtime/errors.ts';
-import { packageVersion } from '../runtime/package-files.ts';
-import { Refused } from '../sale/refusals.ts';
+import { Refused } from '../contract/refusals.ts';
+import { Outage, SetupError } from '../platform/errors.ts';
+import { packageVersion } from '../platform/package-files.ts';
 import { apply } from './apply.ts';
 import { audit } from './audit.ts';
 import { backup } from './backup.ts';
@@ -12,10 +11,10 @@ import { demo } from './demo.ts';
 import { exportOrders } from './export.ts';
 import { importFile } from './import.ts';
 import { keys } from './keys.ts';
-import { migrate } from './migrate.ts';
+import { migrateCommand } from './migrate.ts';
 import { publish } from './publish.ts';
 import { rebuild } from './rebuild.ts';
-import { rehearse } from './rehearse.ts';
+import { rehearseCommand } from './rehearse.ts';
 import { serve } from './serve.ts';
 import { token } from './token.ts';
 import { verifyDraw } from './verify-draw.ts';
@@ -35,10 +34,10 @@ for (const command of [
   importFile,
   exportOrders,
   audit,
-  rehearse,
+  rehearseCommand,
   keys,
   token,
-  migrate,
+  migrateCommand,
   backup,
   rebuild,
   publish,

@@ -1,13 +1,13 @@
 import { Command } from 'commander';
-import { readConfig } from '../runtime/config.ts';
+import { readConfig } from '../platform/config.ts';
 
-export const migrate = new Command('migrate')
+export const migrateCommand = new Command('migrate')
   .description('bring the database to the present format')
   .action(async () => {
-    const { openLedgers } = await import('../ledger/open.ts');
-    const { FORMAT_VERSION } = await import('../ledger/migrate.ts');
-    const ledgers = openLedgers(readConfig(process.env));
-    await ledgers.migrate();
-    await ledgers.close();
-    console.log(`The database is at format ${FORMAT_VERSION}.`);
+    const { migrateDatabase, openAppDatabase } = await import('../app/database.ts');
+    const { MIGRATIONS } = await import('../app/migrations/index.ts');
+    const database = openAppDatabase(readConfig(process.env));
+    await migrateDatabase(database);
+    await database.close();
+    console.log(`The database is at format ${MIGRATIONS.length}.`);
   });

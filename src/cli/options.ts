@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { AdminClient } from '../client/admin.ts';
-import { listenUrl, readConfig } from '../runtime/config.ts';
-import { readSecret } from '../runtime/secrets.ts';
+import { listenUrl, readConfig } from '../platform/config.ts';
+import { readSecret } from '../platform/secrets.ts';
 
 export interface ServerOptions {
   url?: string;

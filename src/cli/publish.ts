@@ -1,10 +1,10 @@
 import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command } from 'commander';
-import { webFile } from '../catalog/web-build.ts';
 import { BuyerClient } from '../client/buyer.ts';
-import { readConfig } from '../runtime/config.ts';
-import { messageOf, SetupError } from '../runtime/errors.ts';
+import { readConfig } from '../platform/config.ts';
+import { messageOf, SetupError } from '../platform/errors.ts';
+import { webFile } from '../platform/http/web-page.ts';
 import { type ServerOptions, serverUrl, urlOption } from './options.ts';
 
 export const publish = new Command('publish')
@@ -13,7 +13,7 @@ export const publish = new Command('publish')
   .requiredOption('--out <dir>', 'the folder to write index.html and assets/ into')
   .addOption(urlOption())
   .action(async (sale: string, options: ServerOptions & { out: string }) => {
-    const { renderPage } = await import('../catalog/page.ts');
+    const { renderPage } = await import('../sales/page.ts');
     const url = serverUrl(options);
     const apiUrl = readConfig(process.env).publicUrl ?? url;
     const { html } = renderPage(await new BuyerClient({ url, sale }).sale(), apiUrl);

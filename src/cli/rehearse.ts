@@ -1,14 +1,14 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { Command, Option } from 'commander';
+import { packageFile } from '../platform/package-files.ts';
 import type { Plan } from '../rehearsal/plan.ts';
-import { packageFile } from '../runtime/package-files.ts';
 import { writeOutput } from './files.ts';
 import { operatorAt, type ServerOptions, wholeNumber } from './options.ts';
 
 type Options = Plan & ServerOptions & { json?: string; html?: string };
 
-export const rehearse = new Command('rehearse')
+export const rehearseCommand = new Command('rehearse')
   .description('drive a simulated crowd through a sale of its own; exits 1 if a promise is broken')
   .option('--url <url>', 'the deployment, with its FLASHGATE_ADMIN_KEY (default: a throwaway one)')
   .option('--buyers <count>', 'the size of the crowd', wholeNumber(1, 100_000), 2000)

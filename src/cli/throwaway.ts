@@ -1,12 +1,12 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { App } from '../app.ts';
-import { type Environment, readConfig } from '../runtime/config.ts';
+import type { App } from '../app/start.ts';
+import { type Environment, readConfig } from '../platform/config.ts';
 
 /** An embedded Flashgate on loopback, whose data goes when the process ends. */
 export async function startThrowaway(settings: Environment): Promise<App> {
-  const { startApp } = await import('../app.ts');
+  const { startApp } = await import('../app/start.ts');
   const folder = mkdtempSync(join(tmpdir(), 'flashgate-'));
   process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
   const env = { ...settings, FLASHGATE_DATA_DIR: folder, FLASHGATE_LOG_LEVEL: 'error' };

@@ -1,8 +1,8 @@
 import { Command } from 'commander';
-import { buyerTokenSigner } from '../admission/identity.ts';
-import { readConfig } from '../runtime/config.ts';
-import { readSecret } from '../runtime/secrets.ts';
-import { BuyerId, checker } from '../sale/schema.ts';
+import { buyerTokenSigner } from '../buyers/tokens.ts';
+import { BuyerId, checker } from '../contract/schema.ts';
+import { readConfig } from '../platform/config.ts';
+import { readSecret } from '../platform/secrets.ts';
 import { wholeNumber } from './options.ts';
 
 export const token = new Command('token')

@@ -1,8 +1,8 @@
 import { Command } from 'commander';
-import { drawHashOf, entrantOf, ticketOf } from '../admission/room/draw.ts';
 import { path, requestJson } from '../client/http.ts';
-import { SetupError } from '../runtime/errors.ts';
-import type { DrawPage, StatusView } from '../sale/views.ts';
+import type { DrawPage, StatusView } from '../contract/views.ts';
+import { drawHashOf, entrantOf, ticketOf } from '../line/draw.ts';
+import { SetupError } from '../platform/errors.ts';
 import { type ServerOptions, serverUrl, urlOption } from './options.ts';
 
 export const verifyDraw = new Command('verify-draw')
@@ -22,7 +22,9 @@ export const verifyDraw = new Command('verify-draw')
       throw new SetupError('The key does NOT match the hash.');
 
     const wanted = options.buyer && entrantOf(sale, options.buyer);
-    let [place, previous, found] = [0, '', 0];
+    let place = 0;
+    let previous = '';
+    let found = 0;
     for (let total = 1; place < total; ) {
       const page = await get<DrawPage>(`draw?from=${place}`);
       total = page.total;

@@ -1,7 +1,7 @@
-import type { ItemImport, ListImport } from '../sale/admin-views.ts';
-import type { SaleDocument, StoredSale } from '../sale/document.ts';
-import type { SaleEdit } from '../sale/edits.ts';
-import type { AuditView } from '../sale/views.ts';
+import type { ItemImport, ListImport } from '../contract/admin-views.ts';
+import type { SaleDocument, StoredSale } from '../contract/sale-document.ts';
+import type { SaleEdit } from '../contract/sale-edit.ts';
+import type { AuditView } from '../contract/views.ts';
 import { type Call, type Connection, path, request, requestJson } from './http.ts';
 
 export interface AdminOptions extends Connection {

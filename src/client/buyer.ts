@@ -1,8 +1,8 @@
 import type { Challenge } from 'altcha-lib';
-import type { PublicSale } from '../sale/document.ts';
-import type { OrderView, PassView, PlaceView, SessionView, StatusView } from '../sale/views.ts';
+import type { PublicSale } from '../contract/sale-document.ts';
+import type { OrderView, PassView, PlaceView, SessionView, StatusView } from '../contract/views.ts';
 import { type Call, type Connection, path, requestJson } from './http.ts';
-import { codeOf, isPassing, type Patience, pause, withRetries } from './retry.ts';
+import { isRetryable, pause, type RetryOptions, refusalCodeOf, withRetries } from './retry.ts';
 
 export interface BuyerOptions extends Connection {
   sale: string;
@@ -12,11 +12,11 @@ export interface BuyerOptions extends Connection {
 
 export type Step = 'solving' | 'sending' | 'queued';
 
-export interface Journey extends Patience {
+export interface ProgressOptions extends RetryOptions {
   onStep?(step: Step): void;
 }
 
-export interface Wish extends Journey {
+export interface PurchaseOptions extends ProgressOptions {
   sku: string;
   quantity?: number;
   /** The idempotency key. Save it before calling: with the same key, a second call finds the same order. */
@@ -51,7 +51,7 @@ export class BuyerClient {
   /** The status, again and again, as often as the server asks. A failed poll gives undefined. */
   async *watchStatus(signal?: AbortSignal): AsyncGenerator<StatusView | undefined> {
     for (;;) {
-      const status = await this.status().catch((error) => (isPassing(error) ? undefined : Promise.reject(error)));
+      const status = await this.status().catch((error) => (isRetryable(error) ? undefined : Promise.reject(error)));
       yield status;
       await pause((status?.pollAfterSeconds ?? AFTER_A_FAILED_POLL_SECONDS) * 1000, signal);
     }
@@ -73,116 +73,120 @@ export class BuyerClient {
   }
 
   /** Checks the token, which also readies the server to accept it quickly. */
-  me(patience?: Patience): Promise<{ buyer: string }> {
-    return withRetries(() => this.#call('GET', '/v1/me'), patience);
+  me(retry?: RetryOptions): Promise<{ buyer: string }> {
+    return withRetries(() => this.#call('GET', '/v1/me'), retry);
   }
 
-  join(journey: Journey = {}): Promise<PlaceView> {
-    return this.#knock(`${this.#base}/room`, {}, journey);
+  join(options: ProgressOptions = {}): Promise<PlaceView> {
+    return this.#postWithChallenge(`${this.#base}/room`, {}, options);
   }
 
-  place(patience?: Patience): Promise<PlaceView> {
-    return withRetries(() => this.#call('GET', `${this.#base}/room`), patience);
+  place(retry?: RetryOptions): Promise<PlaceView> {
+    return withRetries(() => this.#call('GET', `${this.#base}/room`), retry);
   }
 
   /** Joins, and waits on the public status until the buyer is called, or nothing is left to wait for. */
-  async waitForTurn(journey: Journey = {}): Promise<PlaceView> {
-    let view = await this.join(journey);
+  async waitForTurn(options: ProgressOptions = {}): Promise<PlaceView> {
+    let view = await this.join(options);
     if (view.state !== 'waiting') return view;
-    for await (const status of this.watchStatus(journey.signal)) {
+    for await (const status of this.watchStatus(options.signal)) {
       if (!status?.room?.drawKey) continue;
       if (status.state === 'closed' || status.items.every(({ state }) => state === 'sold_out')) break;
-      if (status.room.serving >= (view.place ?? 0)) view = await this.place(journey);
+      if (status.room.serving >= (view.place ?? 0)) view = await this.place(options);
       if (view.state !== 'waiting') break;
     }
     return view;
   }
 
   /** Gets a pass if one is needed, buys, and follows a queued order until it is decided. */
-  async buy(wish: Wish): Promise<OrderView> {
+  async buy(options: PurchaseOptions): Promise<OrderView> {
     for (let sends = 1; ; sends++) {
       let order: OrderView | undefined;
       try {
-        order = await this.#send(wish);
+        order = await this.#send(options);
         while (order.state === 'queued') {
-          wish.onStep?.('queued');
+          options.onStep?.('queued');
           const askedAt = performance.now();
-          order = await this.order(order.id, wish, 5);
+          order = await this.order(order.id, options, 5);
           // A busy server answers a long poll at once.
-          if (order.state === 'queued' && performance.now() - askedAt < 1000) await pause(1000, wish.signal);
+          if (order.state === 'queued' && performance.now() - askedAt < 1000) await pause(1000, options.signal);
         }
         return order;
       } catch (error) {
-        const wasLost = order !== undefined && codeOf(error) === 'not_found';
-        if (sends === MAX_SENDS || !(wasLost || codeOf(error) === 'pass_required')) throw error;
-        await pause(400, wish.signal);
+        const wasLost = order !== undefined && refusalCodeOf(error) === 'not_found';
+        if (sends === MAX_SENDS || !(wasLost || refusalCodeOf(error) === 'pass_required')) throw error;
+        await pause(400, options.signal);
       }
     }
   }
 
-  order(id: string, patience?: Patience, waitSeconds = 0): Promise<OrderView> {
-    return withRetries(() => this.#call('GET', `${path`/v1/orders/${id}`}?wait=${waitSeconds}`), patience);
+  order(id: string, retry?: RetryOptions, waitSeconds = 0): Promise<OrderView> {
+    return withRetries(() => this.#call('GET', `${path`/v1/orders/${id}`}?wait=${waitSeconds}`), retry);
   }
 
-  async orders(patience?: Patience): Promise<OrderView[]> {
-    return (await withRetries(() => this.#call<{ orders: OrderView[] }>('GET', `${this.#base}/orders`), patience))
-      .orders;
+  async orders(retry?: RetryOptions): Promise<OrderView[]> {
+    return (await withRetries(() => this.#call<{ orders: OrderView[] }>('GET', `${this.#base}/orders`), retry)).orders;
   }
 
-  cancel(id: string, patience?: Patience): Promise<OrderView> {
-    return withRetries(() => this.#call('POST', path`/v1/orders/${id}/cancel`), patience);
+  cancel(id: string, retry?: RetryOptions): Promise<OrderView> {
+    return withRetries(() => this.#call('POST', path`/v1/orders/${id}/cancel`), retry);
   }
 
-  async #send(wish: Wish): Promise<OrderView> {
-    const { sku, quantity = 1, key, entry, expectedTotal } = wish;
+  async #send(options: PurchaseOptions): Promise<OrderView> {
+    const { sku, quantity = 1, key, entry, expectedTotal } = options;
     const purchase = (bearer = this.#options.token) =>
-      this.#knock<OrderView>(
+      this.#postWithChallenge<OrderView>(
         this.#base + path`/items/${sku}/orders`,
         { bearer, json: { quantity, expectedTotal }, headers: { 'idempotency-key': key } },
-        wish,
+        options,
       );
     if (entry === 'direct') return purchase();
-    return this.#knock<PassView>(`${this.#base}/passes`, {}, wish).then(
+    return this.#postWithChallenge<PassView>(`${this.#base}/passes`, {}, options).then(
       ({ pass }) => purchase(pass),
       // With no pass to be had, the token still finds an order that this key has made.
       (refusal) =>
-        isPassing(refusal)
+        isRetryable(refusal)
           ? Promise.reject(refusal)
-          : purchase().catch((error) => Promise.reject(isPassing(error) ? error : refusal)),
+          : purchase().catch((error) => Promise.reject(isRetryable(error) ? error : refusal)),
     );
   }
 
   #startSession(route: string, name: string, password: string): Promise<SessionView> {
     const getChallenge = () => this.#call<Challenge>('POST', `${this.#base}/sessions/challenge`, { json: { name } });
     // The person is at the form, and should hear of a refusal at once.
-    return this.#knock(`${this.#base}/${route}`, { json: { name, password } }, { patienceMs: 0 }, getChallenge);
+    return this.#postWithChallenge(
+      `${this.#base}/${route}`,
+      { json: { name, password } },
+      { patienceMs: 0 },
+      getChallenge,
+    );
   }
 
   /** Sends a POST that may be answered with a demand for a challenge. */
-  #knock<Result>(
+  #postWithChallenge<Result>(
     route: string,
     call: Call,
-    journey: Journey,
+    options: ProgressOptions,
     getChallenge = () => this.#call<Challenge>('GET', `${this.#base}/challenge`),
   ): Promise<Result> {
     // A solution is kept through retries: a request that a traffic rule refuses has not used it up.
     let solution: Call['headers'];
     const post = () => {
-      journey.onStep?.('sending');
+      options.onStep?.('sending');
       return this.#call<Result>('POST', route, { ...call, headers: { ...call.headers, ...solution } });
     };
     return withRetries(async () => {
       try {
         return await post();
       } catch (error) {
-        if (codeOf(error) !== 'challenge_required') throw error;
-        journey.onStep?.('solving');
+        if (refusalCodeOf(error) !== 'challenge_required') throw error;
+        options.onStep?.('solving');
         // The solver is loaded on demand, because most buyers never meet a challenge.
         const [{ solve }, challenge] = await Promise.all([import('./solve.ts'), getChallenge()]);
         solution = { 'flashgate-challenge': await solve(challenge) };
         return post();
       }
-    }, journey);
+    }, options);
   }
 
   #call<Result>(method: string, route: string, call?: Call): Promise<Result> {

@@ -1,4 +1,4 @@
-import type { Refusal, RefusalCode } from '../sale/refusals.ts';
+import type { Refusal, RefusalCode } from '../contract/refusals.ts';
 
 /** A refusal from Flashgate, or `network` when no answer came. */
 export class FlashgateError extends Error {

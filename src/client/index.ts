@@ -1,11 +1,10 @@
-export type { PublicSale, SaleDocument, StoredSale } from '../sale/document.ts';
-export type { SaleEdit } from '../sale/edits.ts';
-export type { OrderEvent } from '../sale/events.ts';
-export type { OrderState } from '../sale/order.ts';
-export type { RefusalCode } from '../sale/refusals.ts';
-export type { AuditView, OrderView, PlaceView, SessionView, StatusView } from '../sale/views.ts';
+export type { OrderState } from '../contract/order-states.ts';
+export type { RefusalCode } from '../contract/refusals.ts';
+export type { PublicSale, SaleDocument, StoredSale } from '../contract/sale-document.ts';
+export type { SaleEdit } from '../contract/sale-edit.ts';
+export type { AuditView, OrderEvent, OrderView, PlaceView, SessionView, StatusView } from '../contract/views.ts';
 export { AdminClient, type AdminOptions, type UploadOptions } from './admin.ts';
-export { BuyerClient, type BuyerOptions, type Journey, type Step, type Wish } from './buyer.ts';
+export { BuyerClient, type BuyerOptions, type ProgressOptions, type PurchaseOptions, type Step } from './buyer.ts';
 export { type Connection, FlashgateError } from './http.ts';
-export type { Patience } from './retry.ts';
+export type { RetryOptions } from './retry.ts';
 export { ShopClient, type ShopOptions, verifyWebhook } from './shop.ts';

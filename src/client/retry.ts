@@ -4,19 +4,19 @@ import { FlashgateError } from './http.ts';
 const FIRST_PAUSE_MS = 400;
 const MAX_PAUSE_MS = 8000;
 const PATIENCE_MS = 120_000;
-const PASSING = new Set<unknown>(['network', 'rate_limited', 'overloaded', 'unavailable', 'too_slow']);
+const RETRYABLE = new Set<unknown>(['network', 'rate_limited', 'overloaded', 'unavailable', 'too_slow']);
 
-export interface Patience {
+export interface RetryOptions {
   signal?: AbortSignal;
   /** How long to go on retrying. Default two minutes. */
   patienceMs?: number;
   onRetry?(error: FlashgateError): void;
 }
 
-export const codeOf = (error: unknown) => (error instanceof FlashgateError ? error.code : undefined);
+export const refusalCodeOf = (error: unknown) => (error instanceof FlashgateError ? error.code : undefined);
 
 /** Whether the same request may succeed later, and may have succeeded already. */
-export const isPassing = (error: unknown): error is FlashgateError => PASSING.has(codeOf(error));
+export const isRetryable = (error: unknown): error is FlashgateError => RETRYABLE.has(refusalCodeOf(error));
 
 /** Waits at least `ms`, and up to a third more, so that a crowd does not come back in step. */
 export function pause(ms: number, signal?: AbortSignal): Promise<void> {
@@ -36,7 +36,7 @@ export function pause(ms: number, signal?: AbortSignal): Promise<void> {
 /** Repeats a request that is harmless to repeat, backing off and honouring Retry-After. */
 export async function withRetries<Result>(
   send: () => Promise<Result>,
-  { signal, patienceMs = PATIENCE_MS, onRetry }: Patience = {},
+  { signal, patienceMs = PATIENCE_MS, onRetry }: RetryOptions = {},
 ): Promise<Result> {
   // The wall clock, because the other one stops while a phone sleeps, and a purchase must not resume days later.
   const deadline = Date.now() + patienceMs;
@@ -44,7 +44,7 @@ export async function withRetries<Result>(
     try {
       return await send();
     } catch (error) {
-      if (!isPassing(error)) throw error;
+      if (!isRetryable(error)) throw error;
       const waitMs = Math.max(pauseMs, (error.retryAfterSeconds ?? 0) * 1000);
       if (Date.now() + waitMs > deadline) throw error;
       onRetry?.(error);

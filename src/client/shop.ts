@@ -1,10 +1,9 @@
-import { Webhook } from 'standardwebhooks';
-import type { OrderEvent } from '../sale/events.ts';
-import type { OrderView } from '../sale/views.ts';
+import type { OrderEvent, OrderView } from '../contract/views.ts';
+import { webhookSigner } from '../contract/webhook-signature.ts';
 import { type Connection, path, requestJson } from './http.ts';
-import { type Patience, withRetries } from './retry.ts';
+import { type RetryOptions, withRetries } from './retry.ts';
 
-export type ShopOptions = Connection & Patience & { key: string };
+export type ShopOptions = Connection & RetryOptions & { key: string };
 
 const PATIENCE_MS = 20_000;
 
@@ -49,10 +48,5 @@ export class ShopClient {
 /** The event in a webhook request. `body` is the request's text, unparsed. Throws if the signature is wrong or old. */
 export function verifyWebhook(secret: string, body: string, headers: Headers | Record<string, unknown>): OrderEvent {
   const plain = headers instanceof Headers ? Object.fromEntries(headers) : headers;
-  // The library wants the padding that generators of secrets often leave out.
-  const key = secret.replace(/^whsec_|=+$/g, '');
-  return new Webhook(key.padEnd(Math.ceil(key.length / 4) * 4, '=')).verify(
-    body,
-    plain as Record<string, string>,
-  ) as OrderEvent;
+  return webhookSigner(secret).verify(body, plain as Record<string, string>) as OrderEvent;
 }

@@ -1,8 +1,8 @@
 import { finished } from 'node:stream/promises';
 import { setImmediate } from 'node:timers/promises';
 import { parse } from '@fast-csv/parse';
-import { messageOf } from '../runtime/errors.ts';
-import { invalid } from '../sale/refusals.ts';
+import { invalid } from '../contract/refusals.ts';
+import { messageOf } from '../platform/errors.ts';
 import { decoderFor } from './decode.ts';
 import { MAX_ROWS_UP_TO_HEADER, readAtLeast, type Sheet, startingWith } from './sheet.ts';
 

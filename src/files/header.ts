@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
-import type { ColumnUse } from '../sale/admin-views.ts';
-import { Refused, refuse } from '../sale/refusals.ts';
+import type { ColumnUse } from '../contract/admin-views.ts';
+import { Refused, refuse } from '../contract/refusals.ts';
 import { MAX_ROWS_UP_TO_HEADER } from './sheet.ts';
 
 /** The headers that mean one field. They are written in lower case, with letters and digits only. */

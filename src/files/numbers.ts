@@ -1,6 +1,6 @@
-import { isCurrency } from '../sale/currencies.ts';
-import { mayMeanThousands } from '../sale/money.ts';
-import { invalid } from '../sale/refusals.ts';
+import { isCurrency } from '../contract/currencies.ts';
+import { mayMeanThousands } from '../contract/money.ts';
+import { invalid } from '../contract/refusals.ts';
 
 const NUMBER =
   /^(?<whole>\d+|[1-9]\d{0,2}(?<group>[,.' ’])\d{3}(?:\k<group>\d{3})*)(?:(?<point>[.,])(?<fraction>\d+))?$/;

@@ -1,5 +1,5 @@
-import type { TableReading } from '../sale/admin-views.ts';
-import { invalid, Refused, refuse } from '../sale/refusals.ts';
+import type { TableReading } from '../contract/admin-views.ts';
+import { invalid, Refused, refuse } from '../contract/refusals.ts';
 import { openCsv } from './csv.ts';
 import {
   type Assignments,

@@ -5,7 +5,7 @@ import { setImmediate } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { SaxesParser } from 'saxes';
 import yauzl from 'yauzl';
-import { invalid, Refused } from '../sale/refusals.ts';
+import { invalid, Refused } from '../contract/refusals.ts';
 import type { Sheet } from './sheet.ts';
 
 const MAX_PARTS = 10_000;

@@ -2,23 +2,23 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import { BuyerClient } from '../client/buyer.ts';
 import { FlashgateError, requestJson } from '../client/http.ts';
-import { codeOf } from '../client/retry.ts';
+import { refusalCodeOf } from '../client/retry.ts';
 import type { ShopClient } from '../client/shop.ts';
-import type { OrderView, PassView } from '../sale/views.ts';
+import type { OrderView, PassView } from '../contract/views.ts';
+import type { Observations } from './observations.ts';
 import type { Plan, Role } from './plan.ts';
-import type { CrowdRecord } from './record.ts';
-import type { Wire } from './wire.ts';
+import type { Transport } from './transport.ts';
 
 export const SKU = 'unit';
 const BOT_PAUSE_MS = 60;
 const CHECKOUT_MS = 500;
 
-export interface Stage {
+export interface RehearsalContext {
   url: string;
   sale: string;
   plan: Plan;
-  wire: Wire;
-  record: CrowdRecord;
+  transport: Transport;
+  observed: Observations;
   shop: ShopClient;
   /** By `performance.now()`. */
   opensAt: number;
@@ -27,30 +27,30 @@ export interface Stage {
 const ignoreRefusal = (error: unknown) => (error instanceof FlashgateError ? undefined : Promise.reject(error));
 
 /** One buyer's whole visit, until it has an answer or `signal` ends the sale. */
-export async function visit(stage: Stage, role: Role, token: string, signal: AbortSignal): Promise<void> {
-  const { url, sale, plan, wire, record, shop } = stage;
-  const dueAt = stage.opensAt + role.arrivesAfterMs;
-  const connection = { url, fetch: wire.fetchFrom(role.address, dueAt) };
+export async function visit(context: RehearsalContext, role: Role, token: string, signal: AbortSignal): Promise<void> {
+  const { url, sale, plan, transport, observed, shop } = context;
+  const dueAt = context.opensAt + role.arrivesAfterMs;
+  const connection = { url, fetch: transport.fetchFrom(role.address, dueAt) };
   const client = new BuyerClient({ ...connection, sale, token });
-  const wish = { sku: SKU, key: randomUUID(), entry: plan.entry, signal };
+  const options = { sku: SKU, key: randomUUID(), entry: plan.entry, signal };
 
   async function clickTwice(): Promise<OrderView> {
-    const clicks = await Promise.allSettled([client.buy(wish), client.buy(wish)]);
+    const clicks = await Promise.allSettled([client.buy(options), client.buy(options)]);
     const orders = clicks.flatMap((click) => (click.status === 'fulfilled' ? [click.value] : []));
-    if (new Set(orders.map(({ id }) => id)).size > 1) record.doubleClicksWithTwoOrders++;
+    if (new Set(orders.map(({ id }) => id)).size > 1) observed.doubleClicksWithTwoOrders++;
     return orders[0] ?? Promise.reject((clicks[0] as PromiseRejectedResult).reason);
   }
 
   /** Follows the page: waits for a turn, and tries again when a unit comes back. */
   async function behave(): Promise<OrderView | undefined> {
-    if (role.kind === 'quitter') return void (await (plan.entry === 'room' ? client.join(wish) : client.status()));
-    if (plan.entry === 'room' && (await client.waitForTurn(wish)).state !== 'called') return undefined;
+    if (role.kind === 'quitter') return void (await (plan.entry === 'room' ? client.join(options) : client.status()));
+    if (plan.entry === 'room' && (await client.waitForTurn(options)).state !== 'called') return undefined;
     for (;;) {
-      const order = await (role.kind === 'double-clicker' ? clickTwice() : client.buy(wish)).catch((error) =>
-        codeOf(error) === 'sold_out' || codeOf(error) === 'not_open' ? undefined : Promise.reject(error),
+      const order = await (role.kind === 'double-clicker' ? clickTwice() : client.buy(options)).catch((error) =>
+        refusalCodeOf(error) === 'sold_out' || refusalCodeOf(error) === 'not_open' ? undefined : Promise.reject(error),
       );
       if (order && order.state !== 'rejected') return order;
-      if (order) wish.key = randomUUID();
+      if (order) options.key = randomUUID();
       let polls = 0;
       for await (const status of client.watchStatus(signal)) {
         if (status?.items[0]?.state === 'sold_out') return undefined;
@@ -64,12 +64,12 @@ export async function visit(stage: Stage, role: Role, token: string, signal: Abo
     const post = <Result>(route: string, bearer: string) =>
       requestJson<Result>(connection, 'POST', `/v1/sales/${sale}/${route}`, {
         bearer,
-        headers: { 'idempotency-key': wish.key },
+        headers: { 'idempotency-key': options.key },
       }).catch(ignoreRefusal);
     for (let hasJoined = plan.entry !== 'room'; ; await setTimeout(BOT_PAUSE_MS, undefined, { signal })) {
       if (!hasJoined) hasJoined = (await post('room', token)) !== undefined;
       const bearer = plan.entry === 'direct' ? token : (await post<PassView>('passes', token))?.pass;
-      if (bearer && (await post(`items/${SKU}/orders`, bearer))) return client.buy({ ...wish, entry: 'direct' });
+      if (bearer && (await post(`items/${SKU}/orders`, bearer))) return client.buy({ ...options, entry: 'direct' });
     }
   }
 
@@ -77,8 +77,8 @@ export async function visit(stage: Stage, role: Role, token: string, signal: Abo
     await setTimeout(Math.max(0, dueAt - performance.now()), undefined, { signal });
     const order = await (role.kind === 'bot' ? hammer() : behave());
     if (!order || order.state === 'rejected') return;
-    const repeat = () => client.buy({ sku: SKU, key: wish.key, entry: 'direct', patienceMs: 20_000 });
-    const win = record.won({ order, kind: role.kind, repeat, wasPaid: false });
+    const repeat = () => client.buy({ sku: SKU, key: options.key, entry: 'direct', patienceMs: 20_000 });
+    const win = observed.won({ order, kind: role.kind, repeat, wasPaid: false });
     if (role.kind === 'non-payer') return;
     await setTimeout(CHECKOUT_MS);
     win.wasPaid = (await shop.pay(order.id, { reference: randomUUID() })).state === 'paid';

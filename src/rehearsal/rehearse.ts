@@ -4,14 +4,14 @@ import { AdminClient } from '../client/admin.ts';
 import { BuyerClient } from '../client/buyer.ts';
 import { withRetries } from '../client/retry.ts';
 import { ShopClient } from '../client/shop.ts';
-import type { SaleDocument } from '../sale/document.ts';
-import { formatTime } from '../sale/time.ts';
+import type { SaleDocument } from '../contract/sale-document.ts';
+import { formatTime } from '../contract/time.ts';
 import { SKU, visit } from './buyer.ts';
+import { Observations } from './observations.ts';
 import { HOLD_SECONDS, headStartMs, type Plan, roleOf, TURN_SECONDS } from './plan.ts';
-import { CrowdRecord } from './record.ts';
 import { type Report, reportOf } from './report.ts';
+import { Transport } from './transport.ts';
 import { judge } from './verdicts.ts';
-import { Wire } from './wire.ts';
 
 const TOKENS_PER_CALL = 1000;
 /** For every node to hear of the sale. */
@@ -26,7 +26,8 @@ export async function rehearse(
   say: (line: string) => void,
 ): Promise<Report> {
   const { url } = target;
-  const [admin, sale] = [new AdminClient(target), `rehearsal-${randomBytes(4).toString('hex')}`];
+  const admin = new AdminClient(target);
+  const sale = `rehearsal-${randomBytes(4).toString('hex')}`;
   const tokens = await tokensFor(admin, plan.buyers + 1);
   const probe = new BuyerClient({ url, sale, token: tokens.pop() });
   const offsetMs = await probe.clockOffsetMs();
@@ -37,31 +38,29 @@ export async function rehearse(
   await save({});
   say(`Rehearsing in the sale ${sale}: ${plan.buyers} buyers, ${plan.stock} units, entry by ${plan.entry}.`);
 
-  const record = new CrowdRecord();
-  const wire = new Wire(url, record);
-  const stage = { url, sale, plan, wire, record, opensAt, shop: new ShopClient(target) };
+  const observed = new Observations();
+  const transport = new Transport(url, observed);
+  const context = { url, sale, plan, transport, observed, opensAt, shop: new ShopClient(target) };
   // One each, because adding a listener to a signal walks all that it has.
   const ends = tokens.map(() => new AbortController());
   const crowd = Promise.all(
-    ends.map(({ signal }, index) => visit(stage, roleOf(plan, index), tokens[index] as string, signal)),
+    ends.map(({ signal }, index) => visit(context, roleOf(plan, index), tokens[index] as string, signal)),
   );
   const everyoneLeft = crowd.then(() => true);
-  const [lastArrivalAt, deadline] = [
-    opensAt - headStartMs(plan) + plan.rushSeconds * 1000,
-    opensAt + plan.maxSeconds * 1000,
-  ];
+  const lastArrivalAt = opensAt - headStartMs(plan) + plan.rushSeconds * 1000;
+  const deadline = opensAt + plan.maxSeconds * 1000;
   try {
     while (performance.now() < deadline && !(await Promise.race([everyoneLeft, setTimeout(1000, false)]))) {
-      const paid = [...record.wins.values()].filter(({ wasPaid }) => wasPaid).length;
-      const { requests = 0, refusals = 0 } = record.seconds.at(-2) ?? {};
+      const paid = [...observed.wins.values()].filter(({ wasPaid }) => wasPaid).length;
+      const { requests = 0, refusals = 0 } = observed.seconds.at(-2) ?? {};
       say(
-        `${String(record.seconds.length).padStart(4)} s  ${requests} requests/s, ${refusals} refused; ${record.wins.size} won, ${paid} of ${plan.stock} paid`,
+        `${String(observed.seconds.length).padStart(4)} s  ${requests} requests/s, ${refusals} refused; ${observed.wins.size} won, ${paid} of ${plan.stock} paid`,
       );
       if (paid >= plan.stock && performance.now() > lastArrivalAt) break;
     }
     for (const end of ends) end.abort();
     await crowd;
-    const measured = reportOf(sale, plan, record);
+    const measured = reportOf(sale, plan, observed);
 
     say('Checking the promises…');
     async function canBuy(quantity: number): Promise<boolean> {
@@ -71,11 +70,11 @@ export async function rehearse(
       const order = await probe.buy({ sku: SKU, key: randomUUID(), quantity, entry: 'direct' }).catch(() => undefined);
       return order?.state === 'held' && (await probe.cancel(order.id)).state === 'cancelled';
     }
-    const verdicts = await judge({ admin, sale, stock: plan.stock, record, canBuy });
+    const verdicts = await judge({ admin, sale, stock: plan.stock, observed, canBuy });
     await save({ closesAt: formatTime(Math.round(Date.now() + offsetMs)), items: [] });
     return { ...measured, verdicts, passed: verdicts.every(({ kept }) => kept) };
   } finally {
-    wire.close();
+    transport.close();
   }
 }
 

@@ -1,13 +1,15 @@
-import { escapeHtml } from '../catalog/web-build.ts';
+import { escapeHtml } from '../platform/http/web-page.ts';
 import { conclusionOf, figuresOf, type Report } from './report.ts';
 
-const [WIDTH, HEIGHT] = [720, 160];
+const WIDTH = 720;
+const HEIGHT = 160;
 const STYLE = `body{font:15px/1.5 system-ui,sans-serif;max-width:820px;margin:2rem auto;padding:0 1rem;color:#15161c}
 th,td{text-align:left;vertical-align:top;padding:.3rem 1rem .3rem 0}th{white-space:nowrap}svg{width:100%;font-size:12px}
 .kept{color:#14713d}.broken{color:#cf3512}`;
 
 function chart(title: string, values: number[], colour: string): string {
-  const [top, step] = [Math.max(1, ...values), WIDTH / Math.max(1, values.length)];
+  const top = Math.max(1, ...values);
+  const step = WIDTH / Math.max(1, values.length);
   const bars = values.map((value, second) => {
     const height = (value / top) * HEIGHT;
     return `<rect x="${second * step}" y="${HEIGHT - height}" width="${step * 0.85}" height="${height}"><title>${second + 1} s: ${value}</title></rect>`;

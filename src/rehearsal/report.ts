@@ -1,12 +1,12 @@
+import type { Observations, Second } from './observations.ts';
 import { type Plan, roleOf } from './plan.ts';
-import type { CrowdRecord, Second } from './record.ts';
-import type { Verdict } from './verdicts.ts';
+import type { PromiseCheck } from './verdicts.ts';
 
 export interface Report {
   sale: string;
   plan: Plan;
   passed: boolean;
-  verdicts: Verdict[];
+  verdicts: PromiseCheck[];
   orders: { total: number; peakPerSecond: number };
   refusals: { total: number; peakPerSecond: number; byCode: Record<string, number> };
   /** By step, from when each request was due. */
@@ -15,15 +15,15 @@ export interface Report {
   seconds: Second[];
 }
 
-export function reportOf(sale: string, plan: Plan, record: CrowdRecord): Omit<Report, 'passed' | 'verdicts'> {
-  const seconds = structuredClone(record.seconds);
+export function reportOf(sale: string, plan: Plan, observed: Observations): Omit<Report, 'passed' | 'verdicts'> {
+  const seconds = structuredClone(observed.seconds);
   const flowOf = (field: keyof Second) => ({
     total: seconds.reduce((sum, second) => sum + second[field], 0),
     peakPerSecond: Math.max(0, ...seconds.map((second) => second[field])),
   });
   const shareOfBots = (buyers: { kind: string }[]) =>
     buyers.filter(({ kind }) => kind === 'bot').length / (buyers.length || 1);
-  const latency = [...record.latency].map(([step, times]) => [
+  const latency = [...observed.latency].map(([step, times]) => [
     step,
     { count: times.count, p50: times.percentile(50), p99: times.percentile(99), max: times.max },
   ]);
@@ -31,11 +31,11 @@ export function reportOf(sale: string, plan: Plan, record: CrowdRecord): Omit<Re
     sale,
     plan,
     orders: flowOf('orders'),
-    refusals: { ...flowOf('refusals'), byCode: { ...record.refusals } },
+    refusals: { ...flowOf('refusals'), byCode: { ...observed.refusals } },
     latencyMs: Object.fromEntries(latency),
     bots: {
       shareOfBuyers: shareOfBots(Array.from({ length: plan.buyers }, (_buyer, index) => roleOf(plan, index))),
-      shareOfWins: shareOfBots([...record.wins.values()]),
+      shareOfWins: shareOfBots([...observed.wins.values()]),
     },
     seconds,
   };

@@ -1,18 +1,18 @@
 import { setTimeout } from 'node:timers/promises';
 import { parseString } from '@fast-csv/parse';
 import type { AdminClient } from '../client/admin.ts';
-import { codeOf, withRetries } from '../client/retry.ts';
-import { messageOf } from '../runtime/errors.ts';
-import type { AuditView } from '../sale/views.ts';
+import { refusalCodeOf, withRetries } from '../client/retry.ts';
+import type { AuditView } from '../contract/views.ts';
+import { messageOf } from '../platform/errors.ts';
+import type { Observations, Win } from './observations.ts';
 import { HOLD_SECONDS } from './plan.ts';
-import type { CrowdRecord, Win } from './record.ts';
 
 /** For the last holds to lapse, and for a replica to catch up. */
 const SETTLE_MS = (HOLD_SECONDS + 10) * 1000;
 const REPEATS_AT_ONCE = 20;
 const MAX_REPEATS = 1000;
 
-export interface Verdict {
+export interface PromiseCheck {
   promise: string;
   kept: boolean;
   evidence: string;
@@ -22,7 +22,7 @@ export interface Evidence {
   admin: AdminClient;
   sale: string;
   stock: number;
-  record: CrowdRecord;
+  observed: Observations;
   /** Buys this many units as a new buyer, and says whether that worked. */
   canBuy(units: number): Promise<boolean>;
 }
@@ -45,7 +45,7 @@ async function repeatAll(wins: Win[]): Promise<{ limited: number; mismatches: st
     const repeats = wins.slice(start, start + REPEATS_AT_ONCE).map(async ({ order, repeat }) => {
       const again = await repeat().then(
         ({ id }) => id,
-        (error) => (codeOf(error) === 'rate_limited' ? undefined : messageOf(error)),
+        (error) => (refusalCodeOf(error) === 'rate_limited' ? undefined : messageOf(error)),
       );
       if (again === undefined) limited++;
       else if (again !== order.id) mismatches.push(again);
@@ -56,8 +56,8 @@ async function repeatAll(wins: Win[]): Promise<{ limited: number; mismatches: st
 }
 
 /** Compares what the crowd was told with what the deployment has stored. */
-export async function judge({ admin, sale, stock, record, canBuy }: Evidence): Promise<Verdict[]> {
-  const wins = [...record.wins.values()];
+export async function judge({ admin, sale, stock, observed, canBuy }: Evidence): Promise<PromiseCheck[]> {
+  const wins = [...observed.wins.values()];
   const audit = await onceTrue(() => admin.audit(sale), isSettled);
   const { available = 0, held = 0, sold = 0, queued = 0 } = audit.items[0] ?? {};
   const readRows = async () => {
@@ -76,9 +76,10 @@ export async function judge({ admin, sale, stock, record, canBuy }: Evidence): P
   const repeated = wins.slice(0, MAX_REPEATS);
   const { limited, mismatches } = await repeatAll(repeated);
 
-  const [toldPaid, lost] = [wins.filter(({ wasPaid }) => wasPaid).length, lostIn(rows).length];
-  const unasked = [...rows.keys()].filter((id) => !record.orderIds.has(id)).length;
-  const refused = Object.values(record.refusals).reduce((sum, count) => sum + count, 0);
+  const toldPaid = wins.filter(({ wasPaid }) => wasPaid).length;
+  const lost = lostIn(rows).length;
+  const unasked = [...rows.keys()].filter((id) => !observed.orderIds.has(id)).length;
+  const refused = Object.values(observed.refusals).reduce((sum, count) => sum + count, 0);
 
   return [
     {
@@ -105,12 +106,12 @@ export async function judge({ admin, sale, stock, record, canBuy }: Evidence): P
     },
     {
       promise: 'A retry is harmless',
-      kept: mismatches.length + record.doubleClicksWithTwoOrders === 0,
-      evidence: `${repeated.length} wins were sent again${limited ? `, of which traffic rules stopped ${limited}` : ''}; ${mismatches.length} gave another answer${mismatches[0] ? `, such as "${mismatches[0]}"` : ''}. ${record.doubleClicksWithTwoOrders} double clicks gave two orders.`,
+      kept: mismatches.length + observed.doubleClicksWithTwoOrders === 0,
+      evidence: `${repeated.length} wins were sent again${limited ? `, of which traffic rules stopped ${limited}` : ''}; ${mismatches.length} gave another answer${mismatches[0] ? `, such as "${mismatches[0]}"` : ''}. ${observed.doubleClicksWithTwoOrders} double clicks gave two orders.`,
     },
     {
       promise: 'Losers are free',
-      kept: unasked <= record.uncertainPurchases && rowsIn('rejected') <= stock,
+      kept: unasked <= observed.uncertainPurchases && rowsIn('rejected') <= stock,
       evidence: `${refused} refusals, and ${rows.size} rows: ${rowsIn('rejected')} rejected, ${unasked} that no answer named.`,
     },
   ];

@@ -4,7 +4,7 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { limitOf } from '../../src/admission/limits/limit.ts';
 import { MemoryLimits } from '../../src/admission/limits/memory-limits.ts';
 import { RedisLimits } from '../../src/admission/limits/redis-limits.ts';
-import { connectToRedis } from '../../src/runtime/redis-checks.ts';
+import { connectToRedis } from '../../src/platform/redis/connect.ts';
 import { use } from '../support/profile.js';
 import { startRedis } from '../support/redis.js';
 

@@ -44,7 +44,7 @@ test('SIGTERM answers every purchase that it has taken', async () => {
   const sale = await flashgate.createSale({ stock: 1_000_000 });
   const [node] = flashgate.apis;
   let answered = 0;
-  const buying = inParallel(32, 32, async (lane) => {
+  const createBuy = inParallel(32, 32, async (lane) => {
     for (let round = 0; ; round++) {
       const answer = await sale.send(`buyer-${lane}-${round}`, { url: node.url }).catch(() => undefined);
       if (!answer) return;
@@ -53,7 +53,7 @@ test('SIGTERM answers every purchase that it has taken', async () => {
   });
   await until('some orders', () => answered > 200);
   expect(await node.stop('SIGTERM')).toBe(0);
-  await buying;
+  await createBuy;
   await node.start();
   expect(await sale.counts()).toMatchObject([{ held: answered }]);
 });

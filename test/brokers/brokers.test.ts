@@ -1,8 +1,8 @@
 import { Redis } from 'ioredis';
 import { createConnection } from 'mysql2/promise';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { Broker } from '../../dist/brokers/broker.js';
-import { laneOf, streamKey } from '../../dist/gate/keys.js';
+import { laneOf, streamKey } from '../../dist/orders/gate/keys.js';
+import { Broker } from '../../dist/platform/brokers/broker.js';
 import { startCluster, startEmbedded } from '../support/deployment.js';
 import { outcome } from '../support/driver.js';
 import { countBy, http, inParallel, KEYS } from '../support/flashgate.js';

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { Broker } from '../../dist/brokers/broker.js';
+import { Broker } from '../../dist/platform/brokers/broker.js';
 import { startKafka } from '../support/kafka.js';
 import { until } from '../support/processes.js';
 

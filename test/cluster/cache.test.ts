@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { pino } from 'pino';
 import { expect, onTestFinished, test } from 'vitest';
-import { SharedCache } from '../../src/catalog/shared-cache.ts';
-import { Peers } from '../../src/runtime/peers.ts';
-import { connectToRedis } from '../../src/runtime/redis-checks.ts';
-import { Timeline } from '../../src/runtime/timeline.ts';
+import { SharedCache } from '../../src/platform/cache/shared-cache.ts';
+import { Timeline } from '../../src/platform/cache/timeline.ts';
+import { connectToRedis } from '../../src/platform/redis/connect.ts';
+import { Peers } from '../../src/platform/redis/peers.ts';
 import { startCluster } from '../support/deployment.js';
 import { countBy, inParallel } from '../support/flashgate.js';
 import { use } from '../support/profile.js';

@@ -5,18 +5,12 @@ import { createServer } from 'node:tls';
 import { expect, onTestFinished, test } from 'vitest';
 import { startCluster } from '../support/deployment.js';
 import { outcome } from '../support/driver.js';
-import { use } from '../support/profile.js';
+import { forThisTest, use } from '../support/profile.js';
 import { startRedis, startRedisCluster, startSentinel } from '../support/redis.js';
 import { startSql } from '../support/sql.js';
 import { makeCertificates } from '../support/tls.js';
 
 const [sql, tls] = await Promise.all([use(startSql()), makeCertificates()]);
-
-async function forThisTest(starting) {
-  const started = await starting;
-  onTestFinished(started.stop);
-  return started;
-}
 
 /** One process is enough here, so the API node does the worker's jobs too. */
 const startOn = async (url) =>

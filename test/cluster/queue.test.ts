@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { laneOf, streamKey } from '../../src/gate/keys.ts';
+import { laneOf, streamKey } from '../../src/orders/gate/keys.ts';
 import { startCluster } from '../support/deployment.js';
 import { item, outcome } from '../support/driver.js';
 import { cli, countBy, inParallel } from '../support/flashgate.js';

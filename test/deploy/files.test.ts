@@ -3,7 +3,7 @@ import { get } from 'node:https';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { parse, parseAllDocuments } from 'yaml';
-import { readConfig } from '../../dist/runtime/config.js';
+import { readConfig } from '../../dist/platform/config.js';
 import { driver } from '../support/driver.js';
 import { http, KEYS, startNode } from '../support/flashgate.js';
 import { accepts, cached, freePort, launch, mustRun, run, tempFolder } from '../support/processes.js';

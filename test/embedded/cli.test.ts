@@ -61,12 +61,12 @@ test('a backup taken while selling opens, balanced', async () => {
   const first = await sale.win('first');
   const folder = tempFolder('backup');
   let isCopying = true;
-  const buying = inParallel(8, 8, async (lane) => {
+  const createBuy = inParallel(8, 8, async (lane) => {
     for (let round = 0; isCopying; round++) await sale.buy(`${lane}-${round}`);
   });
   const { code } = await cli(['backup', join(folder, 'flashgate.db')], env);
   isCopying = false;
-  await buying;
+  await createBuy;
   expect(code).toBe(0);
   const restored = await startEmbedded({ FLASHGATE_DATA_DIR: folder });
   onTestFinished(restored.stop);

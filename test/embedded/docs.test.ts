@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { SaleDocument } from '../../src/sale/document.ts';
-import { REFUSALS } from '../../src/sale/refusals.ts';
+import { REFUSALS } from '../../src/contract/refusals.ts';
+import { SaleDocument } from '../../src/contract/sale-document.ts';
 import { cli } from '../support/flashgate.js';
 
 const read = (file) => readFileSync(file, 'utf8');

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { saleKeyOf } from '../../src/sale/order-id.ts';
+import { saleKeyOf } from '../../src/sales/sale-key.ts';
 import { itemOf, purchaseOf, termsOf, useLedger } from '../support/ledger.js';
 
 const { ledger, db } = await useLedger();

@@ -1,29 +1,43 @@
 import { join } from 'node:path';
 import { afterAll } from 'vitest';
-import { ledgerOver, runOn } from '../../src/ledger/ledger.ts';
-import { openMysql } from '../../src/ledger/mysql.ts';
-import { PoolDriver } from '../../src/ledger/mysql-driver.ts';
-import { readMysqlUrl } from '../../src/ledger/mysql-url.ts';
-import { openSqlite } from '../../src/ledger/sqlite.ts';
-import { buyerTagOf, orderTagOf } from '../../src/sale/order-id.ts';
+import { buyerTagOf } from '../../src/admission/buyer-tag.ts';
+import { QUERIES } from '../../src/app/queries.ts';
+import { orderTagOf } from '../../src/orders/order-id.ts';
+import { PoolDriver } from '../../src/platform/sql/pool-driver.ts';
+import { bindQueries, runQueriesOn } from '../../src/platform/sql/queries.ts';
+import { engineOf } from '../../src/platform/sql/server-database.ts';
+import { openSqlite } from '../../src/platform/sql/sqlite/store.ts';
 import { tempFolder } from './processes.js';
 import { use } from './profile.js';
 import { startSql } from './sql.js';
 
-async function openStore(engine) {
-  if (engine === 'sqlite') return openSqlite(join(tempFolder('ledger'), 'test.db'));
-  const url = await (await use(startSql(engine))).newDatabase();
-  return openMysql(new PoolDriver(readMysqlUrl('The URL', url), { connections: 10, queryTimeoutMs: 30_000 }));
+/** Gives a function that makes an empty database on this test project's engine, and gives a way to open it. */
+export async function useDatabases() {
+  const server = process.env.TEST_ENGINE !== 'sqlite' && (await use(startSql()));
+  const opened = [];
+  afterAll(() => Promise.all(opened.map(({ db }) => db.destroy())));
+  return async () => {
+    const address = server ? await server.newDatabase() : join(tempFolder('ledger'), 'test.db');
+    return () => {
+      const engine = server && engineOf('The URL', address);
+      opened.push(
+        engine
+          ? engine.createStore(new PoolDriver(engine, { connections: 10, queryTimeoutMs: 30_000 }))
+          : openSqlite(address),
+      );
+      return opened.at(-1);
+    };
+  };
 }
 
-/** The ledger on the engine that this test project is for. */
+/** The queries of sales and of orders, on an empty database. */
 export async function useLedger() {
-  const store = await openStore(process.env.TEST_ENGINE);
-  const ledger = ledgerOver(runOn(store));
-  await ledger.migrate();
-  await ledger.writeOutboxFor(['gate', 'webhook']);
-  afterAll(() => ledger.close());
-  return { ledger, db: store.db };
+  const open = await (await useDatabases())();
+  const store = open();
+  const { format, sales, orders } = bindQueries(QUERIES, runQueriesOn(store, QUERIES));
+  await format.migrate();
+  await sales.writeOutboxFor(['gate', 'webhook']);
+  return { ledger: { ...sales, ...orders }, db: store.db };
 }
 
 export const termsOf = (fields) => ({

@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import compatibility from '@mdn/browser-compat-data/forLegacyNode';
 
-const compatibility = createRequire(import.meta.url)('@mdn/browser-compat-data');
 const OLDEST = JSON.parse(readFileSync('web/browsers.json', 'utf8'));
 
 const isMissingSomewhere = ({ __compat }) =>

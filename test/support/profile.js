@@ -1,4 +1,4 @@
-import { afterAll } from 'vitest';
+import { afterAll, onTestFinished } from 'vitest';
 import { startCluster, startEmbedded } from './deployment.js';
 
 import { startSharded } from './sharding.js';
@@ -18,3 +18,10 @@ export async function use(starting) {
 
 /** Flashgate in the profile that this test project is for. */
 export const useFlashgate = (env, options) => use(PROFILES[process.env.TEST_PROFILE](env, options));
+
+/** Stops a server or a deployment when the present test ends. */
+export async function forThisTest(starting) {
+  const started = await starting;
+  onTestFinished(() => started.stop());
+  return started;
+}

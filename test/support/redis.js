@@ -9,7 +9,7 @@ const PROGRAMS = {
 };
 
 /** It has characters that a URL must encode. */
-export const REDIS_PASSWORD = 'p@ss/word';
+const REDIS_PASSWORD = 'p@ss/word';
 const LOGIN = `:${encodeURIComponent(REDIS_PASSWORD)}@`;
 
 const urlOf = (kind, rest, tls) =>

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { createConnection } from 'mysql2/promise';
+import { queryPostgres, startPostgres } from './postgres.js';
 import { cached, freePort, launch, mustRun, tempFolder } from './processes.js';
 
 const MYSQL_HOME = cached('mysql');
@@ -22,6 +23,7 @@ const ENGINES = {
 
 /** Runs statements on a connection of their own, and gives the last one's rows. */
 export async function query(url, ...statements) {
+  if (url.startsWith('postgres')) return queryPostgres(url, ...statements);
   const connection = await createConnection({ uri: url, multipleStatements: true, allowPublicKeyRetrieval: true });
   try {
     let rows;
@@ -33,7 +35,8 @@ export async function query(url, ...statements) {
 }
 
 /** One SQL server with its default durability, which keeps its port and folder over restarts. */
-export async function startSql(engine = 'mariadb', flags = []) {
+export async function startSql(engine = process.env.TEST_ENGINE ?? 'mariadb', flags = []) {
+  if (engine === 'postgres') return startPostgres();
   const { install, initialise, serve } = ENGINES[engine];
   const [port, folder] = [await freePort(), tempFolder(engine)];
   const common = [

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readBrokerUrl } from '../../src/brokers/broker-url.ts';
+import { readBrokerUrl } from '../../src/platform/brokers/url.ts';
 
 const read = (url) => readBrokerUrl('The URL', url, 'topic');
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Cache } from '../../src/catalog/cache.ts';
+import { Cache } from '../../src/platform/cache/cache.ts';
 
 const cacheOver = (load) => new Cache({ name: 'test', shared: undefined, load, prepare: (value) => value });
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { createSigner, createVerifier } from 'fast-jwt';
 import { expect, test } from 'vitest';
-import { Hs256 } from '../../src/admission/hs256.ts';
+import { Hs256 } from '../../src/platform/hs256.ts';
 
 test('it agrees with a JWT library for keys of any length, and refuses any changed character', () => {
   const text = (minLength) => fc.string({ unit: 'grapheme', minLength, maxLength: 100, size: 'max' });

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { advance, firstProgress } from '../../src/admission/room/calling.ts';
-import { TAG_SET_PARTS, TagSet } from '../../src/runtime/tag-set.ts';
-import { buyerTagOf } from '../../src/sale/order-id.ts';
+import { buyerTagOf } from '../../src/admission/buyer-tag.ts';
+import { advance, firstProgress } from '../../src/line/calling.ts';
+import { TAG_SET_PARTS, TagSet } from '../../src/platform/tag-set.ts';
 import { seededRandom } from '../support/flashgate.js';
 
 const TURN_MS = 90_000;
@@ -24,9 +24,9 @@ function sellOut(stock, presentShare, seed) {
     for (let place = progress.serving; place < next.serving; place++) {
       if (random() < presentShare) arrivals.push(facts.now + random() * 10_000);
     }
-    const buying = Math.min(facts.freeUnits, arrivals.filter((at) => at <= facts.now).length);
+    const createBuy = Math.min(facts.freeUnits, arrivals.filter((at) => at <= facts.now).length);
     arrivals = arrivals.filter((at) => at > facts.now);
-    Object.assign(facts, { freeUnits: facts.freeUnits - buying, orderCount: facts.orderCount + buying });
+    Object.assign(facts, { freeUnits: facts.freeUnits - createBuy, orderCount: facts.orderCount + createBuy });
     progress = next;
   }
   return { turns: facts.now / TURN_MS, called: progress.serving };

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { SoldOutMemory } from '../../src/purchase/sold-out.ts';
-import { hash32 } from '../../src/runtime/bloom.ts';
+import { SoldOutMemory } from '../../src/orders/sold-out-memory.ts';
+import { hash32 } from '../../src/platform/bloom.ts';
 
 const item = { item: 0, stock: 1 };
 const sale = { id: 'sale', edition: 1, items: [item] };

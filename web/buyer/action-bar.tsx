@@ -1,13 +1,13 @@
 import type { ComponentChildren } from 'preact';
 import type { Item, StockOf } from './picker.tsx';
 import type { LiveSale } from './use-sale.ts';
-import { type Trouble, useWords } from './words.ts';
+import { type Notice, useWords } from './words.ts';
 
 export interface Offer {
   live: LiveSale;
   chosen: Item | undefined;
   stockOf: StockOf;
-  trouble: Trouble | undefined;
+  notice: Notice | undefined;
 }
 
 /** Of the chosen item or, with none chosen, of the best-stocked one. */
@@ -27,10 +27,10 @@ export function ActionBar({
   children?: ComponentChildren;
 }) {
   const words = useWords();
-  const { live, trouble } = offer;
+  const { live, notice } = offer;
   const stock = live.status && live.phase === 'open' && !isQuiet ? stockOnOffer(offer) : 'available';
   const sentences = [
-    trouble && (trouble === 'no_orders' ? words.noOrders : (words.refusals[trouble] ?? words.trouble)),
+    notice && (notice === 'no_orders' ? words.noOrders : (words.refusals[notice] ?? words.somethingWentWrong)),
     live.isOffline && words.offline,
     stock === 'all_held' && words.allHeld,
     stock === 'sold_out' && words.soldOut,

@@ -19,7 +19,7 @@ function Headline({ text, isUrgent }: { text: string; isUrgent: boolean }) {
   );
 }
 
-export function checkoutAddress(checkoutUrl: string, order: OrderView): string {
+function checkoutAddress(checkoutUrl: string, order: OrderView): string {
   const address = new URL(checkoutUrl);
   address.searchParams.set('order', order.id);
   return address.href;

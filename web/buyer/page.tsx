@@ -2,13 +2,13 @@ import { useMemo, useState } from 'preact/hooks';
 import type { PublicSale } from '../../src/client/index.ts';
 import { LanguageSwitch, useLanguage } from '../shared/language.tsx';
 import { ActionBar, ActionButton, type Offer } from './action-bar.tsx';
-import { Counter } from './counter.tsx';
+import { BuyerPanel } from './buyer-panel.tsx';
 import { Countdown, Price } from './figures.tsx';
 import { type Item, Picker, type StockOf } from './picker.tsx';
 import { AccountForm } from './sign-in.tsx';
 import { type LiveSale, useSale } from './use-sale.ts';
 import { loginAddress, useSession } from './use-session.ts';
-import { languageOf, type Trouble, useWords, WORDS, Words } from './words.ts';
+import { languageOf, type Notice, useWords, WORDS, Words } from './words.ts';
 
 export function Page({ first, apiUrl }: { first: PublicSale; apiUrl: string }) {
   const [language, setLanguage] = useLanguage(languageOf(first));
@@ -17,14 +17,14 @@ export function Page({ first, apiUrl }: { first: PublicSale; apiUrl: string }) {
   const { sale, status } = live;
   const { signedIn, wasRefused, use } = useSession(first, apiUrl);
   const [sku, setSku] = useState<string>();
-  const [trouble, setTrouble] = useState<Trouble>();
+  const [notice, setNotice] = useState<Notice>();
 
   const chosen = sale.items.length === 1 ? sale.items[0] : sale.items.find((item) => item.sku === sku);
   const stockOf = useMemo((): StockOf => {
     const states = new Map(status?.items.map((item) => [item.sku, item.state]));
     return (item) => states.get(item.sku) ?? 'available';
   }, [status]);
-  const offer: Offer = { live, chosen, stockOf, trouble: trouble ?? (wasRefused ? 'token_refused' : undefined) };
+  const offer: Offer = { live, chosen, stockOf, notice: notice ?? (wasRefused ? 'token_refused' : undefined) };
   // The clock redraws the page each second, and a sale may have 2,000 items.
   const picker = useMemo(
     () => sale.items.length > 1 && <Picker sale={sale} chosen={chosen} stockOf={stockOf} onChoose={setSku} />,
@@ -33,8 +33,8 @@ export function Page({ first, apiUrl }: { first: PublicSale; apiUrl: string }) {
   const shown = chosen ?? sale.items[0];
   const image = shown?.imageUrl;
 
-  function onTrouble(next?: Trouble) {
-    setTrouble(next);
+  function onNotice(next?: Notice) {
+    setNotice(next);
     if (next === 'unauthenticated') use(undefined);
     if (next === 'price_changed') live.reload();
   }
@@ -59,21 +59,21 @@ export function Page({ first, apiUrl }: { first: PublicSale; apiUrl: string }) {
       <main class={image ? 'pictured' : undefined}>
         {image && <img class="hero" src={image} alt={shown.name} />}
         <div class="offer">
-          <Pitch live={live} item={shown} />
+          <SaleSummary live={live} item={shown} />
           {signedIn ? (
-            <Counter
+            <BuyerPanel
               key={signedIn.buyer}
               offer={offer}
               signedIn={signedIn}
               picker={picker}
-              onTrouble={onTrouble}
+              onNotice={onNotice}
               onSignOut={() => use(undefined)}
             />
           ) : (
             <>
               {picker}
               {signedIn === null && sale.accounts && (
-                <AccountForm sale={sale} apiUrl={apiUrl} onToken={use} onTrouble={onTrouble} />
+                <AccountForm sale={sale} apiUrl={apiUrl} onToken={use} onNotice={onNotice} />
               )}
               <ActionBar offer={offer}>{signIn}</ActionBar>
             </>
@@ -84,7 +84,7 @@ export function Page({ first, apiUrl }: { first: PublicSale; apiUrl: string }) {
   );
 }
 
-function Pitch({ live: { sale, phase, now }, item }: { live: LiveSale; item: Item | undefined }) {
+function SaleSummary({ live: { sale, phase, now }, item }: { live: LiveSale; item: Item | undefined }) {
   const words = useWords();
   const saving = item?.listPrice ? Math.floor(100 - (100 * Number(item.price)) / Number(item.listPrice)) : 0;
   const limit = sale.limitPerBuyer ?? (sale.items.length === 1 ? item?.limitPerBuyer : undefined);

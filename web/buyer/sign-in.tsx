@@ -1,23 +1,23 @@
 import { useRef, useState } from 'preact/hooks';
 import { BuyerClient } from '../../src/client/buyer.ts';
 import type { PublicSale } from '../../src/client/index.ts';
-import { troubleOf } from './use-orders.ts';
+import { noticeOf } from './use-orders.ts';
 import { loginAddress } from './use-session.ts';
-import { type Trouble, useWords } from './words.ts';
+import { type Notice, useWords } from './words.ts';
 
 interface Props {
   sale: PublicSale;
   apiUrl: string;
   onToken(token: string): void;
-  onTrouble(trouble?: Trouble): void;
+  onNotice(notice?: Notice): void;
 }
 
-const OF_THE_FORM: Partial<Record<Trouble, Trouble>> = {
+const OF_THE_FORM: Partial<Record<Notice, Notice>> = {
   unauthenticated: 'wrong_password',
   invalid_request: 'bad_account',
 };
 
-export function AccountForm({ sale, apiUrl, onToken, onTrouble }: Props) {
+export function AccountForm({ sale, apiUrl, onToken, onNotice }: Props) {
   const words = useWords();
   const [isBusy, setBusy] = useState(false);
   // iOS 15 does not say which button submitted a form. Enter counts as a click on the first.
@@ -28,12 +28,12 @@ export function AccountForm({ sale, apiUrl, onToken, onTrouble }: Props) {
     const form = new FormData(event.target as HTMLFormElement);
     const action = pressed.current;
     setBusy(true);
-    onTrouble();
+    onNotice();
     await new BuyerClient({ url: apiUrl, sale: sale.id })
       [action](String(form.get('name')), String(form.get('password')))
       .then(
         ({ token }) => onToken(token),
-        (error) => onTrouble(OF_THE_FORM[troubleOf(error)] ?? troubleOf(error)),
+        (error) => onNotice(OF_THE_FORM[noticeOf(error)] ?? noticeOf(error)),
       );
     setBusy(false);
   }

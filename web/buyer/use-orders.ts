@@ -1,9 +1,9 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { OrderView, PublicSale, Step } from '../../src/client/index.ts';
-import { codeOf, isPassing, pause } from '../../src/client/retry.ts';
-import { lasting } from '../shared/storage.ts';
+import { isRetryable, pause, refusalCodeOf } from '../../src/client/retry.ts';
+import { localStore } from '../shared/storage.ts';
 import type { SignedIn } from './use-session.ts';
-import type { Trouble } from './words.ts';
+import type { Notice } from './words.ts';
 
 export interface Choice {
   sku: string;
@@ -27,20 +27,21 @@ export type Busy = Step | 'retrying' | undefined;
 
 const WATCH_A_HOLD_MS = 3000;
 const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join('-');
-export const troubleOf = (error: unknown): Trouble => codeOf(error) ?? 'internal_error';
+export const noticeOf = (error: unknown): Notice => refusalCodeOf(error) ?? 'internal_error';
 
 /** The buyer's purchase and orders. Only a tap places an order: an earlier attempt is looked up, never sent again. */
-export function useOrders(sale: PublicSale, { buyer, client }: SignedIn, onTrouble: (trouble?: Trouble) => void) {
+export function useOrders(sale: PublicSale, { buyer, client }: SignedIn, onNotice: (notice?: Notice) => void) {
   const [orders, setOrders] = useState<OrderView[]>([]);
   const [busy, setBusy] = useState<Busy>();
   // State changes only on the next render; a second click comes before it.
   const isLocked = useRef(false);
-  const [pendingKey, knownKey] = [`${sale.id}:${buyer}:purchase`, `${sale.id}:${buyer}:orders`];
+  const pendingKey = `${sale.id}:${buyer}:purchase`;
+  const knownKey = `${sale.id}:${buyer}:orders`;
 
-  const savedAttempt = () => lasting.get<Attempt>(pendingKey);
+  const savedAttempt = () => localStore.get<Attempt>(pendingKey);
 
   function keep(news: OrderView[]) {
-    if (news.length > 0 && !lasting.get(knownKey)) lasting.set(knownKey, true);
+    if (news.length > 0 && !localStore.get(knownKey)) localStore.set(knownKey, true);
     setOrders((known) => {
       const byId = new Map(known.map((order) => [order.id, order]));
       for (const order of news) if (order.version >= (byId.get(order.id)?.version ?? 0)) byId.set(order.id, order);
@@ -58,10 +59,10 @@ export function useOrders(sale: PublicSale, { buyer, client }: SignedIn, onTroub
       const found = await refresh();
       if (isLocked.current || savedAttempt()?.key !== attempt.key) return;
       const wasPlaced = found.some(({ id, sku }) => sku === attempt.sku && !attempt.earlierOrders?.includes(id));
-      lasting.set(pendingKey, wasPlaced ? undefined : { ...attempt, isMissing: true });
-      if (wasPlaced || !attempt.isMissing) onTrouble(wasPlaced ? undefined : 'not_placed');
+      localStore.set(pendingKey, wasPlaced ? undefined : { ...attempt, isMissing: true });
+      if (wasPlaced || !attempt.isMissing) onNotice(wasPlaced ? undefined : 'not_placed');
     } catch (error) {
-      onTrouble(troubleOf(error));
+      onNotice(noticeOf(error));
     }
   }
 
@@ -70,17 +71,17 @@ export function useOrders(sale: PublicSale, { buyer, client }: SignedIn, onTroub
     isLocked.current = true;
     const earlier = savedAttempt();
     const key = earlier?.sku === sku && earlier.quantity === quantity ? earlier.key : newKey();
-    lasting.set(pendingKey, { key, sku, quantity, earlierOrders: orders.map(({ id }) => id) } satisfies Attempt);
-    onTrouble();
+    localStore.set(pendingKey, { key, sku, quantity, earlierOrders: orders.map(({ id }) => id) } satisfies Attempt);
+    onNotice();
     setBusy('sending');
     try {
       const progress = { onStep: setBusy, onRetry: () => setBusy('retrying') };
       keep([await client.buy({ key, sku, quantity, expectedTotal, entry: sale.entry, ...progress })]);
-      lasting.set(pendingKey, undefined);
+      localStore.set(pendingKey, undefined);
     } catch (error) {
-      if (!isPassing(error) && codeOf(error) !== 'unauthenticated') lasting.set(pendingKey, undefined);
-      if (codeOf(error) === 'limit_reached') await refresh().catch(() => {});
-      onTrouble(troubleOf(error));
+      if (!isRetryable(error) && refusalCodeOf(error) !== 'unauthenticated') localStore.set(pendingKey, undefined);
+      if (refusalCodeOf(error) === 'limit_reached') await refresh().catch(() => {});
+      onNotice(noticeOf(error));
     }
     isLocked.current = false;
     setBusy(undefined);
@@ -88,7 +89,7 @@ export function useOrders(sale: PublicSale, { buyer, client }: SignedIn, onTroub
 
   useEffect(() => {
     // Only for a buyer who has had an order: a crowd of losers must not each ask for a list.
-    const look = () => lasting.get(knownKey) && refresh().catch(() => {});
+    const look = () => localStore.get(knownKey) && refresh().catch(() => {});
     const followOtherTab = ({ key, newValue }: StorageEvent) => key?.endsWith(pendingKey) && !newValue && look();
     look();
     void lookUpAttempt();
@@ -120,13 +121,13 @@ export function useOrders(sale: PublicSale, { buyer, client }: SignedIn, onTroub
     hasOpenAttempt: savedAttempt() !== undefined && !savedAttempt()?.isMissing,
     find: () =>
       refresh().then(
-        (found) => onTrouble(found.length > 0 ? undefined : 'no_orders'),
-        (error) => onTrouble(troubleOf(error)),
+        (found) => onNotice(found.length > 0 ? undefined : 'no_orders'),
+        (error) => onNotice(noticeOf(error)),
       ),
     cancel: (id: string) =>
       client.cancel(id).then(
         (order) => keep([order]),
-        (error) => onTrouble(codeOf(error) === 'wrong_state' ? 'cannot_cancel' : troubleOf(error)),
+        (error) => onNotice(refusalCodeOf(error) === 'wrong_state' ? 'cannot_cancel' : noticeOf(error)),
       ),
   };
 }

@@ -1,11 +1,11 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { PlaceView } from '../../src/client/index.ts';
-import { codeOf } from '../../src/client/retry.ts';
-import { lasting } from '../shared/storage.ts';
-import { type Busy, troubleOf } from './use-orders.ts';
+import { refusalCodeOf } from '../../src/client/retry.ts';
+import { localStore } from '../shared/storage.ts';
+import { type Busy, noticeOf } from './use-orders.ts';
 import type { LiveSale } from './use-sale.ts';
 import type { SignedIn } from './use-session.ts';
-import type { Trouble } from './words.ts';
+import type { Notice } from './words.ts';
 
 /** Thousands may share one address, whose limit lets them in a hundred a second. */
 const JOIN_PATIENCE_MS = 600_000;
@@ -14,7 +14,7 @@ const JOIN_PATIENCE_MS = 600_000;
 export function usePlace(
   { sale, status, now = 0 }: LiveSale,
   { buyer, client }: SignedIn,
-  onTrouble: (trouble?: Trouble) => void,
+  onNotice: (notice?: Notice) => void,
 ) {
   const [place, setPlace] = useState<PlaceView>();
   const [busy, setBusy] = useState<Busy>();
@@ -26,12 +26,12 @@ export function usePlace(
     isAsking.current = true;
     try {
       setPlace(await request());
-      lasting.set(joinedKey, true);
+      localStore.set(joinedKey, true);
     } catch (error) {
-      if (codeOf(error) === 'not_found') {
-        lasting.set(joinedKey, undefined);
+      if (refusalCodeOf(error) === 'not_found') {
+        localStore.set(joinedKey, undefined);
         setPlace(undefined);
-      } else onTrouble(troubleOf(error));
+      } else onNotice(noticeOf(error));
     }
     isAsking.current = false;
     setBusy(undefined);
@@ -40,7 +40,7 @@ export function usePlace(
   const room = status?.room;
   const turnEndsAt = Date.parse(place?.turnEndsAt ?? '');
   useEffect(() => {
-    if (sale.entry !== 'room' || !lasting.get(joinedKey)) return;
+    if (sale.entry !== 'room' || !localStore.get(joinedKey)) return;
     const isCalled = place?.state === 'waiting' && room?.drawKey && room.serving >= (place.place ?? 0);
     // A line shorter than this place is one that the server has lost.
     const isLost = room && room.serving + room.waiting < (place?.place ?? 0);
@@ -52,7 +52,7 @@ export function usePlace(
     busy,
     hasTurn: now < turnEndsAt,
     join() {
-      onTrouble();
+      onNotice();
       return ask(() =>
         client.join({ patienceMs: JOIN_PATIENCE_MS, onStep: setBusy, onRetry: () => setBusy('retrying') }),
       );

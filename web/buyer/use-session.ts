@@ -1,8 +1,8 @@
 import { useEffect, useState } from 'preact/hooks';
 import { BuyerClient } from '../../src/client/buyer.ts';
 import type { PublicSale } from '../../src/client/index.ts';
-import { codeOf } from '../../src/client/retry.ts';
-import { lasting, thisTab } from '../shared/storage.ts';
+import { refusalCodeOf } from '../../src/client/retry.ts';
+import { localStore, sessionStore } from '../shared/storage.ts';
 
 export interface SignedIn {
   buyer: string;
@@ -29,14 +29,14 @@ export function useSession(sale: PublicSale, url: string): Session {
   const key = `${sale.id}:token`;
 
   async function use(token: string | undefined) {
-    lasting.set(key, token);
+    localStore.set(key, token);
     if (!token) return setSignedIn(null);
     const client = new BuyerClient({ url, sale: sale.id, token });
     try {
       setSignedIn({ buyer: (await client.me({ patienceMs: Infinity })).buyer, client });
-      thisTab.set(key, undefined);
+      sessionStore.set(key, undefined);
     } catch (error) {
-      if (codeOf(error) === 'unauthenticated') lasting.set(key, undefined);
+      if (refusalCodeOf(error) === 'unauthenticated') localStore.set(key, undefined);
       setSignedIn(null);
     }
   }
@@ -46,11 +46,11 @@ export function useSession(sale: PublicSale, url: string): Session {
       const given = new URLSearchParams(location.hash.slice(1)).get('token');
       // Out of the address bar, so that sharing the page shares no token.
       if (given) history.replaceState(null, '', location.href.replace(/#.*/, ''));
-      await use(given ?? lasting.get<string>(key));
-      setRefused(Boolean(given) && !lasting.get(key));
+      await use(given ?? localStore.get<string>(key));
+      setRefused(Boolean(given) && !localStore.get(key));
       // Once, so that a visitor who comes back without signing in can still look.
-      if (given || lasting.get(key) || !sale.loginUrl || sale.accounts || thisTab.get(key)) return;
-      thisTab.set(key, 'asked');
+      if (given || localStore.get(key) || !sale.loginUrl || sale.accounts || sessionStore.get(key)) return;
+      sessionStore.set(key, 'asked');
       location.assign(loginAddress(sale.loginUrl));
     }
     addEventListener('hashchange', start);

@@ -78,7 +78,7 @@ const en = {
   pay: 'Pay now',
   cancel: 'Cancel order',
   confirmCancel: 'Give up this order? Someone else may get it.',
-  trouble: 'Something went wrong. Please try again.',
+  somethingWentWrong: 'Something went wrong. Please try again.',
   refusals: {
     sold_out: 'Others were quicker this time.',
     limit_reached: 'You have reached the limit for this sale.',
@@ -166,7 +166,7 @@ const zh: typeof en = {
   pay: '去付款',
   cancel: '取消订单',
   confirmCancel: '确定放弃此订单吗？商品可能被他人抢走。',
-  trouble: '出了点问题，请重试。',
+  somethingWentWrong: '出了点问题，请重试。',
   refusals: {
     sold_out: '这次慢了一步。',
     limit_reached: '您已达到本场活动的限购数量。',
@@ -191,7 +191,7 @@ const zh: typeof en = {
   },
 };
 
-export type Trouble = keyof Refusals | 'no_orders';
+export type Notice = keyof Refusals | 'no_orders';
 export const WORDS: Record<Language, typeof en> = { en, 'zh-Hans': zh };
 export const Words = createContext(en);
 export const useWords = () => useContext(Words);

@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { ActionView } from '../../src/sale/admin-views.ts';
+import type { ActionView } from '../../src/contract/admin-views.ts';
 import { useRead } from './api.ts';
 import { Button, Card, Outcome, Table, When } from './parts.tsx';
 import { useWords } from './words.ts';

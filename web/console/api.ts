@@ -16,7 +16,8 @@ export function useRead<Data>(route: string | undefined, everyMs?: number) {
   const [state, setState] = useState<Result & { data?: Data }>({});
   const [reloads, setReloads] = useState(0);
   useEffect(() => {
-    let [isWanted, timer] = [true, 0];
+    let isWanted = true;
+    let timer = 0;
     async function read(from: string) {
       const next = await admin.call<Data>('GET', from).then(
         (data) => ({ data, error: undefined }),

@@ -1,5 +1,5 @@
 import { listRoute, type UploadOptions } from '../../src/client/admin.ts';
-import type { ListView } from '../../src/sale/admin-views.ts';
+import type { ListView } from '../../src/contract/admin-views.ts';
 import { useAction, useAdmin, useRead } from './api.ts';
 import { Button, Card, Field, Form, Outcome } from './parts.tsx';
 import { Upload } from './upload.tsx';
@@ -7,9 +7,12 @@ import { useWords } from './words.ts';
 
 /** A sale's allow-list or, with no sale, the block list. */
 export function BuyerList({ sale }: { sale: string | undefined }) {
-  const [t, admin, route] = [useWords(), useAdmin(), listRoute(sale)];
+  const t = useWords();
+  const admin = useAdmin();
+  const route = listRoute(sale);
   const list = useRead<ListView>(route);
-  const [action, count] = [useAction(list.reload), list.data?.count ?? null];
+  const action = useAction(list.reload);
+  const count = list.data?.count ?? null;
 
   async function send(file: Blob, options: UploadOptions) {
     const { count, countBefore, preview } = await admin.importList(sale, file, options);

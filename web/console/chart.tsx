@@ -17,7 +17,8 @@ export function Chart({
   values: Record<string, number | null>;
   tick: unknown;
 }) {
-  const [box, plot] = [useRef<HTMLDivElement>(null), useRef<Plot>(null)];
+  const box = useRef<HTMLDivElement>(null);
+  const plot = useRef<Plot>(null);
   const labels = Object.keys(values);
   const columns = useRef<(number | null)[][]>([[], ...labels.map(() => [])]);
 

@@ -1,8 +1,8 @@
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import { AdminClient } from '../../src/client/admin.ts';
-import type { LiveView } from '../../src/sale/admin-views.ts';
+import type { LiveView } from '../../src/contract/admin-views.ts';
 import { LanguageSwitch, useLanguage } from '../shared/language.tsx';
-import { thisTab } from '../shared/storage.ts';
+import { sessionStore } from '../shared/storage.ts';
 import { ActionLog } from './action-log.tsx';
 import { Admin, useAction, useRead } from './api.ts';
 import { BuyerList } from './buyer-list.tsx';
@@ -23,10 +23,10 @@ const clientOf = (credentials: Credentials) => new AdminClient({ url: location.o
 
 export function Console() {
   const [language, setLanguage] = useLanguage('en');
-  const [credentials, setCredentials] = useState(thisTab.get<Credentials>('console'));
+  const [credentials, setCredentials] = useState(sessionStore.get<Credentials>('console'));
   const admin = useMemo(() => credentials && clientOf(credentials), [credentials]);
   function signIn(given: Credentials | undefined) {
-    thisTab.set('console', given);
+    sessionStore.set('console', given);
     setCredentials(given);
   }
   return (
@@ -54,7 +54,8 @@ export function Console() {
 }
 
 function SignIn({ onDone }: { onDone(credentials: Credentials): void }) {
-  const [t, action] = [useWords(), useAction()];
+  const t = useWords();
+  const action = useAction();
   const submit = ({ key = '', operator = '' }: Record<string, string>) =>
     action.run(async () => {
       const credentials = { key: key.trim(), operator };

@@ -1,11 +1,12 @@
-import type { Delivery, LiveView } from '../../src/sale/admin-views.ts';
-import type { DeadLetter } from '../../src/sale/views.ts';
+import type { Delivery, LiveView } from '../../src/contract/admin-views.ts';
+import type { DeadLetter } from '../../src/contract/views.ts';
 import { useAction, useAdmin, useRead } from './api.ts';
 import { Badge, Button, Card, Outcome, Table, When } from './parts.tsx';
 import { useWords } from './words.ts';
 
 export function Deliveries({ backlogs = [] }: { backlogs: LiveView['eventBacklogs'] | undefined }) {
-  const [t, admin] = [useWords(), useAdmin()];
+  const t = useWords();
+  const admin = useAdmin();
   const letters = useRead<{ deadLetters: DeadLetter[] }>('/v1/admin/dead-letters', 5000);
   const deliveries = useRead<{ deliveries: Delivery[] }>('/v1/admin/deliveries', 5000);
   const action = useAction(() => [letters, deliveries].map((read) => read.reload()));

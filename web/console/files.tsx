@@ -5,7 +5,8 @@ import { Upload } from './upload.tsx';
 import { useWords } from './words.ts';
 
 export function ItemImport({ sale, onDone }: { sale: string; onDone(): void }) {
-  const [t, admin] = [useWords(), useAdmin()];
+  const t = useWords();
+  const admin = useAdmin();
   async function send(file: Blob, options: UploadOptions) {
     const { added, updated, changes, preview } = await admin.importItems(sale, file, options);
     return { preview, lines: [t.itemCounts(added, updated), ...changes] };
@@ -19,7 +20,9 @@ export function ItemImport({ sale, onDone }: { sale: string; onDone(): void }) {
 }
 
 export function OrderExport({ sale }: { sale: string }) {
-  const [t, admin, action] = [useWords(), useAdmin(), useAction()];
+  const t = useWords();
+  const admin = useAdmin();
+  const action = useAction();
   async function download() {
     const href = URL.createObjectURL(await (await admin.exportOrders(sale, { excel: true })).blob());
     Object.assign(document.createElement('a'), { href, download: `${sale}-orders.csv` }).click();

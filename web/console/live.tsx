@@ -1,6 +1,6 @@
-import type { LiveSale, LiveView } from '../../src/sale/admin-views.ts';
-import type { StoredSale } from '../../src/sale/document.ts';
-import type { AuditView } from '../../src/sale/views.ts';
+import type { LiveSale, LiveView } from '../../src/contract/admin-views.ts';
+import type { StoredSale } from '../../src/contract/sale-document.ts';
+import type { AuditView } from '../../src/contract/views.ts';
 import { useAction, useAdmin, useRead } from './api.ts';
 import { Chart } from './chart.tsx';
 import { Button, Card, Outcome, Table } from './parts.tsx';
@@ -20,7 +20,8 @@ export function Live({
   counts: LiveSale;
   onChange(): void;
 }) {
-  const [t, route] = [useWords(), `/v1/admin/sales/${id}`];
+  const t = useWords();
+  const route = `/v1/admin/sales/${id}`;
   const isForced = useRead<{ essentialOnly: boolean }>('/v1/admin/mode', AUDIT_EVERY_MS).data?.essentialOnly ?? true;
   // An audit reads every order, so it gives way.
   const isBusy = isForced || live.nodes.some((node) => node.isUnderPressure);
@@ -89,7 +90,9 @@ export function Live({
 }
 
 function Stock({ id, items, onChange }: { id: string; items: LiveSale['items']; onChange(): void }) {
-  const [t, admin, action] = [useWords(), useAdmin(), useAction(onChange)];
+  const t = useWords();
+  const admin = useAdmin();
+  const action = useAction(onChange);
   async function addStock(sku: string) {
     const units = prompt(t.ask.addStock(sku))?.trim();
     if (!units) return;

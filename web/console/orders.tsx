@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
-import type { OrderPage, OrderStep } from '../../src/sale/admin-views.ts';
-import type { OrderView } from '../../src/sale/views.ts';
+import type { OrderPage, OrderStep } from '../../src/contract/admin-views.ts';
+import type { OrderView } from '../../src/contract/views.ts';
 import { useAction, useAdmin, useRead } from './api.ts';
 import { Badge, Button, Card, Field, Form, Outcome, Table, When } from './parts.tsx';
 import { useWords } from './words.ts';
@@ -8,7 +8,8 @@ import { useWords } from './words.ts';
 const STATES = ['held', 'paid', 'expired', 'cancelled', 'rejected', 'refund_due', 'refunded'];
 
 export function Orders({ sale }: { sale: string }) {
-  const [t, admin] = [useWords(), useAdmin()];
+  const t = useWords();
+  const admin = useAdmin();
   const [search, setSearch] = useState<Record<string, string | undefined>>({});
   const [opened, setOpened] = useState<string>();
   const query = new URLSearchParams(

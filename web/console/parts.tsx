@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
-import { codeOf } from '../../src/client/retry.ts';
+import { refusalCodeOf } from '../../src/client/retry.ts';
 import type { Result } from './api.ts';
 import { useWords } from './words.ts';
 
@@ -132,7 +132,7 @@ export function Outcome({ of: { error, message } }: { of: Result }) {
   if (error)
     return (
       <p class="alert" role="alert">
-        {t.errors[codeOf(error) ?? ''] ?? `${t.refused} ${error.message}`}
+        {t.errors[refusalCodeOf(error) ?? ''] ?? `${t.refused} ${error.message}`}
       </p>
     );
   return message ? (

@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
-import { codeOf } from '../../src/client/retry.ts';
-import { mayMeanThousands } from '../../src/sale/money.ts';
-import type { Rule } from '../../src/sale/rules.ts';
+import { refusalCodeOf } from '../../src/client/retry.ts';
+import { mayMeanThousands } from '../../src/contract/money.ts';
+import type { Rule } from '../../src/contract/rules.ts';
 import { useAction, useAdmin, useRead } from './api.ts';
 import { Button, Card, Field, Form, Outcome, Table } from './parts.tsx';
 import { readCount } from './typed.ts';
@@ -12,7 +12,8 @@ const COUNTS: string[] = ['limit', 'burst', 'warmUpSeconds'];
 const NEW_RULE: Rule = { on: 'orders', per: 'ip', algorithm: 'token_bucket', limit: 100, windowSeconds: 1 };
 
 export function Rules() {
-  const [t, admin] = [useWords(), useAdmin()];
+  const t = useWords();
+  const admin = useAdmin();
   const stored = useRead<{ rules: Rule[] }>('/v1/admin/rules');
   const mode = useRead<{ essentialOnly: boolean }>('/v1/admin/mode');
   const action = useAction(mode.reload);
@@ -48,7 +49,9 @@ interface RuleRow {
 }
 
 function RuleForm({ first }: { first: Rule[] }) {
-  const [t, admin, action] = [useWords(), useAdmin(), useAction()];
+  const t = useWords();
+  const admin = useAdmin();
+  const action = useAction();
   const rowsOf = (rules: Rule[]): RuleRow[] => rules.map((rule, key) => ({ rule, key }));
   // The form keeps the rules as they were when it was filled in, because those are what its edits replace.
   const [{ seen, fillings }, setForm] = useState({ seen: first, fillings: 0 });
@@ -114,7 +117,7 @@ function RuleForm({ first }: { first: Rule[] }) {
         </button>
       </Form>
       <Outcome of={action} />
-      {codeOf(action.error) === 'stale' && (
+      {refusalCodeOf(action.error) === 'stale' && (
         <p>
           <Button onClick={() => action.run(async () => fillFrom(await admin.call('GET', '/v1/admin/rules')))}>
             {t.showLatest}

@@ -1,6 +1,6 @@
 // Turns the sale form's texts into what is sent. Only the fields that were edited count, with the values they replace.
-import type { ItemDocument, SaleDocument, StoredSale } from '../../src/sale/document.ts';
-import type { FieldChange, SaleEdit } from '../../src/sale/edits.ts';
+import type { ItemDocument, SaleDocument, StoredSale } from '../../src/contract/sale-document.ts';
+import type { FieldChange, SaleEdit } from '../../src/contract/sale-edit.ts';
 import { readCount } from './typed.ts';
 import type { en } from './words-en.ts';
 

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
-import { codeOf } from '../../src/client/retry.ts';
-import type { StoredSale } from '../../src/sale/document.ts';
+import { refusalCodeOf } from '../../src/client/retry.ts';
+import type { StoredSale } from '../../src/contract/sale-document.ts';
 import { useAction, useAdmin } from './api.ts';
 import { Button, Card, Field, Form, Outcome, Table } from './parts.tsx';
 import { COUNTS, editOf, ITEM_FIELDS, newSaleOf, PROSE, ROOM_COUNTS, URLS, type Values } from './sale-edit.ts';
@@ -24,7 +24,7 @@ export function SaleForm({ sale, onSaved }: { sale: StoredSale | undefined; onSa
   async function create(values: Values, rowCount: number): Promise<StoredSale> {
     const id = String(values.id).trim();
     const existing = await read(id).catch((error) =>
-      codeOf(error) === 'not_found' ? undefined : Promise.reject(error),
+      refusalCodeOf(error) === 'not_found' ? undefined : Promise.reject(error),
     );
     if (existing) throw new Error(t.idTaken);
     return admin.applySale(id, newSaleOf(values, rowCount, t));
@@ -47,7 +47,7 @@ export function SaleForm({ sale, onSaved }: { sale: StoredSale | undefined; onSa
     <Card title={seen ? t.tabs.edit : t.newSale}>
       <SaleFields key={fillings} seen={seen} onSave={save} />
       <Outcome of={action} />
-      {seen && codeOf(action.error) === 'stale' && (
+      {seen && refusalCodeOf(action.error) === 'stale' && (
         <p>
           <Button onClick={() => action.run(() => read(seen.id).then(fillFrom))}>{t.showLatest}</Button>
         </p>

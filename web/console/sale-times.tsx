@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { StoredSale } from '../../src/sale/document.ts';
+import type { StoredSale } from '../../src/contract/sale-document.ts';
 import { useWords } from './words.ts';
 import { instantOf, OWN_ZONE, wallTime, ZONES } from './zones.ts';
 

@@ -1,5 +1,5 @@
-import type { LiveSale, LiveView } from '../../src/sale/admin-views.ts';
-import type { StoredSale } from '../../src/sale/document.ts';
+import type { LiveSale, LiveView } from '../../src/contract/admin-views.ts';
+import type { StoredSale } from '../../src/contract/sale-document.ts';
 import { useAction, useAdmin, useRead } from './api.ts';
 import { BuyerList } from './buyer-list.tsx';
 import { ItemImport, OrderExport } from './files.tsx';
@@ -10,7 +10,9 @@ import { SaleForm } from './sale-form.tsx';
 import { useWords } from './words.ts';
 
 export function SaleView({ id, tab, live }: { id: string; tab: string; live: LiveView | undefined }) {
-  const [t, admin, route] = [useWords(), useAdmin(), `/v1/admin/sales/${id}`];
+  const t = useWords();
+  const admin = useAdmin();
+  const route = `/v1/admin/sales/${id}`;
   const stored = useRead<StoredSale>(route, 3000);
   const counts = useRead<LiveSale>(`${route}/live`, 1000);
   const reload = () => [stored, counts].map((read) => read.reload());

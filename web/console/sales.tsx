@@ -1,4 +1,4 @@
-import type { SaleEntry } from '../../src/sale/admin-views.ts';
+import type { SaleEntry } from '../../src/contract/admin-views.ts';
 import { useRead } from './api.ts';
 import { Badge, Card, Outcome, Table, When } from './parts.tsx';
 import { useWords } from './words.ts';

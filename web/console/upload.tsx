@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
 import type { UploadOptions } from '../../src/client/admin.ts';
 import { FlashgateError } from '../../src/client/http.ts';
-import type { ColumnUse, ImportNotes, TableReading } from '../../src/sale/admin-views.ts';
+import type { ColumnUse, ImportNotes, TableReading } from '../../src/contract/admin-views.ts';
 import { useAction } from './api.ts';
 import { Form, Outcome, Table } from './parts.tsx';
 import { useWords } from './words.ts';

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
-import { lasting } from './storage.ts';
+import { localStore } from './storage.ts';
 
 export type Language = 'en' | 'zh-Hans';
 
@@ -7,7 +7,7 @@ export type Language = 'en' | 'zh-Hans';
 export function useLanguage(first: Language): [Language, (language: Language) => void] {
   const [language, setLanguage] = useState(first);
   useEffect(
-    () => setLanguage(lasting.get<Language>('language') ?? (/^zh/i.test(navigator.language) ? 'zh-Hans' : 'en')),
+    () => setLanguage(localStore.get<Language>('language') ?? (/^zh/i.test(navigator.language) ? 'zh-Hans' : 'en')),
     [],
   );
   useEffect(() => {
@@ -16,7 +16,7 @@ export function useLanguage(first: Language): [Language, (language: Language) =>
   return [
     language,
     (chosen) => {
-      lasting.set('language', chosen);
+      localStore.set('language', chosen);
       setLanguage(chosen);
     },
   ];

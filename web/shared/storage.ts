@@ -1,5 +1,5 @@
 /** JSON in one of the browser's stores, or in memory where the browser forbids them. */
-export function store(kind: 'localStorage' | 'sessionStorage') {
+function store(kind: 'localStorage' | 'sessionStorage') {
   const spare = new Map<string, unknown>();
   return {
     get<Value>(key: string): Value | undefined {
@@ -20,5 +20,5 @@ export function store(kind: 'localStorage' | 'sessionStorage') {
   };
 }
 
-export const lasting = store('localStorage');
-export const thisTab = store('sessionStorage');
+export const localStore = store('localStorage');
+export const sessionStore = store('sessionStorage');

@@ -30,7 +30,8 @@ export function count(limit: Limit, state: number[], now: number, since: number)
 }
 
 function pour(limit: Limit, state: number[], now: number, share: number): number {
-  const [perMs, size] = [(limit.limit * share) / limit.windowMs, Math.max(1, limit.burst * share)];
+  const perMs = (limit.limit * share) / limit.windowMs;
+  const size = Math.max(1, limit.burst * share);
   const [poured, pouredAt] = state as [number, number];
   const level = Math.max(0, poured - Math.max(0, now - pouredAt) * perMs);
   const waitMs = limit.paces ? level / perMs : 0;

@@ -1,39 +1,39 @@
 import { setTimeout } from 'node:timers/promises';
-import { Outage } from '../../runtime/errors.ts';
-import { refuse } from '../../sale/refusals.ts';
-import type { Attempt, Guard, Verdict } from '../attempt.ts';
+import { refuse } from '../../contract/refusals.ts';
+import { Outage } from '../../platform/errors.ts';
+import type { AdmissionRequest, Guard, Verdict } from '../request.ts';
 import type { Suspects } from '../suspects.ts';
-import { type Claim, type Decision, type Limit, type LimitStore, NOBODY } from './limit.ts';
+import { type Decision, type Limit, type LimitRequest, type LimitStore, NOBODY } from './limit.ts';
 import { MemoryLimits } from './memory-limits.ts';
 
 const MAX_PACED_REQUESTS = 10_000;
 
-function subjectOf({ per }: Limit, { door, address, visitor, sale, item }: Attempt): string {
+function subjectOf({ per }: Limit, { endpoint, address, identity, sale, item }: AdmissionRequest): string {
   if (per === 'ip') return address;
   // Anyone can type a name, so its tries from one address must not count against its owner at another.
-  if (per === 'buyer' && door === 'accounts') return `${visitor?.buyerTag}/${address}`;
-  if (per === 'buyer') return visitor?.buyerTag ?? NOBODY;
+  if (per === 'buyer' && endpoint === 'accounts') return `${identity?.buyerTag}/${address}`;
+  if (per === 'buyer') return identity?.buyerTag ?? NOBODY;
   if (per === 'item') return sale ? `${sale.id}/${item?.item ?? ''}` : NOBODY;
   return 'all';
 }
 
 /** Applies the traffic rules. While Redis is away, each node applies them by itself. */
 export function limitTraffic(store: LimitStore, suspects: Suspects): Guard {
-  const standIn = new MemoryLimits();
+  const fallback = new MemoryLimits();
   let paced = 0;
 
   function conclude(
-    attempt: Attempt,
+    request: AdmissionRequest,
     limits: Limit[],
-    claim: Claim,
+    claim: LimitRequest,
     from: LimitStore,
     { refusedBy, waitMs }: Decision,
   ) {
     if (limits.some((limit) => limit.isGivenBack)) {
       const subjects = claim.subjects.map((subject, index) => (index < (refusedBy ?? Infinity) ? subject : NOBODY));
       const giveBack = () => from.giveBack(limits, { ...claim, subjects });
-      if (attempt.response.closed) giveBack();
-      else attempt.response.once('close', giveBack);
+      if (request.response.closed) giveBack();
+      else request.response.once('close', giveBack);
     }
     if (refusedBy === undefined) return waitMs > 0 ? pace(waitMs) : undefined;
     const { name, per } = limits[refusedBy] as Limit;
@@ -50,19 +50,19 @@ export function limitTraffic(store: LimitStore, suspects: Suspects): Guard {
     return undefined;
   }
 
-  return (attempt, policy) => {
-    const limits = policy.limits[attempt.door];
+  return (request, policy) => {
+    const limits = policy.limits[request.endpoint];
     if (limits.length === 0) return undefined;
-    const { now, sale } = attempt;
-    const subjects = limits.map((limit) => subjectOf(limit, attempt));
+    const { now, sale } = request;
+    const subjects = limits.map((limit) => subjectOf(limit, request));
     const claim = { subjects, now, since: sale?.opensAt ?? 0 };
     const decision = store.take(limits, claim);
-    if (!(decision instanceof Promise)) return conclude(attempt, limits, claim, store, decision);
+    if (!(decision instanceof Promise)) return conclude(request, limits, claim, store, decision);
     return decision.then(
-      (decided) => conclude(attempt, limits, claim, store, decided),
+      (decided) => conclude(request, limits, claim, store, decided),
       (error) =>
         error instanceof Outage
-          ? conclude(attempt, limits, claim, standIn, standIn.take(limits, claim))
+          ? conclude(request, limits, claim, fallback, fallback.take(limits, claim))
           : Promise.reject(error),
     );
   };

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { Rule } from '../../sale/rules.ts';
+import type { Rule } from '../../contract/rules.ts';
 
 /** A rule, ready to apply. Five algorithms are three kinds of mathematics. */
 export interface Limit {
@@ -21,7 +21,7 @@ export interface Limit {
 }
 
 /** One request under a list of limits. */
-export interface Claim {
+export interface LimitRequest {
   /** Whom each limit counts; `NOBODY` where it does not apply. */
   subjects: string[];
   now: number;
@@ -38,9 +38,9 @@ export interface Decision {
 }
 
 export interface LimitStore {
-  take(limits: Limit[], claim: Claim): Decision | Promise<Decision>;
+  take(limits: Limit[], claim: LimitRequest): Decision | Promise<Decision>;
   /** Returns the concurrency permits of a claim. Never fails: a permit also lapses. */
-  giveBack(limits: Limit[], claim: Claim): void;
+  giveBack(limits: Limit[], claim: LimitRequest): void;
 }
 
 const KINDS = {

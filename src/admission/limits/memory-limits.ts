@@ -1,5 +1,5 @@
 import { count, emptyState } from './algorithms.ts';
-import { type Claim, type Decision, type Limit, type LimitStore, NOBODY } from './limit.ts';
+import { type Decision, type Limit, type LimitRequest, type LimitStore, NOBODY } from './limit.ts';
 
 const MAX_SUBJECTS_PER_GENERATION = 200_000;
 const MAX_LIMITS_REMEMBERED = 200;
@@ -13,7 +13,9 @@ class Generations {
 
   stateOf({ kind, lifetimeMs }: Limit, subject: string, now: number): number[] {
     if (now >= this.#turnsAt || this.#current.size >= MAX_SUBJECTS_PER_GENERATION) {
-      [this.#previous, this.#current, this.#turnsAt] = [this.#current, new Map(), now + lifetimeMs];
+      this.#previous = this.#current;
+      this.#current = new Map();
+      this.#turnsAt = now + lifetimeMs;
     }
     let state = this.#current.get(subject);
     if (!state) {
@@ -28,10 +30,11 @@ class Generations {
 export class MemoryLimits implements LimitStore {
   readonly #byLimit = new Map<string, Generations>();
 
-  take(limits: Limit[], { subjects, now, since }: Claim): Decision {
+  take(limits: Limit[], { subjects, now, since }: LimitRequest): Decision {
     let waitMs = 0;
     for (let index = 0; index < limits.length; index++) {
-      const [limit, subject] = [limits[index] as Limit, subjects[index] as string];
+      const limit = limits[index] as Limit;
+      const subject = subjects[index] as string;
       if (subject === NOBODY) continue;
       const result = count(limit, this.#stateOf(limit, subject, now), now, since);
       if (result < 0) return { refusedBy: index, waitMs: -result };
@@ -40,7 +43,7 @@ export class MemoryLimits implements LimitStore {
     return waitMs === 0 ? GO : { refusedBy: undefined, waitMs };
   }
 
-  giveBack(limits: Limit[], { subjects, now }: Claim): void {
+  giveBack(limits: Limit[], { subjects, now }: LimitRequest): void {
     for (const [index, limit] of limits.entries()) {
       if (!limit.isGivenBack) continue;
       const state = this.#stateOf(limit, subjects[index] as string, now);

@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache';
-import { Batcher } from '../../runtime/batcher.ts';
-import { loadScript } from '../../runtime/lua.ts';
-import type { RedisStore } from '../../runtime/redis.ts';
-import type { Claim, Decision, Limit, LimitStore } from './limit.ts';
+import { Batcher } from '../../platform/batcher.ts';
+import { loadScript } from '../../platform/redis/lua.ts';
+import type { RedisStore } from '../../platform/redis/store.ts';
+import type { Decision, Limit, LimitRequest, LimitStore } from './limit.ts';
 
 const SCRIPT = loadScript('limits.lua', import.meta.url);
 const BATCHES = { maxBatchSize: 1000, maxWaiting: 20_000 };
@@ -11,7 +11,7 @@ const GO: Decision = { refusedBy: undefined, waitMs: 0 };
 
 interface Step {
   verb: 'take' | 'give';
-  claim: Claim;
+  claim: LimitRequest;
 }
 
 /** See limits.lua, which counts from 1. */
@@ -28,7 +28,7 @@ export class RedisLimits implements LimitStore {
     this.#redis = redis;
   }
 
-  take(limits: Limit[], claim: Claim): Decision | Promise<Decision> {
+  take(limits: Limit[], claim: LimitRequest): Decision | Promise<Decision> {
     for (let index = 0; index < limits.length && this.#refusedUntil.size > 0; index++) {
       const until = this.#refusedUntil.get(`${limits[index]?.key}${claim.subjects[index]}`) ?? 0;
       if (claim.now < until) return { refusedBy: index, waitMs: until - claim.now };
@@ -36,7 +36,7 @@ export class RedisLimits implements LimitStore {
     return this.#steps.add(limits, { verb: 'take', claim });
   }
 
-  giveBack(limits: Limit[], claim: Claim): void {
+  giveBack(limits: Limit[], claim: LimitRequest): void {
     this.#steps.add(limits, { verb: 'give', claim }).catch(() => {});
   }
 
@@ -54,7 +54,8 @@ export class RedisLimits implements LimitStore {
     const delays = await this.#redis.run<Delay[]>(SCRIPT, keys, [JSON.stringify(limits), JSON.stringify(claims)]);
     const decisions = steps.map(() => GO);
     for (const [position, number, waitMs] of delays) {
-      const [limit, { claim }] = [limits[number - 1], steps[position - 1] as Step];
+      const limit = limits[number - 1];
+      const { claim } = steps[position - 1] as Step;
       // A permit given back, or a ramp, can end a refusal sooner than was said.
       if (limit && !limit.isGivenBack && !limit.warmUpMs) {
         this.#refusedUntil.set(`${limit.key}${claim.subjects[number - 1]}`, claim.now + waitMs - 1);

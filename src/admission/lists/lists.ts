@@ -1,0 +1,134 @@
+import { randomUUID } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import { Refused, refuse } from '../../contract/refusals.ts';
+import { Outage } from '../../platform/errors.ts';
+import { TAG_SET_PARTS, TagSet } from '../../platform/tag-set.ts';
+import { BUYER_TAG_LENGTH } from '../buyer-tag.ts';
+import type { Policies } from '../policy.ts';
+import type { AdmissionQueries } from '../queries.ts';
+import { type Guard, isEntryPoint, type Verdict } from '../request.ts';
+import { LIST_IS_FULL, MAX_LIST_ENTRIES } from '../sql/lists.ts';
+import type { ListHead } from '../sql/settings.ts';
+import { hasBuyer, listTagOf, tagsMeantBy } from './tags.ts';
+
+export const BLOCK_LIST = 'block';
+export const allowListOf = (saleId: string) => `allow:${saleId}`;
+
+const MAX_TAGS_IN_MEMORY = 8_000_000;
+/** What an empty set costs, in tags. */
+const SET_OVERHEAD = 5000;
+const NOT_ELIGIBLE = refuse('not_eligible');
+
+type Loaded = ListHead & { tags: TagSet };
+
+/** The block list and the allow-lists. Each node holds them whole, so neither SQL nor Redis is asked about a buyer. */
+export class Lists {
+  readonly #queries: AdmissionQueries;
+  readonly #policies: Policies;
+  readonly #loaded = new LRUCache<string, Loaded>({
+    maxSize: MAX_TAGS_IN_MEMORY,
+    sizeCalculation: ({ count }) => count + SET_OVERHEAD,
+  });
+  readonly #loading = new Map<string, Promise<TagSet>>();
+
+  constructor(queries: AdmissionQueries, policies: Policies) {
+    this.#queries = queries;
+    this.#policies = policies;
+  }
+
+  readonly guard: Guard = (request, { lists }) => {
+    const { endpoint, sale, identity } = request;
+    if (!sale || !identity || endpoint === 'reads' || endpoint === 'accounts') return undefined;
+    const allowName = allowListOf(sale.id);
+    const block = lists[BLOCK_LIST];
+    const allow = isEntryPoint(request) ? lists[allowName] : undefined;
+    if (!block && !allow) return undefined;
+    const isOn = (list: TagSet) => hasBuyer(list, identity.buyer, identity.buyerTag);
+    const judge = ([blocked, allowed]: (TagSet | undefined)[]): Verdict =>
+      (blocked && isOn(blocked)) || (allowed && !isOn(allowed)) ? NOT_ELIGIBLE : undefined;
+    const sets = [block && this.#tagsOf(BLOCK_LIST, block), allow && this.#tagsOf(allowName, allow)];
+    return sets.some((set) => set instanceof Promise) ? Promise.all(sets).then(judge) : judge(sets as TagSet[]);
+  };
+
+  async has(name: string, buyer: string): Promise<boolean> {
+    return (await this.#tagsMeantBy(name, buyer)).length > 0;
+  }
+
+  async replace(name: string, tags: TagSet): Promise<void> {
+    const upload = randomUUID();
+    for (const part of TAG_SET_PARTS) await this.#queries.writeListPart(upload, part, tags.textOfPart(part));
+    const settings = await this.#queries.switchList(name, { upload, count: tags.size });
+    this.#loaded.set(name, { upload, edition: settings.edition, count: tags.size, tags });
+    await this.#policies.put(settings);
+  }
+
+  async remove(name: string): Promise<void> {
+    await this.#policies.put(await this.#queries.switchList(name, null));
+    this.#loaded.delete(name);
+  }
+
+  async addEntry(name: string, buyer: string): Promise<void> {
+    const { count = 0 } = (await this.#policies.get()).lists[name] ?? {};
+    if (count >= MAX_LIST_ENTRIES) throw new Refused(LIST_IS_FULL);
+    await this.#setTag(name, listTagOf(buyer), true);
+  }
+
+  async removeEntry(name: string, buyer: string): Promise<void> {
+    for (const tag of await this.#tagsMeantBy(name, buyer)) await this.#setTag(name, tag, false);
+  }
+
+  /** Drops what this node holds, after the database has gone back in time. */
+  clear(): void {
+    this.#loaded.clear();
+  }
+
+  /** Fetches every list that has changed, so that no buyer waits for one. */
+  async preload(liveSales: () => Promise<{ id: string }[]>): Promise<void> {
+    const { lists } = await this.#policies.get();
+    const saleIds = Object.keys(lists).some((name) => name !== BLOCK_LIST)
+      ? (await liveSales()).map(({ id }) => id)
+      : [];
+    for (const name of [BLOCK_LIST, ...saleIds.map(allowListOf)]) if (lists[name]) await this.#load(name, lists[name]);
+  }
+
+  /** Reads the settings from SQL, because another node may have changed the list a moment ago. */
+  async #tagsMeantBy(name: string, buyer: string): Promise<string[]> {
+    const head = (await this.#queries.readSettings()).lists[name];
+    return head ? tagsMeantBy(await this.#load(name, head), buyer) : [];
+  }
+
+  async #setTag(name: string, tag: string, isListed: boolean): Promise<void> {
+    const settings = await this.#queries.setListEntry(name, tag, isListed);
+    await this.#policies.put(settings);
+    const head = settings.lists[name];
+    if (head) await this.#load(name, head);
+  }
+
+  /** The former list stays in force while its successor loads. */
+  #tagsOf(name: string, head: ListHead): TagSet | Promise<TagSet> {
+    const loaded = this.#loaded.get(name);
+    if (!loaded) return this.#load(name, head);
+    if (loaded.edition < head.edition && !this.#loading.has(name)) this.#load(name, head).catch(() => {});
+    return loaded.tags;
+  }
+
+  async #load(name: string, head: ListHead): Promise<TagSet> {
+    while (this.#loading.has(name)) await this.#loading.get(name);
+    const loaded = this.#loaded.get(name);
+    if (loaded && loaded.edition >= head.edition) return loaded.tags;
+    const loading = this.#fetch(name, head, loaded?.upload === head.upload ? loaded : undefined);
+    this.#loading.set(name, loading);
+    return loading.finally(() => this.#loading.delete(name));
+  }
+
+  async #fetch(name: string, head: ListHead, known: Loaded | undefined): Promise<TagSet> {
+    const tags = known?.tags ?? new TagSet(BUYER_TAG_LENGTH);
+    for (const part of TAG_SET_PARTS) {
+      const text = await this.#queries.readListPart(head.upload, part, known?.edition ?? -1);
+      if (text !== null) tags.replacePart(part, text);
+      else if (!known) throw new Outage('A list was replaced while it was loading.');
+    }
+    if ((this.#loaded.get(name)?.edition ?? -1) < head.edition) this.#loaded.set(name, { ...head, tags });
+    return tags;
+  }
+}

@@ -1,0 +1,134 @@
+import { Admission } from '../admission/admission.ts';
+import { Lists } from '../admission/lists/lists.ts';
+import { Passes } from '../admission/passes.ts';
+import { Policies } from '../admission/policy.ts';
+import { Accounts } from '../buyers/accounts.ts';
+import { BuyerTokens } from '../buyers/tokens.ts';
+import { DrawKeys } from '../line/draw-keys.ts';
+import { Rooms } from '../line/rooms.ts';
+import { Alerts } from '../monitoring/alerts.ts';
+import { Findings } from '../monitoring/findings.ts';
+import { addGauges } from '../monitoring/gauges.ts';
+import { LiveTraffic } from '../monitoring/live-traffic.ts';
+import { createAudit } from '../orders/audit.ts';
+import { createBuy } from '../orders/buy.ts';
+import { Settlements } from '../orders/settlements.ts';
+import { SoldOutMemory } from '../orders/sold-out-memory.ts';
+import type { Broker } from '../platform/brokers/broker.ts';
+import { addressReader } from '../platform/http/client-address.ts';
+import { LoadShedder } from '../platform/http/load-shedder.ts';
+import type { Secrets } from '../platform/secrets.ts';
+import { Catalog } from '../sales/catalog.ts';
+import { SaleEditor } from '../sales/editor.ts';
+import { liveSales } from '../sales/live-sales.ts';
+import { StatusCache } from '../sales/status.ts';
+import type { Profile, ProfileParts } from './profiles/profile.ts';
+
+export type Features = ReturnType<typeof buildFeatures>;
+
+export interface Foundation extends ProfileParts {
+  secrets: Secrets;
+  profile: Profile;
+  eventBroker: Broker | undefined;
+}
+
+/** Builds each feature's objects from those of the features below it. Nothing here depends on the profile. */
+export function buildFeatures({
+  config,
+  secrets,
+  database,
+  timeline,
+  profile,
+  eventBroker,
+  clock,
+  log,
+  metrics,
+}: Foundation) {
+  const { main, bulk } = database;
+  const { placer, limitStore, sharedCache, peers, backlogSeconds } = profile;
+  const shedder = new LoadShedder(config.maxLagMs);
+  const breakers = [
+    ...profile.breakers,
+    ...(eventBroker?.breakers ?? []),
+    ...database.pools.map(({ breaker }) => breaker),
+  ];
+  const findings = new Findings(breakers, clock);
+  const addressOf = addressReader(config.trustedProxies, (peer) => findings.noteUntrustedProxy(peer));
+
+  // Sales
+  const catalog = new Catalog(main.sales, sharedCache);
+  const listLiveSales = liveSales(main.sales, clock);
+  const editor = new SaleEditor(main.sales, catalog, (sale) => placer.preheat(sale), clock);
+
+  // Admission and buyers
+  const policies = new Policies(main.admission, sharedCache);
+  const lists = new Lists(main.admission, policies);
+  const passes = new Passes(secrets.secret);
+  const tokens = new BuyerTokens(secrets, passes, config.jwks, log);
+  const accounts = new Accounts(main.buyers);
+  const admission = new Admission({
+    secret: secrets.secret,
+    identify: tokens.guard,
+    policies,
+    lists,
+    shedder,
+    limitStore,
+    peers,
+    addressOf,
+    clock,
+  });
+
+  // Orders
+  const soldOut = new SoldOutMemory(placer, clock);
+  const buy = createBuy(admission, placer, soldOut);
+  const settlements = new Settlements(main.orders, placer, soldOut, clock, metrics);
+  const audit = createAudit(bulk.orders, profile.gate, clock);
+
+  // The line, and the status that shows it
+  const rooms = new Rooms(profile.roomStore, placer, new DrawKeys(main.line, sharedCache, secrets.secret), clock);
+  const status = new StatusCache({ clock, stock: (sale) => placer.stock(sale), room: (sale) => rooms.status(sale) });
+
+  // Monitoring
+  const eventBacklogs = () => bulk.monitoring.readEventBacklogs(clock());
+  const alerts: Alerts = new Alerts({
+    queries: bulk.monitoring,
+    catalog,
+    audit,
+    liveSales: listLiveSales,
+    backlogSeconds,
+    alertsOfNodes: () => live.findingsOfAll(),
+    isEssentialOnly: () => admission.isEssentialOnly(),
+    receiver: config.alertWebhook,
+    clock,
+    log,
+  });
+  const figures = { metrics, catalog, shedder, backlogSeconds, eventBacklogs, alerts: alerts.active, clock };
+  const live = new LiveTraffic({ ...figures, role: config.role, peers, findings: () => findings.list() });
+  addGauges({ ...figures, placer, breakers, pools: database.pools, liveSales: listLiveSales });
+
+  timeline.onChange(() => {
+    log.warn('The database has gone back in time. Everything that was derived from it is being rebuilt.');
+    for (const derived of [catalog, policies, lists]) derived.clear();
+  });
+  return {
+    shedder,
+    addressOf,
+    catalog,
+    listLiveSales,
+    editor,
+    policies,
+    lists,
+    passes,
+    tokens,
+    accounts,
+    admission,
+    soldOut,
+    buy,
+    settlements,
+    audit,
+    rooms,
+    status,
+    alerts,
+    live,
+  };
+}

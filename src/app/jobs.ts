@@ -1,0 +1,37 @@
+import { eventJobs } from '../events/jobs.ts';
+import { slowedInRush } from '../events/slow-in-rush.ts';
+import { roomCaller } from '../line/jobs.ts';
+import { ALERTS_EVERY_MS } from '../monitoring/alerts.ts';
+import { heartbeatJobs } from '../nodes/heartbeats.ts';
+import type { Membership } from '../nodes/membership.ts';
+import type { Job } from '../platform/scheduler.ts';
+import type { Features, Foundation } from './features.ts';
+
+/** The background jobs of this node's role. */
+export function jobsOf(foundation: Foundation, features: Features, membership: Membership): Job[] {
+  const { config, database, profile, eventBroker, clock, log, metrics } = foundation;
+  const { catalog, listLiveSales, lists, settlements, rooms, alerts, live } = features;
+  const { onOneNode } = profile;
+
+  // Any node may check for alerts, because one of them is that every worker is gone.
+  const checkAlerts = onOneNode({ name: 'alerts', everyMs: ALERTS_EVERY_MS, run: () => alerts.check() });
+  const everyNode = [
+    ...heartbeatJobs(membership, log),
+    { ...checkAlerts, run: async () => !membership.leavesAlertsToOthers() && checkAlerts.run() },
+    { name: 'live report', everyMs: 1000, run: () => live.report() },
+  ];
+  const api = [
+    { name: 'lists', everyMs: 500, run: () => lists.preload(listLiveSales) },
+    { name: 'hot keys', everyMs: 2000, run: async () => catalog.pinHottest() },
+  ];
+  const worker = [
+    ...profile.jobs,
+    ...database.jobs,
+    onOneNode({ name: 'expiry', everyMs: 250, run: () => settlements.expireHolds() }),
+    onOneNode(roomCaller(rooms, catalog, listLiveSales)),
+    ...eventJobs(config.webhook, database.main.events, eventBroker, clock).map((job) =>
+      onOneNode(slowedInRush(job, metrics, clock)),
+    ),
+  ];
+  return [...everyNode, ...(config.role === 'worker' ? [] : api), ...(config.role === 'api' ? [] : worker)];
+}

@@ -1,0 +1,77 @@
+import type { TableDefinition } from '../../platform/sql/schema.ts';
+
+export const ledgerTables: TableDefinition[] = [
+  {
+    name: 'sales',
+    columns: {
+      saleKey: 'bigint',
+      id: 'tag',
+      terms: 'text',
+      paused: 'int',
+      createdAt: 'bigint',
+      closesAt: 'bigint',
+      edition: 'bigint',
+      revision: 'bigint',
+      stockVersion: 'bigint',
+      orderCount: 'bigint',
+    },
+    primaryKey: ['saleKey'],
+  },
+  {
+    name: 'items',
+    columns: {
+      saleKey: 'bigint',
+      item: 'int',
+      sku: 'line',
+      stock: 'int',
+      held: 'int',
+      sold: 'int',
+      limitPerBuyer: 'int',
+    },
+    primaryKey: ['saleKey', 'item'],
+    check: 'held >= 0 AND sold >= 0 AND held + sold <= stock',
+  },
+  {
+    name: 'item_details',
+    columns: { saleKey: 'bigint', item: 'int', details: 'text' },
+    primaryKey: ['saleKey', 'item'],
+  },
+  {
+    name: 'orders',
+    columns: {
+      saleKey: 'bigint',
+      seq: 'bigint',
+      buyerTag: 'tag',
+      orderTag: 'tag',
+      buyer: 'line',
+      item: 'int',
+      sku: 'line',
+      quantity: 'int',
+      unitPrice: 'bigint',
+      keyHash: 'int',
+      createdAt: 'bigint',
+      state: 'tag',
+      version: 'int',
+      expiresAt: 'bigint?',
+      paidAt: 'bigint?',
+      checkoutReference: 'line?',
+      paymentReference: 'line?',
+      reason: 'tag?',
+    },
+    // Rows and the expiry index grow at their ends; only the id is written in random order.
+    primaryKey: ['saleKey', 'seq'],
+    unique: { by_id: ['saleKey', 'buyerTag', 'orderTag'] },
+    indexes: { by_expiry: ['saleKey', 'state', 'expiresAt'] },
+    check: 'quantity > 0 AND version > 0',
+  },
+  {
+    name: 'order_changes',
+    columns: { saleKey: 'bigint', seq: 'bigint', version: 'int', state: 'tag', actor: 'tag', at: 'bigint' },
+    primaryKey: ['saleKey', 'seq', 'version'],
+  },
+  {
+    name: 'outbox',
+    columns: { consumer: 'tag', saleKey: 'bigint', revision: 'bigint', at: 'bigint', changes: 'text' },
+    primaryKey: ['consumer', 'saleKey', 'revision'],
+  },
+];

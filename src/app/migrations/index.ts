@@ -1,0 +1,15 @@
+import type { Migration } from '../../platform/sql/migrate.ts';
+import { ledgerTables } from './001-ledger.ts';
+import { deadLetterTables } from './002-dead-letters.ts';
+import { admissionTables } from './003-admission.ts';
+import { operationTables } from './004-operations.ts';
+import { deploymentMigration } from './005-deployment.ts';
+
+/** Migration n leads to format n. A released migration never changes. */
+export const MIGRATIONS: Migration[] = [
+  { tables: ledgerTables },
+  { tables: deadLetterTables },
+  { tables: admissionTables },
+  { tables: operationTables },
+  deploymentMigration,
+];

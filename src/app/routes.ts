@@ -1,0 +1,90 @@
+import { admissionRoutes } from '../admission/routes/buyer.ts';
+import { listRoutes } from '../admission/routes/lists.ts';
+import { ruleRoutes } from '../admission/routes/rules.ts';
+import { accountRoutes } from '../buyers/routes.ts';
+import { simulatedBuyerRoutes } from '../buyers/simulated.ts';
+import { deliveryRoutes } from '../events/routes.ts';
+import { roomRoutes } from '../line/routes.ts';
+import { monitoringRoutes } from '../monitoring/routes.ts';
+import { beatAroundEdits } from '../nodes/heartbeats.ts';
+import type { Membership } from '../nodes/membership.ts';
+import { buyerOrderRoutes } from '../orders/routes/buyer.ts';
+import { deadLetterRoutes } from '../orders/routes/dead-letters.ts';
+import { exportRoutes } from '../orders/routes/export.ts';
+import { operatorOrderRoutes } from '../orders/routes/operator.ts';
+import { purchaseRoute } from '../orders/routes/purchase.ts';
+import { shopRoutes } from '../orders/routes/shop.ts';
+import type { Clock } from '../platform/clock.ts';
+import type { Api } from '../platform/http/api.ts';
+import type { FastRoute } from '../platform/http/fast-route.ts';
+import { itemImportRoutes } from '../sales/routes/import-items.ts';
+import { saleRoutes } from '../sales/routes/operator.ts';
+import { pageRoutes } from '../sales/routes/page.ts';
+import { type PublicReadParts, publicReads } from '../sales/routes/public.ts';
+import { logActions } from '../staff/action-log.ts';
+import { consoleRoutes } from '../staff/console.ts';
+import { behindKeys } from '../staff/keys.ts';
+import { actionLogRoutes } from '../staff/routes.ts';
+import type { Features, Foundation } from './features.ts';
+
+/** The routes that every buyer calls, which are answered in front of Fastify, and the pages. */
+export function fastRoutesOf({ catalog, status, admission, soldOut, buy }: Features, clock: Clock): FastRoute[] {
+  const publicParts: PublicReadParts = {
+    catalog,
+    status,
+    admit: (response, sale) => admission.admitAnyone(response, sale),
+  };
+  return [
+    purchaseRoute({ catalog, soldOut, admission, buy, clock }),
+    ...publicReads(publicParts),
+    ...pageRoutes(publicParts),
+    ...consoleRoutes(),
+  ];
+}
+
+/** Adds every other route of an API node, grouped by who may call it. */
+export function addApiRoutes(api: Api, foundation: Foundation, features: Features, membership: Membership): void {
+  const {
+    database,
+    secrets: { adminKey, shopKey },
+    profile: { placer },
+    clock,
+  } = foundation;
+  const { main, bulk } = database;
+  const { catalog, status, editor, admission, policies, lists, passes, tokens, accounts } = features;
+  const { settlements, audit, rooms, live, addressOf } = features;
+  const actionLog = { queries: main.staff, adminKey, addressOf, clock };
+
+  admissionRoutes(api, {
+    catalog,
+    status,
+    admission,
+    passes,
+    turnEndOf: (sale, buyer) => rooms.turnOf(sale, buyer),
+    clock,
+  });
+  accountRoutes(api, { catalog, admission, accounts, tokens, clock });
+  buyerOrderRoutes(api, { catalog, admission, placer, settlements });
+  roomRoutes(api, { catalog, admission, rooms });
+
+  behindKeys(api, 'shop', { shopKey, adminKey }, (shop) => {
+    logActions(shop, actionLog);
+    shopRoutes(shop, { catalog, placer, settlements, adminKey });
+  });
+
+  behindKeys(api, 'admin', { adminKey }, (admin) => {
+    logActions(admin, actionLog);
+    beatAroundEdits(admin, membership);
+    actionLogRoutes(admin, bulk.staff);
+    saleRoutes(admin, { catalog, editor, bulkQueries: bulk.sales, clock });
+    itemImportRoutes(admin, { catalog, editor, queries: main.sales });
+    ruleRoutes(admin, policies);
+    listRoutes(admin, { lists, policies, catalog, queries: main.admission });
+    simulatedBuyerRoutes(admin, tokens, clock);
+    operatorOrderRoutes(admin, { catalog, bulkQueries: bulk.orders, audit });
+    exportRoutes(admin, { catalog, admission, nextReplica: () => database.nextReplica().orders });
+    deadLetterRoutes(admin, main.orders);
+    deliveryRoutes(admin, { queries: main.events, bulkQueries: bulk.events, clock });
+    monitoringRoutes(admin, { live, catalog, placer, rooms, clock });
+  });
+}

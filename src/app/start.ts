@@ -1,0 +1,116 @@
+import { processRoutes } from '../monitoring/process-routes.ts';
+import { Membership } from '../nodes/membership.ts';
+import { Broker } from '../platform/brokers/broker.ts';
+import { Timeline } from '../platform/cache/timeline.ts';
+import { type Config, type Environment, listenUrl } from '../platform/config.ts';
+import { type HttpServer, startHttpServer } from '../platform/http/server.ts';
+import { createLog } from '../platform/log.ts';
+import { Metrics } from '../platform/metrics.ts';
+import { startJobs } from '../platform/scheduler.ts';
+import { ensureSecrets, type Secrets } from '../platform/secrets.ts';
+import { EVENT_RECEIVERS } from '../sales/sql/outbox.ts';
+import { migrateDatabase, openAppDatabase } from './database.ts';
+import { buildFeatures, type Features, type Foundation } from './features.ts';
+import { jobsOf } from './jobs.ts';
+import { describeRoutes } from './openapi.ts';
+import { clusterProfile } from './profiles/cluster.ts';
+import { embeddedProfile } from './profiles/embedded.ts';
+import { addApiRoutes, fastRoutesOf } from './routes.ts';
+
+export interface App {
+  url: string;
+  secrets: Secrets;
+  close(): Promise<void>;
+}
+
+/** Buyers' pages on other origins may call everything under /v1 but the operator's and the shop's routes. */
+const CORS = {
+  paths: /^\/v1\/(?!admin\/|shop\/)/,
+  requestHeaders: ['Authorization', 'Content-Type', 'Idempotency-Key', 'Flashgate-Challenge'],
+};
+const BUYER_PATHS = /^\/(v1\/sales|s)\//;
+
+/** Starts one node: its stores, its features, its HTTP server and its jobs. */
+export async function startApp(config: Config, env: Environment): Promise<App> {
+  const foundation = await openStores(config, env);
+  const { database, profile, secrets, timeline, clock, log } = foundation;
+  const { peers } = profile;
+  const membership = new Membership({ config, secrets, queries: database.main.nodes, peers, timeline, clock });
+  await membership.beat();
+  // A node of a cluster cannot know which receivers another node will be started with.
+  const consumers = peers
+    ? (['gate', ...EVENT_RECEIVERS] as const)
+    : (await database.main.nodes.readDeployment()).receivers;
+  await database.main.sales.writeOutboxFor([...consumers]);
+
+  const features = buildFeatures(foundation);
+  const server = await serveHttp(foundation, features, membership);
+  const stopJobs = startJobs(jobsOf(foundation, features, membership), log);
+  const url = listenUrl(config.host, server.port);
+  log.info({ url, role: config.role }, 'Flashgate is listening.');
+  return {
+    url,
+    secrets,
+    async close() {
+      await server.close();
+      await stopJobs();
+      await membership.leave();
+      features.shedder.close();
+      await Promise.all([profile.close(), foundation.eventBroker?.close()]);
+      await database.close();
+    },
+  };
+}
+
+/** This is the one place that picks a profile. */
+async function openStores(config: Config, env: Environment): Promise<Foundation> {
+  const database = openAppDatabase(config);
+  const secrets = ensureSecrets(config, env);
+  await (config.migrateOnStart ? migrateDatabase(database) : database.main.format.check());
+
+  const { eventsUrl, redisUrl, role } = config;
+  const eventBroker = eventsUrl && role !== 'api' ? await Broker.at(eventsUrl, 'events') : undefined;
+  const parts = {
+    config,
+    database,
+    timeline: new Timeline(),
+    clock: Date.now,
+    log: createLog(config.logLevel),
+    metrics: new Metrics(),
+  };
+  const profile = await (redisUrl ? clusterProfile(redisUrl, parts) : embeddedProfile(parts));
+  return { ...parts, secrets, profile, eventBroker };
+}
+
+function serveHttp(foundation: Foundation, features: Features, membership: Membership): Promise<HttpServer> {
+  const { config, secrets, database, profile, clock, log, metrics } = foundation;
+  const isWorker = config.role === 'worker';
+  const fastRoutes = isWorker ? [] : fastRoutesOf(features, clock);
+  return startHttpServer({
+    host: config.host,
+    port: config.port,
+    cors: { ...CORS, origins: config.corsOrigins },
+    fastRoutes,
+    async addRoutes(api) {
+      if (!isWorker) {
+        await describeRoutes(api, fastRoutes);
+        addApiRoutes(api, foundation, features, membership);
+      }
+      processRoutes(api, {
+        checkReady: profile.checkReady,
+        metrics,
+        adminKey: secrets.adminKey,
+        metricsKey: config.metricsKey,
+      });
+    },
+    noRouteMessage: isWorker ? 'This node is a worker. Ask an API node.' : 'There is no such route.',
+    stores: {
+      redisClients: profile.redisClients,
+      sqlClients: database.pools[0]?.driver.activeClients,
+      thread: database.thread,
+    },
+    deferrablePaths: BUYER_PATHS,
+    log,
+    metrics,
+  });
+}

@@ -1,0 +1,122 @@
+import { LRUCache } from 'lru-cache';
+import { buyerTagOf } from '../admission/buyer-tag.ts';
+import { PASS_PREFIX, type Passes } from '../admission/passes.ts';
+import type { AdmissionRequest, Guard, Identity, Verdict } from '../admission/request.ts';
+import { ACCOUNT_PREFIX, REHEARSAL_PREFIX } from '../contract/buyer-ids.ts';
+import { isRefusal, type Refusal, refuse } from '../contract/refusals.ts';
+import { isBuyerId } from '../contract/schema.ts';
+import { formatTime } from '../contract/time.ts';
+import type { SessionView } from '../contract/views.ts';
+import type { JwksConfig } from '../platform/config.ts';
+import { type Claims, Hs256 } from '../platform/hs256.ts';
+import { type Log, throttled } from '../platform/log.ts';
+import { deriveKey, type Secrets } from '../platform/secrets.ts';
+import { Jwks } from './jwks.ts';
+
+const SESSION_PREFIX = 'session_';
+const SESSION_SECONDS = 7 * 86_400;
+/** The issuer's clock may be ahead of ours, and its tokens are used at once. */
+const CLOCK_LEEWAY_MS = 60_000;
+const MAX_CACHED_TOKEN_CHARACTERS = 24_000_000;
+const CACHE_ENTRY_OVERHEAD = 200;
+
+const NO_TOKEN = refuse('unauthenticated', 'Send "Authorization: Bearer <token>".');
+const BAD_TOKEN = refuse('unauthenticated', 'The token is malformed or wrongly signed.');
+const EXPIRED = refuse('unauthenticated', 'The token has expired.');
+
+/** What a shop does for its signed-in buyer. */
+export function buyerTokenSigner(buyerSecret: string, lifetimeSeconds: number): (buyer: string) => string {
+  const tokens = new Hs256(buyerSecret);
+  return (buyer) => tokens.sign({ sub: buyer, exp: Math.ceil(Date.now() / 1000) + lifetimeSeconds });
+}
+
+/** Says who is asking, from a pass, a session of Flashgate's own, or a token of the shop. It needs no store. */
+export class BuyerTokens {
+  readonly #shopTokens: Hs256;
+  readonly #sessions: Hs256;
+  readonly #passes: Passes;
+  readonly #log: Log;
+  /** The causes are a few fixed sentences. Each is throttled apart, so that a common one does not hide a rare one. */
+  readonly #logByCause = new Map<unknown, ReturnType<typeof throttled>>();
+  readonly #jwks: Jwks | undefined;
+  readonly #verified = new LRUCache<string, Identity>({
+    maxSize: MAX_CACHED_TOKEN_CHARACTERS,
+    sizeCalculation: (_visitor, token) => token.length + CACHE_ENTRY_OVERHEAD,
+  });
+
+  constructor(secrets: Secrets, passes: Passes, jwks: JwksConfig | undefined, log: Log) {
+    this.#log = log;
+    this.#shopTokens = new Hs256(secrets.buyerSecret);
+    this.#sessions = new Hs256(deriveKey(secrets.secret, 'sessions'));
+    this.#passes = passes;
+    this.#jwks = jwks && new Jwks(jwks);
+  }
+
+  /** For a built-in account or a simulated buyer. */
+  startSession(buyer: string, now: number): SessionView {
+    const exp = Math.floor(now / 1000) + SESSION_SECONDS;
+    return {
+      token: SESSION_PREFIX + this.#sessions.sign({ sub: buyer, exp }),
+      buyer,
+      expiresAt: formatTime(exp * 1000),
+    };
+  }
+
+  readonly guard: Guard = (request) => {
+    const { credential: token, endpoint, now } = request;
+    // At this door the name being tried stands for the buyer.
+    if (endpoint === 'accounts') return undefined;
+    if (!token) return NO_TOKEN;
+    if (endpoint === 'orders' && token.startsWith(PASS_PREFIX))
+      return accept(request, this.#passes.read(token) ?? BAD_TOKEN);
+    const cached = this.#verified.size > 0 ? this.#verified.get(token) : undefined;
+    if (cached) return accept(request, now < cached.expiresAt ? cached : EXPIRED);
+    const isOwn = token.startsWith(SESSION_PREFIX);
+    const claims = isOwn ? this.#sessions.verify(token.slice(SESSION_PREFIX.length)) : this.#shopTokens.verify(token);
+    // A purchase is a token's last use, and caching it would cost as much as checking it did.
+    if (claims || isOwn || !this.#jwks)
+      return this.#conclude(request, token, identityOf(claims, isOwn, now), endpoint !== 'orders');
+    return this.#jwks
+      .verify(token, now)
+      .then((check) =>
+        this.#conclude(
+          request,
+          token,
+          'fault' in check ? refuse('unauthenticated', check.fault) : identityOf(check.claims, false, now),
+          true,
+        ),
+      );
+  };
+
+  #conclude(request: AdmissionRequest, token: string, identity: Identity | Refusal, isWorthCaching: boolean): Verdict {
+    if (isRefusal(identity)) this.#logRefusal(identity.detail);
+    else if (isWorthCaching) this.#verified.set(token, identity);
+    return accept(request, identity);
+  }
+
+  #logRefusal(cause: string | undefined): void {
+    const write = this.#logByCause.get(cause) ?? throttled(this.#log.warn.bind(this.#log));
+    this.#logByCause.set(cause, write);
+    write({ cause }, 'A buyer token was refused.');
+  }
+}
+
+function accept(request: AdmissionRequest, identity: Identity | Refusal): Verdict {
+  if (isRefusal(identity)) return identity;
+  request.identity = identity;
+  return undefined;
+}
+
+function identityOf(claims: Claims | undefined, isOwn: boolean, now: number): Identity | Refusal {
+  if (!claims) return BAD_TOKEN;
+  const { sub, exp, nbf } = claims;
+  if (!isBuyerId(sub)) return refuse('unauthenticated', "The token's sub must be text of 1 to 128 characters.");
+  if (!isOwn && (sub.startsWith(ACCOUNT_PREFIX) || sub.startsWith(REHEARSAL_PREFIX))) {
+    return refuse('unauthenticated', "The token's sub begins like the ids that Flashgate keeps for itself.");
+  }
+  if (typeof exp !== 'number') return refuse('unauthenticated', 'The token needs a numeric exp.');
+  if (now >= exp * 1000) return EXPIRED;
+  if (Number(nbf) * 1000 > now + CLOCK_LEEWAY_MS)
+    return refuse('unauthenticated', "The token is not valid yet. Check its issuer's clock.");
+  return { buyer: sub, buyerTag: buyerTagOf(sub), expiresAt: exp * 1000 };
+}

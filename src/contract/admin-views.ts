@@ -1,0 +1,141 @@
+import Type, { type Static } from 'typebox';
+import { ORDER_STATES } from './order-states.ts';
+import { Choice, Time } from './schema.ts';
+import { OrderView, RoomStatus, StatusView } from './views.ts';
+
+const Count = Type.Union([Type.Integer(), Type.Null()], { description: 'Null when there is no list.' });
+
+export const ListView = Type.Object({ count: Count });
+export type ListView = Static<typeof ListView>;
+
+export const ColumnUse = Type.Object({
+  header: Type.String(),
+  field: Type.Union([Type.String(), Type.Null()], { description: 'Null if the column is ignored.' }),
+});
+export type ColumnUse = Static<typeof ColumnUse>;
+
+export const TableReading = Type.Object({
+  columns: Type.Array(ColumnUse),
+  rows: Type.Array(Type.Object({ row: Type.Integer(), values: Type.Record(Type.String(), Type.Unknown()) }), {
+    description: 'A sample of the rows, as they were read.',
+  }),
+  skippedRows: Type.Integer({ description: 'Rows of an export that are not items or buyers.' }),
+});
+export type TableReading = Static<typeof TableReading>;
+
+const ImportNotes = Type.Object({
+  ignoredColumns: Type.Optional(Type.Array(Type.String())),
+  preview: Type.Optional(
+    Type.Object({
+      ...TableReading.properties,
+      id: Type.String({
+        description: 'Send it as `previewed`, and the import is refused if it would do anything else.',
+      }),
+    }),
+  ),
+});
+export type ImportNotes = Static<typeof ImportNotes>;
+
+export const ListImport = Type.Object({ count: Type.Integer(), countBefore: Count, ...ImportNotes.properties });
+export type ListImport = Static<typeof ListImport>;
+
+export const DELIVERY_STATES = ['paused', 'failed', 'retrying', 'pending', 'delivered'] as const;
+
+export const Delivery = Type.Object({
+  id: Type.String({ description: 'The webhook-id.' }),
+  type: Type.String(),
+  order: Type.String(),
+  state: Choice(DELIVERY_STATES),
+  attempts: Type.Integer(),
+  result: Type.String(),
+  at: Type.String({ description: 'The next attempt or, once there will be none, the last.' }),
+});
+export type Delivery = Static<typeof Delivery>;
+
+export const SaleEntry = Type.Object({
+  id: Type.String(),
+  name: Type.String(),
+  opensAt: Time,
+  closesAt: Time,
+  state: StatusView.properties.state,
+  rehearsal: Type.Boolean(),
+});
+export type SaleEntry = Static<typeof SaleEntry>;
+
+export const ItemImport = Type.Object({
+  added: Type.Integer(),
+  updated: Type.Integer(),
+  changes: Type.Array(Type.String()),
+  ...ImportNotes.properties,
+});
+export type ItemImport = Static<typeof ItemImport>;
+
+export const OrderPage = Type.Object({
+  orders: Type.Array(OrderView),
+  next: Type.Optional(Type.String({ description: 'Send it as `before` for the next page.' })),
+});
+export type OrderPage = Static<typeof OrderPage>;
+
+export const OrderStep = Type.Object({
+  version: Type.Integer(),
+  state: Choice(ORDER_STATES),
+  by: Choice(['buyer', 'shop', 'operator', 'clock']),
+  at: Time,
+});
+export type OrderStep = Static<typeof OrderStep>;
+
+export const ActionView = Type.Object({
+  at: Time,
+  operator: Type.String({ description: 'From the Flashgate-Operator header, which the key holder chooses.' }),
+  address: Type.String(),
+  request: Type.String(),
+  changes: Type.Array(Type.String()),
+});
+export type ActionView = Static<typeof ActionView>;
+
+export const ALERT_KINDS = [
+  'backlog',
+  'drift',
+  'dead_letters',
+  'deliveries',
+  'event_backlog',
+  'outage',
+  'untrusted_proxy',
+] as const;
+export const Alert = Type.Object({
+  kind: Choice(ALERT_KINDS),
+  subject: Type.String({ description: 'The sale or the store, where there is one.' }),
+  detail: Type.String(),
+});
+export type Alert = Static<typeof Alert>;
+
+const Flow = Type.Object({
+  total: Type.Integer({ description: 'Since each node started.' }),
+  perSecond: Type.Integer(),
+});
+const Measure = Type.Union([Type.Number(), Type.Null()]);
+
+export const LiveView = Type.Object({
+  nodes: Type.Array(Type.Object({ name: Type.String(), role: Type.String(), isUnderPressure: Type.Boolean() })),
+  requests: Flow,
+  purchases: Flow,
+  refusals: Type.Array(Type.Object({ code: Type.String(), ...Flow.properties })),
+  latencyMs: Type.Object({ p50: Measure, p99: Measure }, { description: "Of the last second's purchases." }),
+  backlogSeconds: Measure,
+  eventBacklogs: Type.Array(
+    Type.Object({ receiver: Type.String(), waiting: Type.Integer(), ageSeconds: Type.Number() }),
+  ),
+  hotKeys: Type.Array(Type.Object({ key: Type.String(), readsPerSecond: Type.Integer() })),
+  alerts: Type.Array(Alert),
+});
+export type LiveView = Static<typeof LiveView>;
+
+const Units = Type.Integer();
+export const LiveSale = Type.Object({
+  state: StatusView.properties.state,
+  items: Type.Array(
+    Type.Object({ sku: Type.String(), stock: Units, free: Units, queued: Units, held: Units, sold: Units }),
+  ),
+  room: Type.Optional(RoomStatus),
+});
+export type LiveSale = Static<typeof LiveSale>;

@@ -1,0 +1,97 @@
+import Type, { type Static } from 'typebox';
+import { Choice, Line, Money, Prose, Shaped, Strict, Time, WebUrl, Whole } from './schema.ts';
+
+export const MAX_ITEMS_PER_SALE = 2000;
+export const MAX_UNITS = 10_000_000;
+export const MAX_SALE_DOCUMENT_BYTES = 4 * 1024 * 1024;
+const MAX_DURATION_SECONDS = 30 * 86_400;
+const { Optional } = Type;
+const Seconds = (description: string) => Optional(Whole(1, MAX_DURATION_SECONDS, description));
+
+export const SaleId = Shaped(
+  '^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$',
+  '1 to 64 letters, digits, dots, dashes or underscores, starting with a letter or digit',
+);
+
+export const ItemDocument = Strict({
+  sku: Line(64),
+  name: Line(200),
+  description: Optional(Prose(2000)),
+  imageUrl: Optional(WebUrl()),
+  price: Money,
+  listPrice: Optional(Money),
+  stock: Whole(0, MAX_UNITS, 'The total on offer, never the remainder.'),
+  limitPerBuyer: Optional(Whole(1, MAX_UNITS, 'Queued, held and paid units of this item. Default 1.')),
+});
+export type ItemDocument = Static<typeof ItemDocument>;
+
+export const SaleDocument = Strict({
+  id: Optional(SaleId),
+  name: Line(200),
+  description: Optional(Prose(2000)),
+  opensAt: Time,
+  closesAt: Time,
+  timeZone: Optional(Line(64, 'An IANA zone, such as Asia/Shanghai, in which the console shows the times.')),
+  currency: Shaped('^[A-Za-z]{3}$', 'an ISO 4217 code, such as CNY or USD'),
+  holdSeconds: Seconds('How long a winner has to pay. Default 900.'),
+  checkoutSeconds: Seconds('A claim extends the hold to at least this. Default 600.'),
+  limitPerBuyer: Optional(Whole(1, MAX_UNITS, 'Queued, held and paid units across items. Default: no limit.')),
+  maxUnpaidPerBuyer: Optional(Whole(1, MAX_UNITS, 'Expired or cancelled orders a buyer may leave. Default 3.')),
+  entry: Optional(Choice(['direct', 'pass', 'room'], 'Default pass.')),
+  room: Optional(
+    Strict({
+      admitPerSecond: Optional(Whole(1, 1_000_000, 'Default 100.')),
+      turnSeconds: Seconds('Default 90.'),
+    }),
+  ),
+  challenge: Optional(Choice(['never', 'suspicious', 'always'], 'Default suspicious.')),
+  accounts: Optional(Type.Boolean({ description: "Lets Flashgate's own accounts buy. Default false." })),
+  rehearsal: Optional(
+    Type.Boolean({ description: 'Only simulated buyers buy, and no events are sent. Cannot change.' }),
+  ),
+  loginUrl: Optional(WebUrl()),
+  checkoutUrl: Optional(WebUrl()),
+  paymentNote: Optional(Prose(2000, 'Shown to winners when there is no checkoutUrl.')),
+  items: Type.Array(ItemDocument, { maxItems: MAX_ITEMS_PER_SALE }),
+});
+export type SaleDocument = Static<typeof SaleDocument>;
+
+export const StoredSale = Type.Object({ ...SaleDocument.properties, id: SaleId, paused: Type.Boolean() });
+export type StoredSale = Static<typeof StoredSale>;
+
+/** A field is private until it is listed here. */
+export const PUBLIC_SALE_FIELDS = [
+  'name',
+  'description',
+  'opensAt',
+  'closesAt',
+  'timeZone',
+  'currency',
+  'holdSeconds',
+  'limitPerBuyer',
+  'entry',
+  'room',
+  'challenge',
+  'accounts',
+  'rehearsal',
+  'loginUrl',
+  'checkoutUrl',
+  'paymentNote',
+] as const;
+export const PUBLIC_ITEM_FIELDS = [
+  'sku',
+  'name',
+  'description',
+  'imageUrl',
+  'price',
+  'listPrice',
+  'limitPerBuyer',
+] as const;
+
+export const PublicSale = Type.Object({
+  id: SaleId,
+  ...Type.Pick(SaleDocument, [...PUBLIC_SALE_FIELDS]).properties,
+  edition: Type.Integer({ description: 'Changes with every edit.' }),
+  items: Type.Array(Type.Pick(ItemDocument, [...PUBLIC_ITEM_FIELDS])),
+});
+export type PublicSale = Static<typeof PublicSale>;

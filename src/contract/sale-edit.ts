@@ -1,0 +1,25 @@
+import Type, { type Static } from 'typebox';
+import { ItemDocument, MAX_ITEMS_PER_SALE } from './sale-document.ts';
+import { Line, Shaped, Strict } from './schema.ts';
+
+const Value = (description: string) =>
+  Type.Optional(
+    Type.Union([Type.String(), Type.Number(), Type.Boolean()], {
+      description,
+      'x-expected': 'text, a number or a boolean',
+    }),
+  );
+
+const FieldChange = Strict({
+  sku: Type.Optional(Line(64, 'The item whose field this is. Leave it out for a field of the sale.')),
+  field: Shaped('^(room\\.)?[A-Za-z]{1,40}$', 'the name of a field, such as name or room.turnSeconds'),
+  from: Value('The value that was read. Leave it out if the field had none.'),
+  to: Value('The new value. Leave it out to clear the field.'),
+});
+export type FieldChange = Static<typeof FieldChange>;
+
+export const SaleEdit = Strict({
+  changes: Type.Array(FieldChange, { maxItems: MAX_ITEMS_PER_SALE * 8 }),
+  newItems: Type.Optional(Type.Array(ItemDocument, { maxItems: MAX_ITEMS_PER_SALE })),
+});
+export type SaleEdit = Static<typeof SaleEdit>;

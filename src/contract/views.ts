@@ -1,0 +1,104 @@
+import Type, { type Static, type TSchema } from 'typebox';
+import { ORDER_STATES } from './order-states.ts';
+import { Choice, Money, Time } from './schema.ts';
+
+const OrNull = <Schema extends TSchema>(schema: Schema, description: string) =>
+  Type.Union([schema, Type.Null()], { description });
+
+export const OrderView = Type.Object({
+  id: Type.String(),
+  sale: Type.String(),
+  sku: Type.String(),
+  buyer: Type.String(),
+  quantity: Type.Integer(),
+  unitPrice: Money,
+  total: Money,
+  currency: Type.String(),
+  state: Choice(ORDER_STATES),
+  version: Type.Integer({ description: '0 while queued, then from 1, rising with every change.' }),
+  createdAt: Time,
+  expiresAt: Type.Union([Time, Type.Null()], { description: 'When the hold ends; null if there never was one.' }),
+  paidAt: Type.Optional(Time),
+  checkoutReference: Type.Optional(Type.String()),
+  paymentReference: Type.Optional(Type.String()),
+  reason: Type.Optional(Type.String()),
+});
+export type OrderView = Static<typeof OrderView>;
+
+export const RoomStatus = Type.Object({
+  serving: Type.Integer({ description: 'The highest place called.' }),
+  waiting: Type.Integer(),
+  callsPerSecond: Type.Number({ description: 'The pace so far, for estimating a wait.' }),
+  drawHash: Type.String({ description: 'SHA-256 of drawKey, in hex.' }),
+  drawKey: OrNull(Type.String(), 'Null until the opening.'),
+});
+export type RoomStatus = Static<typeof RoomStatus>;
+
+export const PlaceView = Type.Object({
+  place: OrNull(Type.Integer(), 'From 1; null until the opening.'),
+  state: Choice(['waiting', 'called', 'missed', 'done']),
+  turnEndsAt: OrNull(Time, 'Null unless the turn is now.'),
+  estimatedWaitSeconds: OrNull(Type.Integer(), 'Null until the opening.'),
+});
+export type PlaceView = Static<typeof PlaceView>;
+
+export const DrawPage = Type.Object({
+  total: Type.Integer(),
+  entrants: Type.Array(Type.String(), { description: 'Hashed, in the order of their places.' }),
+});
+export type DrawPage = Static<typeof DrawPage>;
+
+export const SessionView = Type.Object({ token: Type.String(), buyer: Type.String(), expiresAt: Time });
+export type SessionView = Static<typeof SessionView>;
+
+export const StatusView = Type.Object({
+  state: Choice(['upcoming', 'open', 'paused', 'closed']),
+  items: Type.Array(Type.Object({ sku: Type.String(), state: Choice(['available', 'all_held', 'sold_out']) })),
+  room: Type.Optional(RoomStatus),
+  edition: Type.Integer({ description: "The sale's; when it rises, read the sale again." }),
+  pollAfterSeconds: Type.Number(),
+});
+export type StatusView = Static<typeof StatusView>;
+
+export const PassView = Type.Object({ pass: Type.String(), expiresAt: Time });
+export type PassView = Static<typeof PassView>;
+
+export const AuditView = Type.Object({
+  balanced: Type.Boolean(),
+  items: Type.Array(
+    Type.Object({
+      sku: Type.String(),
+      stock: Type.Integer(),
+      available: Type.Integer(),
+      held: Type.Integer(),
+      sold: Type.Integer(),
+      queued: Type.Integer(),
+    }),
+  ),
+  problems: Type.Array(Type.String(), { description: 'What disagrees, when it is not balanced.' }),
+});
+export type AuditView = Static<typeof AuditView>;
+
+export const DeadLetter = Type.Object({
+  at: Time,
+  sale: Type.String(),
+  order: Type.Optional(Type.String({ description: 'The rejected order that its buyer was given.' })),
+  buyer: Type.Optional(Type.String()),
+  cause: Type.String(),
+  text: Type.String({ description: 'The purchase as the queue held it.' }),
+});
+export type DeadLetter = Static<typeof DeadLetter>;
+
+export interface OrderEvent {
+  type: 'order.held' | 'order.paid' | 'order.expired' | 'order.cancelled' | 'order.refund_due';
+  timestamp: string;
+  data: OrderView;
+}
+
+export const ChallengeView = Type.Object(
+  { parameters: Type.Object({}), signature: Type.Optional(Type.String()) },
+  {
+    description:
+      'An ALTCHA challenge. Send base64 of the JSON { challenge, solution } as the header Flashgate-Challenge.',
+  },
+);

@@ -1,0 +1,23 @@
+import { formatTime } from '../contract/time.ts';
+import type { OrderEvent } from '../contract/views.ts';
+import type { Order } from '../orders/order.ts';
+import { viewOrder } from '../orders/order.ts';
+import type { OutboxEntry } from '../orders/sql/read-outbox.ts';
+import type { Sale } from '../sales/sale.ts';
+
+function eventOf(sale: Pick<Sale, 'id' | 'currency' | 'decimals'>, order: Order, at: number): OrderEvent {
+  return {
+    type: `order.${order.state}` as OrderEvent['type'],
+    timestamp: formatTime(at),
+    data: viewOrder(sale, order),
+  };
+}
+
+/** The same however often, and by whatever way, the event is sent. The order's tag is a hash over its sale too. */
+export const eventIdOf = ({ data }: OrderEvent) => `evt_${data.id.slice(-16)}_${data.version}`;
+
+export function eventsIn(entries: OutboxEntry[]): OrderEvent[] {
+  return entries.flatMap(({ sale, at, changes }) =>
+    changes.filter(({ isEvent }) => isEvent).map(({ order }) => eventOf(sale, order, at)),
+  );
+}

@@ -1,0 +1,48 @@
+import type { Broker } from '../platform/brokers/broker.ts';
+import type { Clock } from '../platform/clock.ts';
+import type { WebhookTarget } from '../platform/config.ts';
+import type { Job } from '../platform/scheduler.ts';
+import { EVENT_RECEIVERS } from '../sales/sql/outbox.ts';
+import { eventIdOf, eventsIn } from './event.ts';
+import type { EventQueries } from './queries.ts';
+import { KEEP_DELIVERED_MS, WebhookSender } from './webhook-sender.ts';
+
+const EVENTS_PER_TURN = 500;
+/** A worker that is set up to send them may start later than the API nodes do. */
+const KEEP_UNWANTED_MS = 3_600_000;
+
+/** True if there may be more. */
+async function publishEvents(queries: EventQueries, broker: Broker): Promise<boolean> {
+  const entries = await queries.readOutbox('broker', EVENTS_PER_TURN);
+  if (entries.length === 0) return false;
+  await broker.publish(
+    eventsIn(entries).map((event) => ({ id: eventIdOf(event), key: event.data.id, body: JSON.stringify(event) })),
+  );
+  await queries.finishOutbox('broker', entries);
+  return true;
+}
+
+/** Discards only what no node has ever been set up to send, whatever this node's own settings are. */
+async function discardUnwantedEvents(queries: EventQueries, now: number): Promise<boolean> {
+  const { receivers } = await queries.readDeployment();
+  let hasMore = false;
+  for (const receiver of EVENT_RECEIVERS.filter((candidate) => !receivers.includes(candidate))) {
+    if (await queries.discardOutbox(receiver, now - KEEP_UNWANTED_MS)) hasMore = true;
+  }
+  return hasMore;
+}
+
+export function eventJobs(
+  webhook: WebhookTarget | undefined,
+  queries: EventQueries,
+  broker: Broker | undefined,
+  clock: Clock,
+): Job[] {
+  const sender = webhook && new WebhookSender(queries, webhook, clock);
+  return [
+    ...(sender ? [{ name: 'webhooks', everyMs: 250, run: () => sender.turn() }] : []),
+    ...(broker ? [{ name: 'broker events', everyMs: 250, run: () => publishEvents(queries, broker) }] : []),
+    { name: 'unwanted events', everyMs: 60_000, run: () => discardUnwantedEvents(queries, clock()) },
+    { name: 'old deliveries', everyMs: 600_000, run: () => queries.pruneDeliveries(clock() - KEEP_DELIVERED_MS) },
+  ];
+}

@@ -1,0 +1,31 @@
+import type { Clock } from '../platform/clock.ts';
+import type { Metrics } from '../platform/metrics.ts';
+import type { Job } from '../platform/scheduler.ts';
+
+const RUSH_PER_SECOND = 1000;
+const MEASURE_MS = 100;
+const TURN_IN_A_RUSH_MS = 1000;
+/** An overloaded node hands its purchases over in bursts, and the gaps between them are no end of the rush. */
+const CALM_AFTER_MS = 2000;
+
+/** In a rush the job gets one turn a second, and catches up afterwards: an event costs more than its order did. */
+export function slowedInRush(job: Job, metrics: Pick<Metrics, 'recorded'>, clock: Clock): Job {
+  let measuredAt = clock();
+  let recorded = metrics.recorded;
+  let rushAt = -Infinity;
+  let ranAt = 0;
+  return {
+    ...job,
+    async run() {
+      const now = clock();
+      if (Math.abs(now - measuredAt) >= MEASURE_MS) {
+        if (((metrics.recorded - recorded) * 1000) / (now - measuredAt) >= RUSH_PER_SECOND) rushAt = now;
+        measuredAt = now;
+        recorded = metrics.recorded;
+      }
+      if (Math.abs(now - rushAt) < CALM_AFTER_MS && now - ranAt < TURN_IN_A_RUSH_MS) return false;
+      ranAt = now;
+      return job.run();
+    },
+  };
+}

@@ -1,0 +1,18 @@
+export interface DeliveryRow {
+  id: string;
+  saleKey: number;
+  /** `retrying` has failed at least once, `failed` has been given up, and `paused` was answered with 410 Gone. */
+  state: 'pending' | 'retrying' | 'delivered' | 'failed' | 'paused';
+  /** The next attempt or, once there will be none, the last. */
+  dueAt: number;
+  attempts: number;
+  firstAt: number;
+  result: string;
+  body: string;
+}
+
+declare module '../platform/sql/store.ts' {
+  interface Tables {
+    deliveries: DeliveryRow;
+  }
+}

@@ -1,0 +1,32 @@
+import Type from 'typebox';
+import type { Api } from '../platform/http/api.ts';
+import type { Metrics } from '../platform/metrics.ts';
+import { behindKeys } from '../staff/keys.ts';
+
+const response = { 200: Type.Object({ status: Type.Literal('ok') }) };
+const OK = { status: 'ok' } as const;
+
+export interface ProcessRouteParts {
+  /** Rejects with Outage while this node cannot sell. */
+  checkReady(): Promise<unknown>;
+  metrics: Metrics;
+  adminKey: string;
+  metricsKey: string | undefined;
+}
+
+export function processRoutes(api: Api, { checkReady, metrics, adminKey, metricsKey }: ProcessRouteParts): void {
+  behindKeys(api, 'metrics', { adminKey, ...(metricsKey && { metricsKey }) }, (scope) => {
+    scope.get('/metrics', { schema: { summary: 'Metrics for Prometheus.' } }, async (_request, reply) =>
+      reply.type(metrics.registry.contentType).send(await metrics.registry.metrics()),
+    );
+  });
+  api.get(
+    '/healthz',
+    { schema: { tags: ['process'], summary: '200 while the process lives.', response } },
+    async () => OK,
+  );
+  api.get('/readyz', { schema: { tags: ['process'], summary: '200 while it can sell.', response } }, async () => {
+    await checkReady();
+    return OK;
+  });
+}

@@ -1,0 +1,7 @@
+import { readEventBacklogs } from '../events/sql/backlog.ts';
+import { readDeliveryHealth } from '../events/sql/deliveries.ts';
+import { listDeadLetters } from '../orders/sql/dead-letters.ts';
+import type { Bound } from '../platform/sql/queries.ts';
+
+export const MONITORING_QUERIES = { listDeadLetters, readDeliveryHealth, readEventBacklogs };
+export type MonitoringQueries = Bound<typeof MONITORING_QUERIES>;

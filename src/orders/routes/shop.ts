@@ -1,0 +1,64 @@
+import type { FastifyRequest } from 'fastify';
+import Type from 'typebox';
+import { orThrow } from '../../contract/refusals.ts';
+import { BuyerId, Line, Strict, Whole } from '../../contract/schema.ts';
+import { OrderView } from '../../contract/views.ts';
+import type { Api } from '../../platform/http/api.ts';
+import type { Catalog } from '../../sales/catalog.ts';
+import { noteChanges } from '../../staff/action-log.ts';
+import { hasKey } from '../../staff/keys.ts';
+import { viewOrder } from '../order.ts';
+import type { OrderPlacer } from '../placer.ts';
+import type { Settlements } from '../settlements.ts';
+import type { Action } from '../transitions.ts';
+import { locateOrder, ORDER_NOT_FOUND, OrderParams } from './locate-order.ts';
+
+const about = (summary: string) => ({ summary, params: OrderParams, response: { 200: OrderView } });
+const ClaimBody = Strict({ buyer: BuyerId, reference: Line(200, "The checkout's id in the shop.") });
+const PayBody = Strict({ reference: Line(200, "The payment's id in the shop.") });
+const CancelBody = Strict({
+  expectedVersion: Type.Optional(Whole(0, 2 ** 31, 'Refuses with `stale` if the order has another version.')),
+  refund: Type.Optional(Type.Boolean({ description: 'Makes a paid order refund_due, so that its refund is tracked.' })),
+});
+
+export interface ShopRouteParts {
+  catalog: Catalog;
+  placer: OrderPlacer;
+  settlements: Settlements;
+  adminKey: string;
+}
+
+export function shopRoutes(api: Api, { catalog, placer, settlements, adminKey }: ShopRouteParts): void {
+  async function settle(request: FastifyRequest<{ Params: { id: string } }>, action: Action) {
+    const { sale, tags } = await locateOrder(catalog, request.params.id);
+    const { kind: _kind, ...details } = action;
+    noteChanges(request, sale.rehearsal ? 'nothing' : Object.keys(details).length > 0 ? [JSON.stringify(details)] : []);
+    const actor = hasKey(request, adminKey) ? 'operator' : 'shop';
+    return viewOrder(sale, orThrow(await settlements.settle(sale, { ...tags, ...action, actor })));
+  }
+
+  api.get('/v1/shop/orders/:id', { schema: about('Read an order.') }, async (request) => {
+    const { sale, tags } = await locateOrder(catalog, request.params.id);
+    const order = await placer.readDecided(sale, tags);
+    if (!order) throw ORDER_NOT_FOUND;
+    return viewOrder(sale, order);
+  });
+  api.post(
+    '/v1/shop/orders/:id/claim',
+    { schema: { ...about('Prove that a buyer holds an order, and tie it to one checkout.'), body: ClaimBody } },
+    (request) => settle(request, { kind: 'claim', ...request.body }),
+  );
+  api.post(
+    '/v1/shop/orders/:id/pay',
+    { schema: { ...about('Record a payment. The order becomes paid or refund_due.'), body: PayBody } },
+    (request) => settle(request, { kind: 'pay', ...request.body }),
+  );
+  api.post(
+    '/v1/shop/orders/:id/cancel',
+    { schema: { ...about('End a held, expired or paid order for good, and release its units.'), body: CancelBody } },
+    (request) => settle(request, { kind: 'cancel', ...request.body }),
+  );
+  api.post('/v1/shop/orders/:id/refunded', { schema: about('Close a refund_due order.') }, (request) =>
+    settle(request, { kind: 'refunded' }),
+  );
+}

@@ -1,0 +1,64 @@
+import { takesUnits } from '../contract/order-states.ts';
+import { isRefusal, type Refusal } from '../contract/refusals.ts';
+import { Batcher } from '../platform/batcher.ts';
+import type { Clock } from '../platform/clock.ts';
+import type { Metrics } from '../platform/metrics.ts';
+import type { Sale } from '../sales/sale.ts';
+import type { Order } from './order.ts';
+import type { OrderPlacer } from './placer.ts';
+import type { OrderQueries } from './queries.ts';
+import type { SoldOutMemory } from './sold-out-memory.ts';
+import { type Settlement, wrongState } from './transitions.ts';
+
+const SETTLEMENT_BATCHES = { maxBatchSize: 200, maxWaiting: 20_000 };
+const EXPIRIES_PER_BATCH = 500;
+
+/** Everything that happens to an order after it is held. It has its own queue, so a crowd cannot delay a payment. */
+export class Settlements {
+  readonly #queries: OrderQueries;
+  readonly #placer: OrderPlacer;
+  readonly #soldOut: SoldOutMemory;
+  readonly #clock: Clock;
+  readonly #steps: Batcher<string, Settlement, Order | Refusal>;
+
+  constructor(queries: OrderQueries, placer: OrderPlacer, soldOut: SoldOutMemory, clock: Clock, metrics: Metrics) {
+    this.#queries = queries;
+    this.#placer = placer;
+    this.#soldOut = soldOut;
+    this.#clock = clock;
+    this.#steps = new Batcher(SETTLEMENT_BATCHES, async (saleId, steps) => {
+      metrics.batch('settle', steps.length);
+      const results = await queries.settle(saleId, steps, clock());
+      await this.#announce(
+        saleId,
+        results.filter((result): result is Order => !isRefusal(result)),
+      );
+      return results;
+    });
+  }
+
+  async settle(sale: Sale, step: Settlement): Promise<Order | Refusal> {
+    const result = await this.#steps.add(sale.id, step);
+    if (!isRefusal(result) || result.code !== 'not_found') return result;
+    const undecided = await this.#placer.read(sale, step, 0);
+    if (!undecided) return result;
+    return undecided.state === 'queued' ? wrongState(undecided) : this.#steps.add(sale.id, step);
+  }
+
+  /** Ends one batch of lapsed holds in each sale. True if more are due. */
+  async expireHolds(): Promise<boolean> {
+    let hasMore = false;
+    for (const saleId of await this.#queries.salesWithHolds()) {
+      const expired = await this.#queries.expireDue(saleId, this.#clock(), EXPIRIES_PER_BATCH);
+      await this.#announce(saleId, expired);
+      hasMore ||= expired.length === EXPIRIES_PER_BATCH;
+    }
+    return hasMore;
+  }
+
+  async #announce(saleId: string, orders: Order[]): Promise<void> {
+    if (orders.length === 0) return;
+    await this.#placer.follow(saleId, orders);
+    if (!orders.every(takesUnits)) this.#soldOut.forget(saleId);
+  }
+}

@@ -1,0 +1,103 @@
+import { LRUCache } from 'lru-cache';
+import { BloomFilter, hash32 } from '../platform/bloom.ts';
+import type { Clock } from '../platform/clock.ts';
+import { type Item, type Sale, totalStock } from '../sales/sale.ts';
+import type { KeyCursor, OrderPlacer } from './placer.ts';
+
+/** Counted from when the confirming question was sent. Clients wait longer than this before a retry. */
+const SOLD_OUT_LAPSE_MS = 250;
+const CONFIRM_AGAIN_AFTER_MS = 100;
+const MAX_SALES_REMEMBERED = 32;
+
+interface Memory {
+  edition: number;
+  soldOutItems: Set<number>;
+  /** The idempotency keys that have an order. */
+  keys: BloomFilter;
+  cursor: KeyCursor | undefined;
+  askedAt: number;
+  isAsking: boolean;
+  /** Rises when a unit comes back, so that an answer already on its way is not believed. */
+  releases: number;
+}
+
+/** Refuses purchases of items with no free unit from memory, and lets through any that may be a winner's retry. */
+export class SoldOutMemory {
+  readonly #sales = new LRUCache<string, Memory>({ max: MAX_SALES_REMEMBERED });
+  readonly #placer: Pick<OrderPlacer, 'confirm'>;
+  readonly #clock: Clock;
+
+  constructor(placer: Pick<OrderPlacer, 'confirm'>, clock: Clock) {
+    this.#placer = placer;
+    this.#clock = clock;
+  }
+
+  refuses(sale: Sale, item: Item, key: string, now: number): boolean {
+    const memory = this.#sales.get(sale.id);
+    if (!memory?.soldOutItems.has(item.item) || memory.edition !== sale.edition) return false;
+    const ageMs = now - memory.askedAt;
+    if (ageMs >= CONFIRM_AGAIN_AFTER_MS || ageMs < 0) this.#confirm(sale, memory);
+    return ageMs >= 0 && ageMs < SOLD_OUT_LAPSE_MS && !memory.keys.mayHave(hash32(key));
+  }
+
+  /** The desk has just answered sold_out: find out whether no unit is left at all. */
+  suspect(sale: Sale): void {
+    let memory = this.#sales.get(sale.id);
+    if (!memory) {
+      const keys = new BloomFilter(0);
+      memory = {
+        edition: 0,
+        soldOutItems: new Set(),
+        keys,
+        cursor: undefined,
+        askedAt: 0,
+        isAsking: false,
+        releases: 0,
+      };
+      this.#sales.set(sale.id, memory);
+    }
+    if (this.#clock() - memory.askedAt >= CONFIRM_AGAIN_AFTER_MS) this.#confirm(sale, memory);
+  }
+
+  /** This process has just made an order, which the last confirmation cannot have known. */
+  remember(saleId: string, keyHash: number): void {
+    this.#sales.peek(saleId)?.keys.add(keyHash);
+  }
+
+  /** Units may have come back. */
+  forget(saleId: string): void {
+    const memory = this.#sales.peek(saleId);
+    if (!memory) return;
+    memory.soldOutItems.clear();
+    memory.releases++;
+  }
+
+  #confirm(sale: Sale, memory: Memory): void {
+    if (memory.isAsking) return;
+    memory.isAsking = true;
+    this.#catchUp(sale, memory)
+      // Unconfirmed, the memory lapses and purchases take the normal path, which reports the fault.
+      .catch(() => memory.soldOutItems.clear())
+      .finally(() => {
+        memory.isAsking = false;
+      });
+  }
+
+  async #catchUp(sale: Sale, memory: Memory): Promise<void> {
+    for (;;) {
+      const askedAt = this.#clock();
+      const releases = memory.releases;
+      const answer = await this.#placer.confirm(sale, memory.cursor);
+      memory.soldOutItems.clear();
+      if (!answer) return;
+      if (answer.cursor.epoch !== memory.cursor?.epoch) memory.keys = new BloomFilter(totalStock(sale) * 2);
+      for (const keyHash of answer.keyHashes) memory.keys.add(keyHash);
+      memory.cursor = answer.cursor;
+      if (!answer.soldOutItems) continue;
+      if (memory.releases === releases) memory.soldOutItems = new Set(answer.soldOutItems);
+      memory.edition = sale.edition;
+      memory.askedAt = askedAt;
+      return;
+    }
+  }
+}

@@ -1,0 +1,67 @@
+import { hash } from 'node:crypto';
+import { formatTime } from '../../contract/time.ts';
+import type { DeadLetter } from '../../contract/views.ts';
+import type { Store, Trx } from '../../platform/sql/store.ts';
+import { lockSale } from '../../sales/sql/lock-sale.ts';
+import type { Order, Purchase } from '../order.ts';
+import { orderIdOf } from '../order-id.ts';
+import { SaleTransaction } from './sale-transaction.ts';
+
+export interface Unrecordable {
+  sale: string;
+  /** The queue's own text. */
+  text: string;
+  /** Missing if the text cannot even be read. */
+  purchase: Purchase | undefined;
+  cause: string;
+}
+
+const MAX_LISTED = 200;
+const MAX_TEXT_LENGTH = 2000;
+
+/** Lists a purchase that cannot be recorded and, where possible, gives its buyer a rejected order. */
+export function deadLetterPurchase(store: Store, failed: Unrecordable, now: number): Promise<Order | null> {
+  const { sale, purchase, text, cause } = failed;
+  return store.dialect.write(async (trx) => {
+    const order = purchase ? await reject(store, trx, sale, purchase, now) : null;
+    const id = hash('sha256', `${sale}\n${text}`, 'base64url');
+    const letter: DeadLetter = {
+      at: formatTime(now),
+      sale,
+      order: order ? orderIdOf(sale, order) : undefined,
+      buyer: purchase?.buyer,
+      cause: cause.slice(0, MAX_TEXT_LENGTH),
+      text: text.slice(0, MAX_TEXT_LENGTH),
+    };
+    await trx.deleteFrom('dead_letters').where('id', '=', id).execute();
+    await trx
+      .insertInto('dead_letters')
+      .values({ id, at: now, letter: JSON.stringify(letter) })
+      .execute();
+    return order;
+  });
+}
+
+/** The row keeps only what makes it the answer to this purchase, since any other field may be the cause. */
+async function reject(store: Store, trx: Trx, saleId: string, purchase: Purchase, now: number): Promise<Order | null> {
+  const sale = await lockSale(store, trx, saleId);
+  if (!sale) return null;
+  const transaction = new SaleTransaction(store, trx, sale);
+  await transaction.load([purchase], []);
+  const existing = transaction.find(purchase);
+  if (existing) return existing;
+  const minimal = { ...purchase, buyer: '', sku: '', unitPrice: 0, createdAt: now };
+  const order = transaction.insert(minimal, 'rejected', null, 'unrecordable');
+  await transaction.save(now);
+  return order;
+}
+
+/** The latest first. */
+export async function listDeadLetters({ db }: Store): Promise<DeadLetter[]> {
+  const rows = await db.selectFrom('dead_letters').select('letter').orderBy('at', 'desc').limit(MAX_LISTED).execute();
+  return rows.map((row) => JSON.parse(row.letter));
+}
+
+export async function dismissDeadLetters({ db }: Store): Promise<void> {
+  await db.deleteFrom('dead_letters').execute();
+}

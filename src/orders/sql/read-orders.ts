@@ -1,0 +1,51 @@
+import type { Db, Dialect, Store } from '../../platform/sql/store.ts';
+import { saleKeyOf } from '../../sales/sale-key.ts';
+import { ORDER_COLUMNS, type StoredOrder } from '../tables.ts';
+
+export function selectOrdersOfBuyers(
+  dialect: Dialect,
+  db: Db,
+  saleKey: number,
+  buyerTags: string[],
+): Promise<StoredOrder[]> {
+  const query = dialect.selectByIndex(db, 'orders', 'by_id', ['saleKey', saleKey]).select(ORDER_COLUMNS);
+  return query.where('buyerTag', 'in', buyerTags).execute();
+}
+
+/** For each tag, that buyer's orders, oldest first. In a transaction, which a proxy never sends to a replica. */
+export async function ordersOfBuyers(
+  { dialect }: Store,
+  saleId: string,
+  buyerTags: string[],
+): Promise<StoredOrder[][]> {
+  const byBuyer = new Map(buyerTags.map((tag): [string, StoredOrder[]] => [tag, []]));
+  const orders = await dialect.snapshot((trx) =>
+    selectOrdersOfBuyers(dialect, trx, saleKeyOf(saleId), [...byBuyer.keys()]),
+  );
+  for (const order of orders.sort((a, b) => a.seq - b.seq)) byBuyer.get(order.buyerTag)?.push(order);
+  return buyerTags.map((tag) => byBuyer.get(tag) ?? []);
+}
+
+function after(db: Db, saleId: string, afterSeq: number, limit: number) {
+  return db
+    .selectFrom('orders')
+    .where('saleKey', '=', saleKeyOf(saleId))
+    .where('seq', '>', afterSeq)
+    .orderBy('seq')
+    .limit(limit);
+}
+
+/** For reports. A proxy may send it to a replica. */
+export function pageOrders({ db }: Store, saleId: string, afterSeq: number, limit: number): Promise<StoredOrder[]> {
+  return after(db, saleId, afterSeq, limit).select(ORDER_COLUMNS).execute();
+}
+
+/** For the gate's repair, which must not miss the newest. */
+export function pageLatestOrders(store: Store, saleId: string, afterSeq: number, limit: number) {
+  return store.dialect.snapshot((db) => pageOrders({ ...store, db }, saleId, afterSeq, limit));
+}
+
+/** Just enough of each order to fill the filters that keep losers away from the database. */
+export function pageOrderKeys({ db }: Store, saleId: string, afterSeq: number, limit: number) {
+  return after(db, saleId, afterSeq, limit).select(['seq', 'buyerTag', 'keyHash']).execute();
+}

@@ -1,0 +1,70 @@
+import { type Db, isEmpty, type Store } from '../../platform/sql/store.ts';
+import type { Sale, Terms } from '../../sales/sale.ts';
+import type { Consumer, OutboxKey } from '../../sales/sql/outbox.ts';
+import type { Order, Progress } from '../order.ts';
+import { ORDER_COLUMNS } from '../tables.ts';
+
+/** The rest of an order never changes, so it is read from the order's own row. */
+export type OrderChange = [seq: number, isEvent: boolean, progress: Progress];
+
+/** One transaction's changes, with each order as it was just then. */
+export interface OutboxEntry extends OutboxKey {
+  at: number;
+  sale: Pick<Sale, 'id' | 'currency' | 'decimals'>;
+  changes: { seq: number; isEvent: boolean; order: Order }[];
+}
+
+const MAX_ROWS_PER_READ = 32;
+const UNSET = { paidAt: null, checkoutReference: null, paymentReference: null, reason: null };
+
+/** Entries that this consumer has not finished, until they hold about `maxChanges`. No cursor: it would skip late commits. */
+export async function readOutbox(
+  { db, dialect }: Store,
+  consumer: Consumer,
+  maxChanges: number,
+  ofSale?: number,
+): Promise<OutboxEntry[]> {
+  if (await isEmpty(db.selectFrom('outbox').select('revision').where('consumer', '=', consumer))) return [];
+  return dialect.snapshot(async (trx) => {
+    const query = trx
+      .selectFrom('outbox')
+      .selectAll()
+      .where('consumer', '=', consumer)
+      .orderBy('saleKey')
+      .orderBy('revision')
+      .limit(MAX_ROWS_PER_READ);
+    const rows = await (ofSale === undefined ? query : query.where('saleKey', '=', ofSale)).execute();
+    const entries: OutboxEntry[] = [];
+    let room = maxChanges;
+    for (const { saleKey, revision, at, changes: text } of rows) {
+      if (room <= 0) break;
+      const changes: OrderChange[] = JSON.parse(text);
+      room -= changes.length;
+      entries.push({ saleKey, revision, at, ...(await describe(trx, saleKey, changes)) });
+    }
+    return entries;
+  });
+}
+
+async function describe(db: Db, saleKey: number, changes: OrderChange[]) {
+  const query = db.selectFrom('sales').select(['id', 'terms']).where('saleKey', '=', saleKey);
+  const { id, terms } = await query.executeTakeFirstOrThrow();
+  const { currency, decimals }: Terms = JSON.parse(terms);
+  const seqs = changes.map(([seq]) => seq);
+  const rows = seqs.length
+    ? await db
+        .selectFrom('orders')
+        .select(ORDER_COLUMNS)
+        .where('saleKey', '=', saleKey)
+        .where('seq', 'in', seqs)
+        .execute()
+    : [];
+  const bySeq = new Map(rows.map((row) => [row.seq, row]));
+  return {
+    sale: { id, currency, decimals },
+    changes: changes.flatMap(([seq, isEvent, progress]) => {
+      const row = bySeq.get(seq);
+      return row ? [{ seq, isEvent, order: { ...row, ...UNSET, ...progress } }] : [];
+    }),
+  };
+}

@@ -1,0 +1,189 @@
+import { sql } from 'kysely';
+import { invariant } from '../../platform/errors.ts';
+import type { Store, Tables, Trx } from '../../platform/sql/store.ts';
+import type { Terms } from '../../sales/sale.ts';
+import { lockSale } from '../../sales/sql/lock-sale.ts';
+import { appendOutbox } from '../../sales/sql/outbox.ts';
+import type { ItemRow, SaleRow } from '../../sales/tables.ts';
+import type { Order, Progress, Purchase } from '../order.ts';
+import type { Tags } from '../order-id.ts';
+import type { StoredOrder } from '../tables.ts';
+import type { Actor, Change } from '../transitions.ts';
+import { selectOrdersOfBuyers } from './read-orders.ts';
+import type { OrderChange } from './read-outbox.ts';
+
+/**
+ * The part of one locked sale that a batch touches. Decisions are made on it in memory, and `save` writes them
+ * with a few statements. The items' counters follow from the orders' states here and nowhere else.
+ */
+export class SaleTransaction {
+  readonly terms: Terms;
+  readonly #store: Store;
+  readonly #trx: Trx;
+  readonly #sale: SaleRow;
+  readonly #items = new Map<number, ItemRow>();
+  readonly #ordersByBuyer = new Map<string, StoredOrder[]>();
+  readonly #touchedItems = new Set<ItemRow>();
+  readonly #inserted: Tables['orders'][] = [];
+  readonly #updates = new Map<number, Partial<Progress>>();
+  readonly #history: Tables['order_changes'][] = [];
+  readonly #changes: OrderChange[] = [];
+
+  constructor(store: Store, trx: Trx, sale: SaleRow) {
+    this.#store = store;
+    this.#trx = trx;
+    this.#sale = sale;
+    this.terms = JSON.parse(sale.terms);
+  }
+
+  /** Reads every order of these buyers, and the items that those orders or `moreItems` name. */
+  async load(buyers: Tags[], moreItems: number[]): Promise<void> {
+    const { saleKey } = this.#sale;
+    const buyerTags = [...new Set(buyers.map((tags) => tags.buyerTag))];
+    const orders = await selectOrdersOfBuyers(this.#store.dialect, this.#trx, saleKey, buyerTags);
+    for (const order of orders) this.#file(order);
+    const items = [...new Set([...moreItems, ...orders.map((order) => order.item)])];
+    if (items.length === 0) return;
+    const query = this.#trx.selectFrom('items').selectAll().where('saleKey', '=', saleKey).where('item', 'in', items);
+    for (const row of await query.execute()) this.#items.set(row.item, row);
+  }
+
+  ordersOf(buyerTag: string): StoredOrder[] {
+    return this.#ordersByBuyer.get(buyerTag) ?? [];
+  }
+
+  find({ buyerTag, orderTag }: Tags): StoredOrder | undefined {
+    return this.#ordersByBuyer.get(buyerTag)?.find((order) => order.orderTag === orderTag);
+  }
+
+  item(item: number): ItemRow {
+    const row = this.#items.get(item);
+    invariant(row, `sale ${this.#sale.id} has an item ${item}`);
+    return row;
+  }
+
+  hasUnitsFor({ item, quantity }: Purchase): boolean {
+    const { stock, held, sold } = this.item(item);
+    return quantity <= stock - held - sold;
+  }
+
+  insert(purchase: Purchase, state: 'held' | 'rejected', expiresAt: number | null, reason: string | null): StoredOrder {
+    const order = {
+      saleKey: this.#sale.saleKey,
+      seq: ++this.#sale.revision,
+      buyerTag: purchase.buyerTag,
+      orderTag: purchase.orderTag,
+      buyer: purchase.buyer,
+      item: purchase.item,
+      sku: purchase.sku,
+      quantity: purchase.quantity,
+      unitPrice: purchase.unitPrice,
+      keyHash: purchase.keyHash,
+      createdAt: purchase.createdAt,
+      state,
+      version: 1,
+      expiresAt,
+      reason,
+    };
+    this.#sale.orderCount++;
+    this.#file(order);
+    this.#count(order, 1);
+    this.#inserted.push(order);
+    if (state === 'held') this.#changes.push([order.seq, true, { state, version: 1, expiresAt }]);
+    return order;
+  }
+
+  change(order: StoredOrder, change: Change, actor: Actor, now: number): void {
+    const update = { ...change, version: order.version + 1 };
+    this.#count(order, -1);
+    Object.assign(order, update);
+    this.#count(order, 1);
+    this.#sale.revision++;
+    const { seq, state, version, expiresAt, paidAt, checkoutReference, paymentReference, reason } = order;
+    this.#updates.set(seq, { ...this.#updates.get(seq), ...update });
+    this.#history.push({ saleKey: this.#sale.saleKey, seq, version, state, actor, at: now });
+    const isEvent = change.state !== undefined && state !== 'refunded';
+    this.#changes.push([
+      seq,
+      isEvent,
+      { state, version, expiresAt, paidAt, checkoutReference, paymentReference, reason },
+    ]);
+  }
+
+  async save(now: number): Promise<void> {
+    if (this.#inserted.length === 0 && this.#updates.size === 0) return;
+    const { saleKey, revision, orderCount } = this.#sale;
+    const { dialect, consumers: everyConsumer } = this.#store;
+    if (this.#inserted.length > 0) await dialect.insertRows(this.#trx, 'orders', this.#inserted);
+    if (this.#updates.size > 0) await this.#saveUpdates();
+    if (this.#touchedItems.size > 0) await this.#saveCounters();
+    await this.#trx.updateTable('sales').set({ revision, orderCount }).where('saleKey', '=', saleKey).execute();
+    // A new order needs no row for the gate: its stream entry stays until the gate has mirrored it.
+    const consumers = everyConsumer.filter((consumer) =>
+      consumer === 'gate' ? this.#updates.size > 0 : !this.terms.rehearsal,
+    );
+    if (this.#changes.length > 0) await appendOutbox(this.#trx, consumers, this.#sale, now, this.#changes);
+  }
+
+  #file(order: StoredOrder): void {
+    const orders = this.#ordersByBuyer.get(order.buyerTag);
+    if (orders) orders.push(order);
+    else this.#ordersByBuyer.set(order.buyerTag, [order]);
+  }
+
+  #count(order: Order, sign: 1 | -1): void {
+    if (order.state !== 'held' && order.state !== 'paid') return;
+    const item = this.item(order.item);
+    item[order.state === 'held' ? 'held' : 'sold'] += sign * order.quantity;
+    this.#touchedItems.add(item);
+  }
+
+  /** Orders that changed alike, as a batch of expiries does, share one statement. */
+  async #saveUpdates(): Promise<void> {
+    const groups = new Map<string, number[]>();
+    for (const [seq, update] of this.#updates) {
+      const alike = JSON.stringify(update);
+      const group = groups.get(alike);
+      if (group) group.push(seq);
+      else groups.set(alike, [seq]);
+    }
+    for (const [update, seqs] of groups) {
+      const query = this.#trx.updateTable('orders').set(JSON.parse(update) as Partial<Progress>);
+      await query.where('saleKey', '=', this.#sale.saleKey).where('seq', 'in', seqs).execute();
+    }
+    await this.#trx.insertInto('order_changes').values(this.#history).execute();
+  }
+
+  async #saveCounters(): Promise<void> {
+    const rows = [...this.#touchedItems];
+    const perItem = (counter: 'held' | 'sold') =>
+      sql.raw<number>(`CASE item ${rows.map((row) => `WHEN ${row.item} THEN ${row[counter]}`).join(' ')} END`);
+    await this.#trx
+      .updateTable('items')
+      .set({ held: perItem('held'), ...(this.#updates.size > 0 && { sold: perItem('sold') }) })
+      .where('saleKey', '=', this.#sale.saleKey)
+      .where(
+        'item',
+        'in',
+        rows.map((row) => row.item),
+      )
+      .execute();
+  }
+}
+
+/** Locks a sale, lets `decide` work on its book, and saves the result, all in one transaction. */
+export function inSaleTransaction<Result>(
+  store: Store,
+  saleId: string,
+  now: number,
+  decide: (transaction: SaleTransaction) => Promise<Result>,
+): Promise<Result> {
+  return store.dialect.write(async (trx) => {
+    const sale = await lockSale(store, trx, saleId);
+    invariant(sale, `the queries has a sale ${saleId}`);
+    const transaction = new SaleTransaction(store, trx, sale);
+    const result = await decide(transaction);
+    await transaction.save(now);
+    return result;
+  });
+}

@@ -1,0 +1,48 @@
+import { isRefusal, type Refusal } from '../../contract/refusals.ts';
+import type { Store } from '../../platform/sql/store.ts';
+import { saleKeyOf } from '../../sales/sale-key.ts';
+import { NO_SUCH_ORDER, type Order } from '../order.ts';
+import { type Settlement, transition } from '../transitions.ts';
+import { obstacleTo } from './record.ts';
+import { inSaleTransaction } from './sale-transaction.ts';
+
+/** Applies claims, payments, cancellations and expiries in arrival order, in one transaction. */
+export function settle(store: Store, saleId: string, steps: Settlement[], now: number): Promise<(Order | Refusal)[]> {
+  return inSaleTransaction(store, saleId, now, async (transaction) => {
+    await transaction.load(steps, []);
+    return steps.map((step) => {
+      const order = transaction.find(step);
+      if (!order) return NO_SUCH_ORDER;
+      const change = transition(order, step, {
+        now,
+        terms: transaction.terms,
+        obstacle: () => obstacleTo(transaction, order),
+      });
+      if (isRefusal(change)) return change;
+      if (change) transaction.change(order, change, step.actor, now);
+      return { ...order };
+    });
+  });
+}
+
+/** Ends up to `limit` holds whose time is up. The search takes no lock; `settle` checks each again. */
+export async function expireDue(store: Store, saleId: string, now: number, limit: number): Promise<Order[]> {
+  const due = await store.dialect
+    .selectByIndex(store.db, 'orders', 'by_expiry', ['saleKey', saleKeyOf(saleId)])
+    .select(['buyerTag', 'orderTag'])
+    .where('state', '=', 'held')
+    .where('expiresAt', '<=', now)
+    .orderBy('expiresAt')
+    .limit(limit)
+    .execute();
+  if (due.length === 0) return [];
+  const steps = due.map((tags): Settlement => ({ ...tags, kind: 'expire', actor: 'clock' }));
+  return (await settle(store, saleId, steps, now)).filter((result): result is Order => !isRefusal(result));
+}
+
+export async function salesWithHolds({ db }: Store): Promise<string[]> {
+  const items = await db.selectFrom('items').select('saleKey').distinct().where('held', '>', 0).execute();
+  if (items.length === 0) return [];
+  const keys = items.map((item) => item.saleKey);
+  return (await db.selectFrom('sales').select('id').where('saleKey', 'in', keys).execute()).map((sale) => sale.id);
+}

@@ -1,0 +1,34 @@
+import type { OrderState } from '../contract/order-states.ts';
+import type { Order } from './order.ts';
+import type { Actor } from './transitions.ts';
+
+/** An order, and its place in the sale: the sale's revision when it was inserted. */
+export type StoredOrder = Order & { seq: number };
+
+export const ORDER_COLUMNS = [
+  'seq',
+  'buyerTag',
+  'orderTag',
+  'buyer',
+  'item',
+  'sku',
+  'quantity',
+  'unitPrice',
+  'keyHash',
+  'createdAt',
+  'state',
+  'version',
+  'expiresAt',
+  'paidAt',
+  'checkoutReference',
+  'paymentReference',
+  'reason',
+] as const;
+
+declare module '../platform/sql/store.ts' {
+  interface Tables {
+    orders: StoredOrder & { saleKey: number };
+    order_changes: { saleKey: number; seq: number; version: number; state: OrderState; actor: Actor; at: number };
+    dead_letters: { id: string; at: number; letter: string };
+  }
+}

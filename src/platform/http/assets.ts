@@ -1,0 +1,30 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { refuse } from '../../contract/refusals.ts';
+import { problem } from './answers.ts';
+import { type FastRoute, pathParameter } from './fast-route.ts';
+import { prepare } from './prepared.ts';
+import { type WebApp, webFile } from './web-page.ts';
+
+export const HTML_RESPONSE = { description: 'The page.', content: { 'text/html': {} } };
+const NO_SUCH_FILE = problem(refuse('not_found', 'There is no such file.'));
+
+/** Every buyer fetches these within the same minute, so they are answered from memory and not by a file server. */
+export function assetRoute(base: string, app: WebApp): FastRoute {
+  const files = new Map(
+    readdirSync(webFile(app, 'assets')).map((name) => {
+      const type = `text/${name.endsWith('.css') ? 'css' : 'javascript'}; charset=utf-8`;
+      return [name, prepare(type, 'public, max-age=31536000, immutable', readFileSync(webFile(app, `assets/${name}`)))];
+    }),
+  );
+  return {
+    method: 'GET',
+    path: `${base}/assets/{file}`,
+    handle: (response, [name = '']) => files.get(name)?.(response.req) ?? NO_SUCH_FILE,
+    describe: {
+      tags: ['pages'],
+      summary: 'A script or a style sheet, named by its hash.',
+      parameters: [pathParameter('file')],
+      responses: { 200: { description: 'The file.' } },
+    },
+  };
+}

@@ -1,0 +1,48 @@
+import { readFileSync } from 'node:fs';
+import { packageFile } from '../package-files.ts';
+
+export type WebApp = 'buyer' | 'console';
+
+export const webFile = (app: WebApp, path: string) => packageFile(`dist/web/${app}/${path}`);
+
+export const escapeHtml = (text: string) => text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+
+export interface WebPage {
+  html: string;
+  policy: string;
+}
+
+interface Content {
+  lang: string;
+  title: string;
+  /** From the page's address to the folder that holds `assets`. */
+  base: string;
+  /** Content-Security-Policy directives besides those of every page. */
+  allow: string;
+  head?: string;
+  body: string;
+}
+
+/** A document round one of the built apps. The policy is in the markup too, because a CDN sends no header for it. */
+export function webPage(app: WebApp, { lang, title, base, allow, head = '', body }: Content): WebPage {
+  const manifest: Record<string, { file: string; css?: string[]; isEntry?: boolean }> = JSON.parse(
+    readFileSync(webFile(app, 'manifest.json'), 'utf8'),
+  );
+  const entry = Object.values(manifest).find(({ isEntry }) => isEntry);
+  const policy = `default-src 'none'; script-src 'self'; style-src 'self'; base-uri 'none'; form-action 'none'; ${allow}`;
+  const html = `<!doctype html>
+<html lang="${lang}">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1, viewport-fit=cover">
+<meta http-equiv="Content-Security-Policy" content="${escapeHtml(policy)}">
+<title>${escapeHtml(title)}</title>${head}
+<link rel="icon" href="data:,">
+${entry?.css?.map((file) => `<link rel="stylesheet" href="${base}${file}">`).join('') ?? ''}
+<script type="module" src="${base}${entry?.file}"></script>
+</head>
+<body>${body}</body>
+</html>
+`;
+  return { html, policy };
+}

@@ -1,0 +1,72 @@
+import { Counter, exponentialBuckets, Histogram, Registry } from 'prom-client';
+
+export const LATENCY_BUCKETS_MS = [1, 2, 5, 10, 20, 35, 50, 75, 100, 150, 200, 350, 500, 1000, 2500, 5000];
+
+/** One route's answers by outcome: `ok`, or a refusal's code. Plain numbers, because the whole crowd adds to them. */
+export class RouteMetrics {
+  readonly outcomes: Record<string, number> = {};
+  readonly time: (ms: number) => void;
+
+  constructor(time: (ms: number) => void) {
+    this.time = time;
+  }
+
+  count(outcome: string): void {
+    this.outcomes[outcome] = (this.outcomes[outcome] ?? 0) + 1;
+  }
+}
+
+/** What this process counts as it works. Labels come from the code, never from a request. */
+export class Metrics {
+  readonly registry = new Registry();
+  readonly routes = new Map<string, RouteMetrics>();
+  /** Purchases that this process has brought before the ledger. */
+  recorded = 0;
+  readonly #latency = new Histogram({
+    name: 'flashgate_request_seconds',
+    help: 'From reading a request to answering it. Answers from memory are not timed.',
+    labelNames: ['route'],
+    buckets: LATENCY_BUCKETS_MS.map((ms) => ms / 1000),
+    registers: [this.registry],
+  });
+  readonly #batches = new Histogram({
+    name: 'flashgate_batch_size',
+    help: 'Purchases or settlements in one batch.',
+    labelNames: ['stage'],
+    buckets: exponentialBuckets(1, 2, 11),
+    registers: [this.registry],
+  });
+
+  constructor() {
+    const { routes } = this;
+    new Counter({
+      name: 'flashgate_requests_total',
+      help: 'Answers, by route and outcome.',
+      labelNames: ['route', 'outcome'],
+      registers: [this.registry],
+      collect() {
+        this.reset();
+        for (const [route, { outcomes }] of routes) {
+          for (const [outcome, total] of Object.entries(outcomes)) this.inc({ route, outcome }, total);
+        }
+      },
+    });
+  }
+
+  route(route: string): RouteMetrics {
+    const meter = this.routes.get(route) ?? new RouteMetrics((ms) => this.#latency.observe({ route }, ms / 1000));
+    this.routes.set(route, meter);
+    return meter;
+  }
+
+  batch(stage: 'gate' | 'broker' | 'ledger' | 'settle', size: number): void {
+    this.#batches.observe({ stage }, size);
+    if (stage === 'ledger') this.recorded += size;
+  }
+
+  /** For each latency bucket, the answers that took no longer; then all that were timed. */
+  async latencyOf(route: string): Promise<number[]> {
+    const { values } = await this.#latency.get();
+    return values.filter(({ labels }) => labels.route === route && 'le' in labels).map(({ value }) => value);
+  }
+}

@@ -1,0 +1,25 @@
+import { type FileHandle, open } from 'node:fs/promises';
+import type { Thread } from '../../thread.ts';
+import type { SqliteThreadCalls } from './database.ts';
+import { CHECKPOINT_FROM_PAGES } from './store.ts';
+
+/**
+ * Copies SQLite's write-ahead log into the database beside the writer, which would otherwise stop to do it.
+ * The writer copies only the last few pages, because the log starts afresh only if nothing is left in it.
+ */
+export function checkpointer(file: string, writer: Thread<SqliteThreadCalls>, reader: Thread<SqliteThreadCalls>) {
+  let database: FileHandle | undefined;
+  return {
+    async run(): Promise<void> {
+      if (Number(await reader.call('checkpoint', 'NOOP')) < CHECKPOINT_FROM_PAGES) return;
+      database ??= await open(file, 'r+');
+      await reader.call('checkpoint', 'PASSIVE');
+      // SQLite leaves this to whoever copies the last page.
+      await database.datasync();
+      await reader.call('checkpoint', 'PASSIVE');
+      await writer.call('checkpoint', 'PASSIVE');
+    },
+    /** Only after both threads: closing any descriptor of a file drops the whole process's locks on it. */
+    close: () => database?.close(),
+  };
+}

@@ -1,0 +1,67 @@
+import type { Compilable, Kysely, SelectQueryBuilder, Transaction } from 'kysely';
+import type { ColumnType, TableDefinition } from './schema.ts';
+
+/** Each feature adds the types of its own tables, with `declare module`. */
+export interface Tables {
+  migrations: { version: number };
+}
+
+export type Db = Kysely<Tables>;
+export type Trx = Transaction<Tables>;
+
+/** The errors that callers act on. `already_done` means that a change of schema has been made before. */
+export type Fault = 'duplicate_key' | 'already_done' | 'lock_timeout' | 'deadlock' | 'outage';
+
+/** Everything that differs between SQL engines. */
+export interface Dialect {
+  /** Runs `work` in a transaction that may write, and again if the engine chose it as a deadlock's victim. */
+  write<Result>(work: (trx: Trx) => Promise<Result>): Promise<Result>;
+  /** Runs `work` on one unchanging view of the data, locking nothing. A proxy never sends it to a replica. */
+  snapshot<Result>(work: (trx: Trx) => Promise<Result>): Promise<Result>;
+  forUpdate<Table extends keyof Tables, Row>(
+    query: SelectQueryBuilder<Tables, Table, Row>,
+  ): SelectQueryBuilder<Tables, Table, Row>;
+  /**
+   * Selects the rows whose first key column has a value, and makes the engine use the named index for the rest.
+   * A planner takes a value that it has no statistics for to be rare, and would scan all its rows by the primary key.
+   */
+  selectByIndex<Table extends keyof Tables>(
+    db: Db,
+    table: Table,
+    index: string,
+    key: [column: string, value: number],
+  ): SelectQueryBuilder<Tables, Table, object>;
+  /** Inserts rows that all have the same columns. It avoids the query builder, which would cost more than the engine. */
+  insertRows<Table extends keyof Tables>(trx: Trx, table: Table, rows: Tables[Table][]): Promise<unknown>;
+  columnTypes: Record<ColumnType, string>;
+  /** Does nothing if the table exists, because MySQL cannot roll a half-done migration back. */
+  createTable(table: TableDefinition): Promise<unknown>;
+  changeSchema(statement: (db: Db) => Compilable): Promise<unknown>;
+  faultOf(error: unknown): Fault | undefined;
+}
+
+/** What every query is given. */
+export interface Store {
+  db: Db;
+  dialect: Dialect;
+  /** The consumers for which this process writes outbox rows. */
+  consumers: string[];
+}
+
+/** Most polls find nothing, and asking this first saves them a transaction. */
+export async function isEmpty<Table extends keyof Tables, Row>(
+  query: SelectQueryBuilder<Tables, Table, Row>,
+): Promise<boolean> {
+  return (await query.limit(1).execute()).length === 0;
+}
+
+/** Returns false if a row with that key exists. In PostgreSQL a transaction can do nothing more after that. */
+export async function insertUnlessTaken(dialect: Dialect, insert: { execute(): Promise<unknown> }): Promise<boolean> {
+  try {
+    await insert.execute();
+    return true;
+  } catch (error) {
+    if (dialect.faultOf(error) === 'duplicate_key') return false;
+    throw error;
+  }
+}

@@ -1,0 +1,84 @@
+import { BloomFilter, hash32 } from '../platform/bloom.ts';
+import { Cache, type HotKey } from '../platform/cache/cache.ts';
+import type { SharedCache } from '../platform/cache/shared-cache.ts';
+import type { SaleQueries } from './queries.ts';
+import type { Item, Sale } from './sale.ts';
+import { viewPublicSale } from './views.ts';
+
+/** One edition of a sale, ready to serve. */
+export interface CachedSale {
+  sale: Sale;
+  itemsBySku: Map<string, Item>;
+  publicJson: string;
+}
+
+/** Sales are never deleted, so their number serves as the edition. */
+interface Directory {
+  edition: number;
+  hashes: number[];
+}
+
+const ALL = 'all';
+const BEFORE_ALL_TIME = Number.MIN_SAFE_INTEGER;
+
+/** Where every request finds its sale. Ids that no sale has are stopped by a filter, short of any store. */
+export class Catalog {
+  readonly #sales: Cache<Sale, CachedSale>;
+  readonly #directory: Cache<Directory, BloomFilter>;
+  readonly #queries: SaleQueries;
+  hotKeys: HotKey[] = [];
+
+  constructor(queries: SaleQueries, shared: SharedCache | undefined) {
+    this.#queries = queries;
+    this.#sales = new Cache({ name: 'sale', shared, load: queries.readSale, prepare: list });
+    this.#directory = new Cache({ name: 'directory', shared, load: () => this.#loadDirectory(), prepare: toFilter });
+  }
+
+  peek(id: string): CachedSale | undefined {
+    return this.#sales.peek(id);
+  }
+
+  async get(id: string): Promise<CachedSale | undefined> {
+    const cached = this.#sales.peek(id);
+    if (cached) return cached;
+    const directory = await this.#directory.get(ALL);
+    return directory?.mayHave(hash32(id)) ? this.#sales.get(id) : undefined;
+  }
+
+  async put(sale: Sale, created: boolean): Promise<void> {
+    await this.#sales.put(sale.id, sale);
+    if (created) await this.#directory.put(ALL, await this.#loadDirectory());
+  }
+
+  clear(): void {
+    this.#sales.clear();
+    this.#directory.clear();
+  }
+
+  get cacheCounts() {
+    return this.#sales.counts;
+  }
+
+  pinHottest(): void {
+    this.hotKeys = this.#sales.pinHottest();
+  }
+
+  async #loadDirectory(): Promise<Directory> {
+    const sales = await this.#queries.listSales(BEFORE_ALL_TIME);
+    return { edition: sales.length, hashes: sales.map((sale) => hash32(sale.id)) };
+  }
+}
+
+function list(sale: Sale): CachedSale {
+  return {
+    sale,
+    itemsBySku: new Map(sale.items.map((item) => [item.sku, item])),
+    publicJson: JSON.stringify(viewPublicSale(sale)),
+  };
+}
+
+function toFilter({ hashes }: Directory): BloomFilter {
+  const filter = new BloomFilter(hashes.length * 4);
+  for (const hash of hashes) filter.add(hash);
+  return filter;
+}

@@ -1,0 +1,63 @@
+import { invalid, isRefusal, orThrow, type Refusal, Refused } from '../contract/refusals.ts';
+import type { SaleDocument } from '../contract/sale-document.ts';
+import type { SaleEdit } from '../contract/sale-edit.ts';
+import type { Clock } from '../platform/clock.ts';
+import { applyEdit } from './apply-edit.ts';
+import type { Catalog } from './catalog.ts';
+import type { SaleQueries } from './queries.ts';
+import { readSaleDocument } from './read-document.ts';
+import { type ItemTerms, NO_SUCH_SALE, type Sale } from './sale.ts';
+import type { Saved } from './sql/save-sale.ts';
+
+/** An edit is made again on the latest sale if another was saved between its read and its write. */
+const MAX_EDIT_ATTEMPTS = 10;
+
+/** Makes the operator's changes to sales. Each method returns once this node sells by the new terms. */
+export class SaleEditor {
+  readonly #queries: SaleQueries;
+  readonly #catalog: Catalog;
+  readonly #preheat: (sale: Sale) => Promise<void>;
+  readonly #clock: Clock;
+
+  /** `preheat` resolves once purchases can be decided by an edition. */
+  constructor(queries: SaleQueries, catalog: Catalog, preheat: (sale: Sale) => Promise<void>, clock: Clock) {
+    this.#preheat = preheat;
+    this.#queries = queries;
+    this.#catalog = catalog;
+    this.#clock = clock;
+  }
+
+  async apply(id: string, document: SaleDocument): Promise<Saved & { before: Sale | null }> {
+    if ((document.id ?? id) !== id) throw invalid(`id "${document.id}" differs from the sale in the URL.`);
+    const before = await this.#queries.readSale(id);
+    const { terms, items } = readSaleDocument(document, before);
+    return { ...(await this.#publish(await this.#queries.saveSale(id, terms, items, this.#clock()))), before };
+  }
+
+  async edit(id: string, edit: SaleEdit): Promise<Saved & { before: Sale }> {
+    for (let attempt = 1; ; attempt++) {
+      const before = await this.#queries.readSale(id);
+      if (!before) throw new Refused(NO_SUCH_SALE);
+      const { terms, items } = readSaleDocument(applyEdit(before, edit), before);
+      const result = await this.#queries.saveEdit(id, before.edition, terms, items, this.#clock());
+      const wasOvertaken = isRefusal(result) && result.code === 'stale';
+      if (!wasOvertaken || attempt === MAX_EDIT_ATTEMPTS) return { ...(await this.#publish(result)), before };
+    }
+  }
+
+  /** The items were worked out from `before`, so they are refused if the sale has been edited since. */
+  async saveItems(before: Sale, items: ItemTerms[]): Promise<Saved> {
+    return this.#publish(await this.#queries.saveEdit(before.id, before.edition, null, items, this.#clock()));
+  }
+
+  async setPaused(id: string, paused: boolean): Promise<Saved> {
+    return this.#publish(await this.#queries.setPaused(id, paused, this.#clock()));
+  }
+
+  async #publish(result: Saved | Refusal): Promise<Saved> {
+    const saved = orThrow(result);
+    await this.#catalog.put(saved.sale, saved.created);
+    await this.#preheat(saved.sale);
+    return saved;
+  }
+}

@@ -1,0 +1,19 @@
+import Type from 'typebox';
+import { Refused } from '../contract/refusals.ts';
+import type { CachedSale, Catalog } from './catalog.ts';
+import { NO_SUCH_SALE, type Sale } from './sale.ts';
+
+export const SaleParams = Type.Object({ sale: Type.String() });
+
+// Shared, because capturing a stack would be most of the cost of refusing a scan for ids.
+const SALE_NOT_FOUND = new Refused(NO_SUCH_SALE);
+
+export async function findCachedSale(catalog: Catalog, id: string): Promise<CachedSale> {
+  const cached = await catalog.get(id);
+  if (!cached) throw SALE_NOT_FOUND;
+  return cached;
+}
+
+export async function findSale(catalog: Catalog, id: string): Promise<Sale> {
+  return (await findCachedSale(catalog, id)).sale;
+}

@@ -1,0 +1,19 @@
+import type { Clock } from '../platform/clock.ts';
+import { onOutage } from '../platform/errors.ts';
+import type { SaleQueries } from './queries.ts';
+import type { SaleSummary } from './sql/read-sales.ts';
+
+const FRESH_FOR_MS = 1000;
+
+/** For the jobs: the sales that have not closed, read once a second, and as last seen while SQL is away. */
+export function liveSales(queries: SaleQueries, clock: Clock): () => Promise<SaleSummary[]> {
+  let sales: SaleSummary[] = [];
+  let freshUntil = 0;
+  return async () => {
+    if (clock() >= freshUntil) {
+      freshUntil = clock() + FRESH_FOR_MS;
+      sales = await queries.listSales(clock()).catch(onOutage(sales));
+    }
+    return sales;
+  };
+}

@@ -1,0 +1,55 @@
+import { decimalsOf } from '../contract/currencies.ts';
+import { parseMoney } from '../contract/money.ts';
+import { invalid } from '../contract/refusals.ts';
+import type { ItemDocument, SaleDocument } from '../contract/sale-document.ts';
+import { checkTimeZone, parseTime } from '../contract/time.ts';
+import type { ItemTerms, Terms } from './sale.ts';
+
+/** A stored sale keeps the decimals that it was saved with, because its prices and orders are counted in them. */
+export function readSaleDocument(document: SaleDocument, stored?: Terms | null): { terms: Terms; items: ItemTerms[] } {
+  const { id: _id, items, room, ...fields } = document;
+  const currency = fields.currency.toUpperCase();
+  const decimals = stored?.currency === currency ? stored.decimals : decimalsOf(currency);
+  if (decimals === undefined) throw invalid(`currency "${currency}" is not an ISO 4217 code, such as CNY or USD.`);
+  const terms: Terms = {
+    holdSeconds: 900,
+    checkoutSeconds: 600,
+    maxUnpaidPerBuyer: 3,
+    entry: 'pass',
+    challenge: 'suspicious',
+    accounts: false,
+    ...fields,
+    room: { admitPerSecond: 100, turnSeconds: 90, ...room },
+    opensAt: parseTime('opensAt', fields.opensAt),
+    closesAt: parseTime('closesAt', fields.closesAt),
+    currency,
+    decimals,
+  };
+  if (terms.closesAt <= terms.opensAt) throw invalid('closesAt must be later than opensAt.');
+  if (terms.timeZone) checkTimeZone(terms.timeZone);
+  checkUrl('loginUrl', terms.loginUrl);
+  checkUrl('checkoutUrl', terms.checkoutUrl);
+  const skus = new Set<string>();
+  for (const [index, { sku }] of items.entries()) {
+    if (skus.has(sku)) throw invalid(`items[${index}].sku "${sku}" is a duplicate.`);
+    skus.add(sku);
+  }
+  return { terms, items: items.map((item, index) => readItem(item, terms.decimals, `items[${index}].`)) };
+}
+
+/** `where` goes before a field's name in a refusal. */
+export function readItem(item: ItemDocument, decimals: number, where: string): ItemTerms {
+  // Browsers remove these from a URL's path, so such an item could not be bought.
+  if (item.sku === '.' || item.sku === '..') throw invalid(`${where}sku cannot be "${item.sku}".`);
+  checkUrl(`${where}imageUrl`, item.imageUrl);
+  return {
+    ...item,
+    limitPerBuyer: item.limitPerBuyer ?? 1,
+    price: parseMoney(`${where}price`, item.price, decimals),
+    listPrice: item.listPrice === undefined ? undefined : parseMoney(`${where}listPrice`, item.listPrice, decimals),
+  };
+}
+
+function checkUrl(field: string, url: string | undefined): void {
+  if (url !== undefined && !URL.canParse(url)) throw invalid(`${field} is not a valid URL.`);
+}

@@ -1,0 +1,93 @@
+import Type from 'typebox';
+import { SaleEntry } from '../../contract/admin-views.ts';
+import { MAX_SALE_DOCUMENT_BYTES, SaleDocument, SaleId, StoredSale } from '../../contract/sale-document.ts';
+import { SaleEdit } from '../../contract/sale-edit.ts';
+import { formatTime } from '../../contract/time.ts';
+import type { Clock } from '../../platform/clock.ts';
+import type { Api } from '../../platform/http/api.ts';
+import { noteChanges } from '../../staff/action-log.ts';
+import type { Catalog } from '../catalog.ts';
+import { saleChanges } from '../describe-changes.ts';
+import type { SaleEditor } from '../editor.ts';
+import { findSale, SaleParams } from '../find-sale.ts';
+import type { SaleQueries } from '../queries.ts';
+import { stateOf } from '../sale.ts';
+import { viewSale } from '../views.ts';
+
+export interface SaleRouteParts {
+  catalog: Catalog;
+  editor: SaleEditor;
+  bulkQueries: SaleQueries;
+  clock: Clock;
+}
+
+export function saleRoutes(api: Api, { catalog, editor, bulkQueries, clock }: SaleRouteParts): void {
+  const oneSale = { params: SaleParams, response: { 200: StoredSale } };
+
+  api.get(
+    '/v1/admin/sales',
+    {
+      schema: {
+        summary: 'Every sale, the last to close first.',
+        response: { 200: Type.Object({ sales: Type.Array(SaleEntry) }) },
+      },
+    },
+    async () => ({
+      sales: (await bulkQueries.listSales(Number.MIN_SAFE_INTEGER)).map((sale) => ({
+        id: sale.id,
+        name: sale.name,
+        opensAt: formatTime(sale.opensAt),
+        closesAt: formatTime(sale.closesAt),
+        state: stateOf(sale, clock()),
+        rehearsal: sale.rehearsal ?? false,
+      })),
+    }),
+  );
+
+  api.put(
+    '/v1/admin/sales/:sale',
+    {
+      bodyLimit: MAX_SALE_DOCUMENT_BYTES,
+      schema: {
+        summary: 'Create or update a sale.',
+        params: Type.Object({ sale: SaleId }),
+        body: SaleDocument,
+        response: { 200: StoredSale, 201: StoredSale },
+      },
+    },
+    async (request, reply) => {
+      const { sale, created, before } = await editor.apply(request.params.sale, request.body);
+      noteChanges(request, saleChanges(before ? viewSale(before) : undefined, viewSale(sale)));
+      return reply.code(created ? 201 : 200).send(viewSale(sale));
+    },
+  );
+
+  api.patch(
+    '/v1/admin/sales/:sale',
+    {
+      bodyLimit: MAX_SALE_DOCUMENT_BYTES,
+      schema: { ...oneSale, summary: 'Change fields that nobody else has changed, and add items.', body: SaleEdit },
+    },
+    async (request) => {
+      const { sale, before } = await editor.edit(request.params.sale, request.body);
+      noteChanges(request, saleChanges(viewSale(before), viewSale(sale)));
+      return viewSale(sale);
+    },
+  );
+
+  api.get(
+    '/v1/admin/sales/:sale',
+    { schema: { ...oneSale, summary: 'Read the whole sale document.' } },
+    async (request) => viewSale(await findSale(catalog, request.params.sale)),
+  );
+
+  api.post('/v1/admin/sales/:sale/pause', { schema: { ...oneSale, summary: 'Stop new purchases.' } }, async (request) =>
+    viewSale((await editor.setPaused(request.params.sale, true)).sale),
+  );
+
+  api.post(
+    '/v1/admin/sales/:sale/resume',
+    { schema: { ...oneSale, summary: 'Allow purchases again.' } },
+    async (request) => viewSale((await editor.setPaused(request.params.sale, false)).sale),
+  );
+}

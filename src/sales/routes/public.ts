@@ -1,0 +1,71 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Refusal } from '../../contract/refusals.ts';
+import { PublicSale } from '../../contract/sale-document.ts';
+import { StatusView } from '../../contract/views.ts';
+import { type Answer, answer, JSON_TYPE, problem } from '../../platform/http/answers.ts';
+import { type FastRoute, jsonOf, pathParameter } from '../../platform/http/fast-route.ts';
+import type { CachedSale, Catalog } from '../catalog.ts';
+import { findCachedSale } from '../find-sale.ts';
+import type { Sale } from '../sale.ts';
+import type { StatusCache } from '../status.ts';
+
+export const PUBLIC_FOR_A_SECOND = 'public, max-age=1';
+
+export interface PublicReadParts {
+  catalog: Catalog;
+  status: StatusCache;
+  /** Applies the traffic rules. It answers at once unless a store has to be asked. */
+  admit(response: ServerResponse, sale: Sale): Refusal | undefined | Promise<Refusal | undefined>;
+}
+
+type Read = (cached: CachedSale, request: IncomingMessage) => Answer | Promise<Answer>;
+
+/** A route that answers everyone alike from a sale's listing. */
+export function publicRead(
+  parts: PublicReadParts,
+  path: string,
+  summary: string,
+  success: object,
+  read: Read,
+): FastRoute {
+  function admitThenRead(cached: CachedSale, response: ServerResponse): Answer | Promise<Answer> {
+    const go = (refusal: Refusal | undefined) => (refusal ? problem(refusal) : read(cached, response.req));
+    const verdict = parts.admit(response, cached.sale);
+    return verdict instanceof Promise ? verdict.then(go) : go(verdict);
+  }
+  return {
+    method: 'GET',
+    path,
+    handle(response, [saleId = '']) {
+      const cached = parts.catalog.peek(saleId);
+      if (cached) return admitThenRead(cached, response);
+      return findCachedSale(parts.catalog, saleId).then((found) => admitThenRead(found, response));
+    },
+    describe: { tags: ['buyer'], summary, parameters: [pathParameter('sale')], responses: { 200: success } },
+  };
+}
+
+const toAnswer = (json: string) => answer(200, JSON_TYPE, PUBLIC_FOR_A_SECOND, json);
+
+export function publicReads(parts: PublicReadParts): FastRoute[] {
+  const readStatus: Read = ({ sale }) => {
+    const json = parts.status.read(sale);
+    return typeof json === 'string' ? toAnswer(json) : json.then(toAnswer);
+  };
+  return [
+    publicRead(
+      parts,
+      '/v1/sales/{sale}/status',
+      'The state of the sale, its items and its room.',
+      jsonOf('The status.', StatusView),
+      readStatus,
+    ),
+    publicRead(
+      parts,
+      '/v1/sales/{sale}',
+      'The public part of a sale.',
+      jsonOf('The sale.', PublicSale),
+      ({ publicJson }) => toAnswer(publicJson),
+    ),
+  ];
+}

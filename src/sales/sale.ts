@@ -1,0 +1,90 @@
+import type { Refusal } from '../contract/refusals.ts';
+import { refuse } from '../contract/refusals.ts';
+
+/** Everything about a sale but its items, with defaults filled in. Times are epoch milliseconds. */
+export interface Terms {
+  name: string;
+  description?: string;
+  opensAt: number;
+  closesAt: number;
+  timeZone?: string;
+  currency: string;
+  /** Kept with the sale, so that stored prices keep their meaning when a runtime's currency table changes. */
+  decimals: number;
+  holdSeconds: number;
+  checkoutSeconds: number;
+  limitPerBuyer?: number;
+  maxUnpaidPerBuyer: number;
+  entry: 'direct' | 'pass' | 'room';
+  room: { admitPerSecond: number; turnSeconds: number };
+  challenge: 'never' | 'suspicious' | 'always';
+  accounts: boolean;
+  rehearsal?: boolean;
+  loginUrl?: string;
+  checkoutUrl?: string;
+  paymentNote?: string;
+}
+
+/** Prices are minor units. */
+export interface ItemTerms {
+  sku: string;
+  name: string;
+  description?: string;
+  imageUrl?: string;
+  price: number;
+  listPrice?: number;
+  stock: number;
+  limitPerBuyer: number;
+}
+
+export interface Item extends ItemTerms {
+  /** The item's place in its sale, from 0. Items are never removed, so it never changes. */
+  item: number;
+}
+
+export interface Sale extends Terms {
+  id: string;
+  /** Rises with every edit. Caches keep the higher one. */
+  edition: number;
+  createdAt: number;
+  paused: boolean;
+  items: Item[];
+}
+
+/** One item's units. Queued units are not yet the ledger's, so they are still among `stock - held - sold`. */
+export interface ItemStock {
+  item: number;
+  stock: number;
+  queued: number;
+  held: number;
+  sold: number;
+}
+
+export interface Stock {
+  items: ItemStock[];
+  /** Orders ever made, in any state. */
+  orderCount: number;
+}
+
+export type SaleState = 'upcoming' | 'open' | 'paused' | 'closed';
+
+export function stateOf(sale: Pick<Sale, 'opensAt' | 'closesAt' | 'paused'>, now: number): SaleState {
+  if (now >= sale.closesAt) return 'closed';
+  if (sale.paused) return 'paused';
+  return now < sale.opensAt ? 'upcoming' : 'open';
+}
+
+export function refuseUnlessOpen(sale: Sale, now: number): Refusal | undefined {
+  const state = stateOf(sale, now);
+  return state === 'open' ? undefined : refuse(state === 'upcoming' ? 'not_open' : state);
+}
+
+export function freeUnits({ stock, queued, held, sold }: ItemStock): number {
+  return Math.max(0, stock - queued - held - sold);
+}
+
+export function totalStock(sale: Sale): number {
+  return sale.items.reduce((sum, item) => sum + item.stock, 0);
+}
+
+export const NO_SUCH_SALE: Refusal = refuse('not_found', 'There is no such sale.');

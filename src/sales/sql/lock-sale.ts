@@ -1,0 +1,10 @@
+import type { Store, Trx } from '../../platform/sql/store.ts';
+import { saleKeyOf } from '../sale-key.ts';
+import type { SaleRow } from '../tables.ts';
+
+/** The first statement of every transaction that changes a sale: one lock, so one lock order. */
+export async function lockSale({ dialect }: Store, trx: Trx, saleId: string): Promise<SaleRow | undefined> {
+  const query = trx.selectFrom('sales').selectAll().where('saleKey', '=', saleKeyOf(saleId));
+  const row = await dialect.forUpdate(query).executeTakeFirst();
+  return row?.id === saleId ? row : undefined;
+}

@@ -1,0 +1,67 @@
+import type { Db, Store } from '../../platform/sql/store.ts';
+import type { Sale, Stock, Terms } from '../sale.ts';
+import { saleKeyOf } from '../sale-key.ts';
+import type { SaleRow } from '../tables.ts';
+
+export interface LedgerStock extends Stock {
+  revision: number;
+  stockVersion: number;
+}
+
+export type SaleSummary = Pick<
+  Sale,
+  'id' | 'name' | 'opensAt' | 'closesAt' | 'entry' | 'edition' | 'paused' | 'rehearsal'
+> & {
+  revision: number;
+};
+
+async function selectSaleRow(db: Db, saleId: string): Promise<SaleRow | undefined> {
+  const row = await db.selectFrom('sales').selectAll().where('saleKey', '=', saleKeyOf(saleId)).executeTakeFirst();
+  return row?.id === saleId ? row : undefined;
+}
+
+export function selectItemRows(db: Db, saleKey: number) {
+  return db.selectFrom('items').selectAll().where('saleKey', '=', saleKey).orderBy('item').execute();
+}
+
+export async function selectSale(db: Db, row: SaleRow): Promise<Sale> {
+  const query = db.selectFrom('item_details').select(['item', 'details']).where('saleKey', '=', row.saleKey);
+  const items = await query.orderBy('item').execute();
+  return {
+    id: row.id,
+    ...(JSON.parse(row.terms) as Terms),
+    edition: row.edition,
+    createdAt: row.createdAt,
+    paused: row.paused === 1,
+    items: items.map(({ item, details }) => ({ item, ...JSON.parse(details) })),
+  };
+}
+
+export function readSale({ dialect }: Store, saleId: string): Promise<Sale | null> {
+  return dialect.snapshot(async (trx) => {
+    const row = await selectSaleRow(trx, saleId);
+    return row ? selectSale(trx, row) : null;
+  });
+}
+
+export async function selectStock(db: Db, saleId: string): Promise<LedgerStock> {
+  const { revision = 0, stockVersion = 0, orderCount = 0 } = (await selectSaleRow(db, saleId)) ?? {};
+  const rows = await selectItemRows(db, saleKeyOf(saleId));
+  const items = rows.map(({ item, stock, held, sold }) => ({ item, stock, queued: 0, held, sold }));
+  return { revision, stockVersion, orderCount, items };
+}
+
+export function readStock({ dialect }: Store, saleId: string): Promise<LedgerStock> {
+  return dialect.snapshot((trx) => selectStock(trx, saleId));
+}
+
+/** Sales that close after the given time, the latest first. */
+export async function listSales({ dialect }: Store, closingAfter: number): Promise<SaleSummary[]> {
+  const rows = await dialect.snapshot((trx) =>
+    trx.selectFrom('sales').selectAll().where('closesAt', '>', closingAfter).orderBy('closesAt', 'desc').execute(),
+  );
+  return rows.map(({ id, terms, edition, revision, paused }) => {
+    const { name, opensAt, closesAt, entry, rehearsal }: Terms = JSON.parse(terms);
+    return { id, name, opensAt, closesAt, entry, rehearsal, edition, revision, paused: paused === 1 };
+  });
+}

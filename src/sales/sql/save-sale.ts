@@ -1,0 +1,145 @@
+import { type Refusal, refuse } from '../../contract/refusals.ts';
+import { MAX_ITEMS_PER_SALE } from '../../contract/sale-document.ts';
+import type { Store, Trx } from '../../platform/sql/store.ts';
+import { type ItemTerms, NO_SUCH_SALE, type Sale, type Terms } from '../sale.ts';
+import { saleKeyOf } from '../sale-key.ts';
+import type { ItemRow, SaleRow } from '../tables.ts';
+import { lockSale } from './lock-sale.ts';
+import { appendOutbox } from './outbox.ts';
+import { selectItemRows, selectSale } from './read-sales.ts';
+
+export interface Saved {
+  sale: Sale;
+  created: boolean;
+}
+
+const ROWS_PER_INSERT = 250;
+
+export async function saveSale(
+  store: Store,
+  id: string,
+  terms: Terms,
+  items: ItemTerms[],
+  now: number,
+): Promise<Saved | Refusal> {
+  const fields = { terms: JSON.stringify(terms), closesAt: terms.closesAt };
+  const save = () =>
+    store.dialect.write(async (trx) => {
+      const row = await lockSale(store, trx, id);
+      if (row) return edit(store, trx, row, fields, items, now);
+      const counters = { paused: 0, edition: 0, revision: 0, stockVersion: 0, orderCount: 0 };
+      const fresh = { saleKey: saleKeyOf(id), id, createdAt: now, ...fields, ...counters };
+      await trx.insertInto('sales').values(fresh).execute();
+      return edit(store, trx, fresh, fields, items, now);
+    });
+  // An absent row cannot be locked, so of two nodes that create one sale, one fails; its second try is an update.
+  return save().catch((error) => (store.dialect.faultOf(error) === 'duplicate_key' ? save() : Promise.reject(error)));
+}
+
+/** Saves items, and terms unless they are null, if the sale is still at the edition that they were worked out from. */
+export function saveEdit(
+  store: Store,
+  id: string,
+  edition: number,
+  terms: Terms | null,
+  items: ItemTerms[],
+  now: number,
+): Promise<Saved | Refusal> {
+  return store.dialect.write(async (trx) => {
+    const row = await lockSale(store, trx, id);
+    if (row?.edition !== edition) return refuse('stale', 'Someone else has just changed the sale. Try again.');
+    return edit(store, trx, row, terms ? { terms: JSON.stringify(terms), closesAt: terms.closesAt } : {}, items, now);
+  });
+}
+
+export function setPaused(store: Store, id: string, paused: boolean, now: number): Promise<Saved | Refusal> {
+  return store.dialect.write(async (trx) => {
+    const row = await lockSale(store, trx, id);
+    return row ? edit(store, trx, row, { paused: Number(paused) }, [], now) : NO_SUCH_SALE;
+  });
+}
+
+async function edit(
+  store: Store,
+  trx: Trx,
+  row: SaleRow,
+  fields: Partial<SaleRow>,
+  items: ItemTerms[],
+  now: number,
+): Promise<Saved | Refusal> {
+  const known = new Map((await selectItemRows(trx, row.saleKey)).map((item) => [item.sku, item]));
+  const next = { ...row, ...fields, edition: row.edition + 1 };
+  const refusal = checkItems(known, items) ?? checkCurrency(row, next, known, items) ?? checkRehearsal(row, next);
+  if (refusal) return refusal;
+
+  await writeItems(trx, row.saleKey, known, items);
+  if (row.stockVersion === 0 || items.some(({ sku, stock }) => known.get(sku)?.stock !== stock)) {
+    next.stockVersion++;
+    next.revision++;
+    await appendOutbox(
+      trx,
+      store.consumers.filter((consumer) => consumer === 'gate'),
+      next,
+      now,
+      [],
+    );
+  }
+  const { saleKey, ...columns } = next;
+  await trx.updateTable('sales').set(columns).where('saleKey', '=', saleKey).execute();
+  return { sale: await selectSale(trx, next), created: row.edition === 0 };
+}
+
+function checkItems(known: Map<string, ItemRow>, items: ItemTerms[]): Refusal | undefined {
+  for (const { sku, stock } of items) {
+    const { held = 0, sold = 0 } = known.get(sku) ?? {};
+    if (stock < held + sold) {
+      return refuse('stock_below_committed', `The stock of "${sku}" cannot be ${stock}: ${held} held, ${sold} sold.`);
+    }
+  }
+  if (known.size + items.filter(({ sku }) => !known.has(sku)).length > MAX_ITEMS_PER_SALE) {
+    return refuse('invalid_request', `items: a sale has at most ${MAX_ITEMS_PER_SALE}.`);
+  }
+  return undefined;
+}
+
+function checkRehearsal(row: SaleRow, next: SaleRow): Refusal | undefined {
+  const isRehearsal = ({ terms }: SaleRow) => (JSON.parse(terms) as Terms).rehearsal === true;
+  return isRehearsal(row) === isRehearsal(next) ? undefined : refuse('invalid_request', 'rehearsal cannot change.');
+}
+
+/** Stored prices are bare minor units: under another currency they would mean something else. */
+function checkCurrency(row: SaleRow, next: SaleRow, known: Map<string, ItemRow>, items: ItemTerms[]) {
+  const before: Terms = JSON.parse(row.terms);
+  const after: Terms = JSON.parse(next.terms);
+  if (before.currency === after.currency && before.decimals === after.decimals) return undefined;
+  if (row.orderCount > 0) return refuse('invalid_request', 'currency cannot change once a sale has orders.');
+  if (items.filter(({ sku }) => known.has(sku)).length === known.size) return undefined;
+  return refuse('invalid_request', 'currency can change only in a document that prices every item again.');
+}
+
+async function writeItems(trx: Trx, saleKey: number, known: Map<string, ItemRow>, items: ItemTerms[]): Promise<void> {
+  let nextItem = known.size;
+  for (let start = 0; start < items.length; start += ROWS_PER_INSERT) {
+    const chunk = items.slice(start, start + ROWS_PER_INSERT).map((terms) => {
+      const { item = nextItem++, held = 0, sold = 0 } = known.get(terms.sku) ?? {};
+      const { sku, stock, limitPerBuyer } = terms;
+      return {
+        counters: { saleKey, item, sku, stock, held, sold, limitPerBuyer },
+        details: { saleKey, item, details: JSON.stringify(terms) },
+      };
+    });
+    // Delete and insert is the one upsert that every engine and proxy spells alike; the sale's lock makes it safe.
+    const numbers = chunk.map(({ counters }) => counters.item);
+    for (const table of ['items', 'item_details'] as const) {
+      await trx.deleteFrom(table).where('saleKey', '=', saleKey).where('item', 'in', numbers).execute();
+    }
+    await trx
+      .insertInto('items')
+      .values(chunk.map(({ counters }) => counters))
+      .execute();
+    await trx
+      .insertInto('item_details')
+      .values(chunk.map(({ details }) => details))
+      .execute();
+  }
+}

@@ -1,0 +1,83 @@
+import type { RoomStatus, StatusView } from '../contract/views.ts';
+import type { Clock } from '../platform/clock.ts';
+import { freeUnits, type ItemStock, type Sale, type Stock, stateOf } from './sale.ts';
+
+const FRESH_FOR_MS = 200;
+
+export interface StatusSources {
+  clock: Clock;
+  stock(sale: Sale): Promise<Stock>;
+  room(sale: Sale): Promise<RoomStatus>;
+}
+
+interface Slot {
+  json?: string;
+  isSoldOut?: boolean;
+  freshUntil: number;
+  loading?: Promise<string>;
+}
+
+/** A sale's public status as JSON, worked out at most five times a second however many ask. */
+export class StatusCache {
+  readonly #sources: StatusSources;
+  // Each edition of a sale is a new object, so an edit shows at once and old slots go with it.
+  readonly #slots = new WeakMap<Sale, Slot>();
+
+  constructor(sources: StatusSources) {
+    this.#sources = sources;
+  }
+
+  read(sale: Sale): string | Promise<string> {
+    let slot = this.#slots.get(sale);
+    if (!slot) {
+      slot = { freshUntil: 0 };
+      this.#slots.set(sale, slot);
+    }
+    if (slot.json && this.#sources.clock() < slot.freshUntil) return slot.json;
+    slot.loading ??= this.#load(sale, slot);
+    return slot.loading;
+  }
+
+  /** Whether the sale is open and no item has a free unit. */
+  async isSoldOut(sale: Sale): Promise<boolean> {
+    await this.read(sale);
+    return this.#slots.get(sale)?.isSoldOut ?? false;
+  }
+
+  async #load(sale: Sale, slot: Slot): Promise<string> {
+    const now = this.#sources.clock();
+    try {
+      const [stock, room] = await Promise.all([
+        this.#sources.stock(sale),
+        sale.entry === 'room' ? this.#sources.room(sale) : undefined,
+      ]);
+      const view = viewStatus(sale, stock, now);
+      slot.json = JSON.stringify({ ...view, room });
+      slot.isSoldOut = view.state === 'open' && view.items.every(({ state }) => state !== 'available');
+      const nextChange = now < sale.opensAt ? sale.opensAt : now < sale.closesAt ? sale.closesAt : Infinity;
+      slot.freshUntil = Math.min(now + FRESH_FOR_MS, nextChange);
+      return slot.json;
+    } finally {
+      slot.loading = undefined;
+    }
+  }
+}
+
+function viewStatus(sale: Sale, stock: Stock, now: number): StatusView {
+  const state = stateOf(sale, now);
+  const items = sale.items.map(({ item, sku }) => ({ sku, state: stateOfItem(stock.items[item]) }));
+  const isOver = state === 'closed' || items.every((item) => item.state === 'sold_out');
+  const secondsToOpening = (sale.opensAt - now) / 1000;
+  const usualSeconds = isOver || secondsToOpening > 60 ? 15 : state === 'open' ? 2 : 3;
+  // A waiter must hear of a turn while most of it is left.
+  const pollAfterSeconds =
+    sale.entry === 'room' && !isOver && secondsToOpening < 5
+      ? Math.max(0.5, Math.min(usualSeconds, sale.room.turnSeconds / 10))
+      : usualSeconds;
+  return { state, items, edition: sale.edition, pollAfterSeconds };
+}
+
+function stateOfItem(stock: ItemStock | undefined): StatusView['items'][number]['state'] {
+  if (!stock || freeUnits(stock) > 0) return 'available';
+  return stock.sold >= stock.stock ? 'sold_out' : 'all_held';
+}

@@ -1,0 +1,36 @@
+import type { Consumer } from './sql/outbox.ts';
+
+export interface SaleRow {
+  saleKey: number;
+  id: string;
+  /** JSON of Terms. */
+  terms: string;
+  paused: number;
+  createdAt: number;
+  closesAt: number;
+  edition: number;
+  /** Always `stockVersion` plus the sum of the orders' versions. */
+  revision: number;
+  stockVersion: number;
+  orderCount: number;
+}
+
+export interface ItemRow {
+  saleKey: number;
+  item: number;
+  sku: string;
+  stock: number;
+  held: number;
+  sold: number;
+  limitPerBuyer: number;
+}
+
+declare module '../platform/sql/store.ts' {
+  interface Tables {
+    sales: SaleRow;
+    items: ItemRow;
+    /** This is apart from `items`, so that the rows which every purchase rewrites stay small. */
+    item_details: { saleKey: number; item: number; details: string };
+    outbox: { consumer: Consumer; saleKey: number; revision: number; at: number; events: number; changes: string };
+  }
+}

@@ -1,0 +1,44 @@
+import { formatMoney } from '../contract/money.ts';
+import {
+  type ItemDocument,
+  PUBLIC_ITEM_FIELDS,
+  PUBLIC_SALE_FIELDS,
+  type PublicSale,
+  type StoredSale,
+} from '../contract/sale-document.ts';
+import { formatTime } from '../contract/time.ts';
+import type { ItemTerms, Sale } from './sale.ts';
+
+export function viewSale(sale: Sale): StoredSale {
+  const { decimals, edition: _edition, createdAt: _createdAt, items, ...fields } = sale;
+  return {
+    ...fields,
+    opensAt: formatTime(sale.opensAt),
+    closesAt: formatTime(sale.closesAt),
+    items: items.map((item) => viewItem(item, decimals)),
+  };
+}
+
+export function viewItem(item: ItemTerms, decimals: number): ItemDocument {
+  const { sku, name, description, imageUrl, price, listPrice, stock, limitPerBuyer } = item;
+  return {
+    sku,
+    name,
+    description,
+    imageUrl,
+    price: formatMoney(price, decimals),
+    listPrice: listPrice === undefined ? undefined : formatMoney(listPrice, decimals),
+    stock,
+    limitPerBuyer,
+  };
+}
+
+export function viewPublicSale(sale: Sale): PublicSale {
+  const stored = viewSale(sale);
+  const items = stored.items.map((item) => pick(item, PUBLIC_ITEM_FIELDS));
+  return { id: sale.id, ...pick(stored, PUBLIC_SALE_FIELDS), edition: sale.edition, items };
+}
+
+function pick<Whole, Field extends keyof Whole>(whole: Whole, fields: readonly Field[]): Pick<Whole, Field> {
+  return Object.fromEntries(fields.map((field) => [field, whole[field]])) as Pick<Whole, Field>;
+}
