@@ -71,10 +71,10 @@ export class Admission {
       : this.#policies.get().then((loaded) => this.#run(request, loaded, 0));
   }
 
-  /** The first guard. It needs nothing of the request, so a purchase asks it before reading its body. */
+  /** This is the first guard. It needs nothing from the request, so a purchase calls it before reading its body. */
   shed(now: number): Verdict {
     if (!this.#shedder.mustShed(now)) return undefined;
-    // Told the same time, all who were shed would come back as one wave, after an idle second.
+    // The wait is random, because clients that were all told the same time would come back as one wave.
     return { ...refuse('overloaded'), retryAfterSeconds: 1 + Math.floor(Math.random() * MAX_RETRY_AFTER_SECONDS) };
   }
 

@@ -8,7 +8,7 @@ import { type AdmissionRequest, type Guard, isEntryPoint, type Verdict } from '.
 import type { Suspects } from './suspects.ts';
 
 const LIFETIME_SECONDS = 300;
-/** About 4,096 tries of 250 rounds: a second or two on a phone, and one try for the server to check. */
+/** A solution takes about 4,096 tries of 250 rounds, which is a second or two on a phone. Checking it takes one try. */
 const WORK = { algorithm: 'PBKDF2/SHA-256', cost: 250, keyPrefix: '000', deriveKey: pbkdf2 };
 const ONCE = [
   limitOf({
@@ -24,7 +24,10 @@ const ONCE = [
 const MISSING = refuse('challenge_required', 'Solve a challenge, and send it as Flashgate-Challenge.');
 const WRONG = refuse('challenge_required', 'The challenge is unsolved, expired, used, or for another buyer or sale.');
 
-/** ALTCHA proof of work, bound to a buyer and a sale. While Redis is away a solution gets 503: it might be used twice. */
+/**
+ * Issues and checks ALTCHA proofs of work, each bound to a buyer and a sale. While Redis is away a solution gets 503,
+ * because it might otherwise be used twice.
+ */
 export class Challenges {
   readonly #secret: string;
   readonly #uses: LimitStore;

@@ -10,7 +10,7 @@ import type { Guard, Identity } from './request.ts';
 export const PASS_PREFIX = 'pass_';
 export const PASS_LIFETIME_MS = 120_000;
 
-/** A pass says that its buyer came through the sale's first door. It is checked with no store. */
+/** A pass proves that its buyer has been through the sale's entry checks. Checking it needs no store. */
 export class Passes {
   readonly #tokens: Hs256;
 

@@ -8,14 +8,14 @@ import type { AdmissionQueries } from './queries.ts';
 import { checkRules, DEFAULT_RULES } from './rules.ts';
 import type { Settings } from './sql/settings.ts';
 
-/** The operator's settings, as the guards read them. */
+/** A policy is the operator's settings in the form that the guards read. */
 export interface Policy extends Settings {
   rules: Rule[];
   limits: Record<Endpoint, Limit[]>;
 }
 
 const KEY = 'all';
-/** The narrowest first, so that one who is refused uses up nobody else's share. */
+/** The narrowest limit is checked first, so that a refused buyer uses up nobody else's share. */
 const SCOPES = ['buyer', 'ip', 'item', 'all'];
 
 export class Policies {
@@ -37,7 +37,7 @@ export class Policies {
     return policy;
   }
 
-  /** For whoever has just changed the settings in SQL. */
+  /** Call this after changing the settings in SQL, so that every node sees them at once. */
   put(settings: Settings): Promise<void> {
     return this.#cache.put(KEY, settings);
   }

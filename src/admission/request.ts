@@ -4,38 +4,38 @@ import type { Endpoint } from '../contract/rules.ts';
 import type { Item, Sale } from '../sales/sale.ts';
 import type { Policy } from './policy.ts';
 
-/** Who is asking. */
+/** Says which buyer is behind a request. */
 export interface Identity {
   buyer: string;
   buyerTag: string;
-  /** Of the credential. */
+  /** The token or pass stops being valid at this time. */
   expiresAt: number;
-  /** The sale, when the credential is a pass. */
+  /** Names the sale if the credential is a pass. */
   passFor?: string;
 }
 
-/** One request at one door. Guards read it, and the identity guard fills in `visitor`. */
+/** Describes one request to the guards. The guard that identifies the buyer fills in `identity`. */
 export interface AdmissionRequest {
   endpoint: Endpoint;
   sale: Sale | undefined;
   item: Item | undefined;
   credential: string | undefined;
-  /** Of a challenge. */
+  /** Holds the solution of a challenge, if one was sent. */
   solution: string | undefined;
   address: string;
   now: number;
-  /** A concurrency permit is held until it closes. */
+  /** A concurrency permit is held until this response closes. */
   response: Pick<ServerResponse, 'closed' | 'once'>;
   identity: Identity | undefined;
 }
 
 export type Verdict = Refusal | undefined;
 
-/** A guard that can answer at once should: a promise costs the purchase path a turn. */
+/** A guard returns a promise only when it must, because every promise slows the purchase path down. */
 export type Guard = (request: AdmissionRequest, policy: Policy) => Verdict | Promise<Verdict>;
 
 const ENTRY_POINTS = { room: 'room', pass: 'passes', direct: 'orders' };
 
-/** Where the allow-list and the challenge are checked. */
+/** A buyer enters a sale at one endpoint, and only there are the allow-list and the challenge checked. */
 export const isEntryPoint = ({ endpoint, sale }: AdmissionRequest) =>
   sale !== undefined && ENTRY_POINTS[sale.entry] === endpoint;

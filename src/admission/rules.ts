@@ -13,7 +13,7 @@ export const DEFAULT_RULES: Rule[] = [
   { on: 'accounts', per: 'ip', algorithm: 'sliding_window', limit: 30, windowSeconds: 60 },
 ];
 
-/** What the schema cannot say. */
+/** Checks what depends on several fields of a rule, which the schema cannot express. */
 export function checkRules(rules: Rule[]): void {
   for (const [index, { algorithm, limit, burst }] of rules.entries()) {
     if (burst !== undefined && !algorithm.endsWith('_bucket')) {

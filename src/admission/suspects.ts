@@ -10,11 +10,14 @@ const COUNT_FOR_MS = 300_000;
 const MAX_PAIRS_COUNTED = 1_000_000;
 const COUNTER_BITS = 20;
 
-/** The buyers and addresses that a `suspicious` sale challenges. Nodes tell each other, if Redis is there. */
+/** Remembers the buyers and addresses that a `suspicious` sale challenges. Nodes tell each other through Redis. */
 export class Suspects {
   readonly #suspects = new LRUCache<string, true>({ max: MAX_SUSPECTS, ttl: SUSPECT_FOR_MS });
   readonly #peers: Peers | undefined;
-  /** Buyers by address, in counters that addresses share: fixed memory, at the price of a rare needless challenge. */
+  /**
+   * Counts the buyers of each address. Addresses share counters, which fixes the memory and costs a rare needless
+   * challenge.
+   */
   readonly #buyers = new Uint8Array(2 ** COUNTER_BITS);
   readonly #spread = randomInt(2 ** 31) | 1;
   #pairs = new BloomFilter(0);

@@ -5,16 +5,16 @@ import { type Refusal, refuse } from '../contract/refusals.ts';
 import { Overload } from '../platform/errors.ts';
 import type { BuyerQueries } from './queries.ts';
 
-/** One of OWASP's settings for scrypt; it takes 16 MB. Each hash records its own. */
+/** This is one of OWASP's settings for scrypt, and takes 16 MB. Each hash records the cost that it was made with. */
 const COST = { N: 2 ** 14, r: 8, p: 5 };
 const KEY_BYTES = 32;
-/** Two at once leave libuv's other threads to DNS and files. */
+/** Hashing two passwords at once leaves libuv's other threads free for DNS and files. */
 const HASHING = { atOnce: 2, waiting: 64 };
 const NOBODY = `${Object.values(COST).join('$')}$salt$`;
 
 const derive = promisify<string, string, number, ScryptOptions, Buffer>(scrypt);
 
-/** Names and passwords, for a seller who has no shop to sign buyers in. */
+/** Keeps names and passwords for a seller who has no shop to sign buyers in. */
 export class Accounts {
   readonly #queries: BuyerQueries;
   readonly #hashing = bulkhead(HASHING.atOnce, HASHING.waiting);

@@ -24,7 +24,7 @@ const NO_TOKEN = refuse('unauthenticated', 'Send "Authorization: Bearer <token>"
 const BAD_TOKEN = refuse('unauthenticated', 'The token is malformed or wrongly signed.');
 const EXPIRED = refuse('unauthenticated', 'The token has expired.');
 
-/** What a shop does for its signed-in buyer. */
+/** Signs buyer tokens the way a shop does for its signed-in customers. */
 export function buyerTokenSigner(buyerSecret: string, lifetimeSeconds: number): (buyer: string) => string {
   const tokens = new Hs256(buyerSecret);
   return (buyer) => tokens.sign({ sub: buyer, exp: Math.ceil(Date.now() / 1000) + lifetimeSeconds });
@@ -41,7 +41,7 @@ export class BuyerTokens {
   readonly #jwks: Jwks | undefined;
   readonly #verified = new LRUCache<string, Identity>({
     maxSize: MAX_CACHED_TOKEN_CHARACTERS,
-    sizeCalculation: (_visitor, token) => token.length + CACHE_ENTRY_OVERHEAD,
+    sizeCalculation: (_identity, token) => token.length + CACHE_ENTRY_OVERHEAD,
   });
 
   constructor(secrets: Secrets, passes: Passes, jwks: JwksConfig | undefined, log: Log) {
@@ -52,7 +52,7 @@ export class BuyerTokens {
     this.#jwks = jwks && new Jwks(jwks);
   }
 
-  /** For a built-in account or a simulated buyer. */
+  /** Gives a token for a built-in account or a simulated buyer. */
   startSession(buyer: string, now: number): SessionView {
     const exp = Math.floor(now / 1000) + SESSION_SECONDS;
     return {
@@ -64,7 +64,7 @@ export class BuyerTokens {
 
   readonly guard: Guard = (request) => {
     const { credential: token, endpoint, now } = request;
-    // At this door the name being tried stands for the buyer.
+    // Whoever signs up or logs in has no token yet, so the route has put the name that they typed in its place.
     if (endpoint === 'accounts') return undefined;
     if (!token) return NO_TOKEN;
     if (endpoint === 'orders' && token.startsWith(PASS_PREFIX))

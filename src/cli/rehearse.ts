@@ -16,7 +16,7 @@ export const rehearseCommand = new Command('rehearse')
   .addOption(new Option('--entry <entry>', 'the way in').choices(['room', 'pass', 'direct']).default('room'))
   .option('--rush-seconds <seconds>', 'the time over which people arrive', wholeNumber(1, 3600), 6)
   .option('--max-seconds <seconds>', 'when to stop, if it has not sold out', wholeNumber(1, 3600), 60)
-  .option('--bot-percent <percent>', "the bots' part of the crowd", wholeNumber(0, 100), 5)
+  .option('--bot-percent <percent>', "the bots' part of the visits", wholeNumber(0, 100), 5)
   .option('--seed <number>', 'decides who behaves how', wholeNumber(0, 2 ** 32), 1)
   .option('--json <file>', 'write the report as JSON')
   .option('--html <file>', 'write the report as one page with charts')
@@ -33,7 +33,10 @@ export const rehearseCommand = new Command('rehearse')
     process.exitCode = report.passed ? 0 : 1;
   });
 
-/** In a process of its own, so that the crowd does not take its event loop. It ends with this one. */
+/**
+ * The server gets a process of its own, so that the simulated buyers do not share its event loop. It ends with this
+ * one.
+ */
 async function forkThrowaway(): Promise<{ url: string; key: string }> {
   const child = fork(packageFile('dist/cli/throwaway-process.js'));
   const [target] = await once(child, 'message');

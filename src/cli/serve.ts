@@ -3,10 +3,10 @@ import { readConfig } from '../platform/config.ts';
 import { closeOnSignal } from './options.ts';
 
 export const serve = new Command('serve').description('migrate the database, then serve').action(async () => {
-  // Loaded here, so that the other commands start without the server's dependencies.
+  // The server is loaded only here, so that the other commands start without its dependencies.
   const { startApp } = await import('../app/start.ts');
   const starting = startApp(readConfig(process.env), process.env);
-  // Before the first request can be taken, so that no signal cuts one off.
+  // The handler is in place before the first request can be taken, so that no signal cuts one off.
   closeOnSignal(async () => (await starting).close());
   await starting;
 });

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { App } from '../app/start.ts';
 import { type Environment, readConfig } from '../platform/config.ts';
 
-/** An embedded Flashgate on loopback, whose data goes when the process ends. */
+/** Starts an embedded Flashgate on loopback, whose data is deleted when the process ends. */
 export async function startThrowaway(settings: Environment): Promise<App> {
   const { startApp } = await import('../app/start.ts');
   const folder = mkdtempSync(join(tmpdir(), 'flashgate-'));

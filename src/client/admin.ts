@@ -6,7 +6,7 @@ import { type Call, type Connection, path, request, requestJson } from './http.t
 
 export interface AdminOptions extends Connection {
   key: string;
-  /** A name for the action log. */
+  /** The action log records this name. */
   operator?: string;
 }
 
@@ -24,7 +24,7 @@ const FILE_TIMEOUT_MS = 3_600_000;
 export const listRoute = (sale: string | undefined) =>
   sale === undefined ? '/v1/admin/block-list' : path`/v1/admin/sales/${sale}/allow-list`;
 
-/** The operator's routes. */
+/** Calls the operator's routes. */
 export class AdminClient {
   readonly #options: AdminOptions;
 
@@ -66,7 +66,7 @@ export class AdminClient {
     );
   }
 
-  /** Any route of /openapi.json that the admin key opens. */
+  /** Calls any route of /openapi.json that the admin key opens. */
   call<Result>(method: string, route: string, call?: Call): Promise<Result> {
     return requestJson(this.#options, method, route, this.#signed(call));
   }

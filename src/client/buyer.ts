@@ -6,7 +6,7 @@ import { isRetryable, pause, type RetryOptions, refusalCodeOf, withRetries } fro
 
 export interface BuyerOptions extends Connection {
   sale: string;
-  /** The buyer token. Public reads, signing up and logging in need none. */
+  /** This is the buyer token. Public reads, signing up and logging in need none. */
   token?: string;
 }
 
@@ -19,18 +19,18 @@ export interface ProgressOptions extends RetryOptions {
 export interface PurchaseOptions extends ProgressOptions {
   sku: string;
   quantity?: number;
-  /** The idempotency key. Save it before calling: with the same key, a second call finds the same order. */
+  /** Save this idempotency key before calling. With the same key, a second call finds the same order. */
   key: string;
   /** The total that the buyer has seen. A new order with another is refused as `price_changed`. */
   expectedTotal?: string;
-  /** The sale's `entry`. Default `pass`. */
+  /** Must be the sale's `entry`. The default is `pass`. */
   entry?: PublicSale['entry'];
 }
 
 const MAX_SENDS = 5;
 const AFTER_A_FAILED_POLL_SECONDS = 3;
 
-/** One buyer in one sale. Methods that take `Patience` retry through overload and lost replies. */
+/** Acts for one buyer in one sale. Methods that take `RetryOptions` retry through overload and lost replies. */
 export class BuyerClient {
   readonly #options: BuyerOptions;
   readonly #base: string;
@@ -48,7 +48,7 @@ export class BuyerClient {
     return requestJson(this.#options, 'GET', `${this.#base}/status`);
   }
 
-  /** The status, again and again, as often as the server asks. A failed poll gives undefined. */
+  /** Polls the status for ever, as often as the server asks. A failed poll gives undefined. */
   async *watchStatus(signal?: AbortSignal): AsyncGenerator<StatusView | undefined> {
     for (;;) {
       const status = await this.status().catch((error) => (isRetryable(error) ? undefined : Promise.reject(error)));
@@ -57,7 +57,7 @@ export class BuyerClient {
     }
   }
 
-  /** What to add to `Date.now()` to get the server's time. */
+  /** Gives what must be added to `Date.now()` to get the server's time. */
   async clockOffsetMs(): Promise<number> {
     const sentAt = Date.now();
     const { now } = await requestJson<{ now: string }>(this.#options, 'GET', '/v1/time');
@@ -143,7 +143,7 @@ export class BuyerClient {
     if (entry === 'direct') return purchase();
     return this.#postWithChallenge<PassView>(`${this.#base}/passes`, {}, options).then(
       ({ pass }) => purchase(pass),
-      // With no pass to be had, the token still finds an order that this key has made.
+      // Even when no pass can be had, the buyer token still finds an order that this key has already made.
       (refusal) =>
         isRetryable(refusal)
           ? Promise.reject(refusal)

@@ -1,6 +1,6 @@
 import type { Refusal, RefusalCode } from '../contract/refusals.ts';
 
-/** A refusal from Flashgate, or `network` when no answer came. */
+/** Reports a refusal from Flashgate, or the code `network` when no answer came. */
 export class FlashgateError extends Error {
   readonly code: RefusalCode | 'network';
   readonly status: number;
@@ -18,9 +18,9 @@ export class FlashgateError extends Error {
 }
 
 export interface Connection {
-  /** Where Flashgate is, such as `https://flash.shop.example`. */
+  /** Says where Flashgate is, such as `https://flash.shop.example`. */
   url: string;
-  /** In place of the global `fetch`. */
+  /** This is used in place of the global `fetch`. */
   fetch?: typeof fetch;
 }
 

@@ -1,6 +1,6 @@
 import { FlashgateError } from './http.ts';
 
-/** Longer than a node's sold-out memory lasts, so that a winner's retry is recognised on every node. */
+/** This is longer than a node's sold-out memory lasts, so that a winner's retry is recognised on every node. */
 const FIRST_PAUSE_MS = 400;
 const MAX_PAUSE_MS = 8000;
 const PATIENCE_MS = 120_000;
@@ -8,17 +8,17 @@ const RETRYABLE = new Set<unknown>(['network', 'rate_limited', 'overloaded', 'un
 
 export interface RetryOptions {
   signal?: AbortSignal;
-  /** How long to go on retrying. Default two minutes. */
+  /** Says how long to go on retrying. The default is two minutes. */
   patienceMs?: number;
   onRetry?(error: FlashgateError): void;
 }
 
 export const refusalCodeOf = (error: unknown) => (error instanceof FlashgateError ? error.code : undefined);
 
-/** Whether the same request may succeed later, and may have succeeded already. */
+/** Says whether the same request may succeed later. Such a request may also have succeeded already. */
 export const isRetryable = (error: unknown): error is FlashgateError => RETRYABLE.has(refusalCodeOf(error));
 
-/** Waits at least `ms`, and up to a third more, so that a crowd does not come back in step. */
+/** Waits at least `ms`, and up to a third more, so that many clients do not come back in step. */
 export function pause(ms: number, signal?: AbortSignal): Promise<void> {
   return new Promise((resolve, reject) => {
     if (signal?.aborted) return reject(signal.reason);

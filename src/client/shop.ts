@@ -7,7 +7,7 @@ export type ShopOptions = Connection & RetryOptions & { key: string };
 
 const PATIENCE_MS = 20_000;
 
-/** The shop's routes. Each is harmless to repeat, so each is retried for 20 seconds unless `patienceMs` says otherwise. */
+/** Calls the shop's routes. Each is harmless to repeat, so each is retried for 20 seconds, or for `patienceMs`. */
 export class ShopClient {
   readonly #options: ShopOptions;
 
@@ -45,7 +45,7 @@ export class ShopClient {
   }
 }
 
-/** The event in a webhook request. `body` is the request's text, unparsed. Throws if the signature is wrong or old. */
+/** Gives the event in a webhook request, whose unparsed text is `body`. Throws if the signature is wrong or old. */
 export function verifyWebhook(secret: string, body: string, headers: Headers | Record<string, unknown>): OrderEvent {
   const plain = headers instanceof Headers ? Object.fromEntries(headers) : headers;
   return webhookSigner(secret).verify(body, plain as Record<string, string>) as OrderEvent;

@@ -1,4 +1,4 @@
-/** Every refusal that Flashgate gives: its status and its title. */
+/** Lists every refusal that Flashgate gives, with its HTTP status and its title. */
 export const REFUSALS = {
   invalid_request: [400, 'The request is not valid.'],
   unauthenticated: [401, 'A valid token or key is needed.'],

@@ -34,7 +34,7 @@ export const Strict = <Properties extends TProperties>(properties: Properties, o
 export const WebUrl = (description?: string) =>
   Shaped(`^https?://[^ ${NOT_PRINTABLE}]{1,1000}$`, 'an http or https URL of at most 1000 characters', description);
 
-/** A number in a query string. */
+/** A number in a query string arrives as text. */
 export const Digits = (description: string) => Shaped('^\\d{1,15}$', 'a whole number', description);
 
 export const Money = Shaped('^\\d{1,15}(\\.\\d{1,15})?$', 'a decimal string such as "19.99"');
@@ -49,7 +49,10 @@ export const BuyerId = Line(128);
 const BUYER_ID = Compile(BuyerId);
 export const isBuyerId = (value: unknown): value is string => BUYER_ID.Check(value);
 
-/** A function that returns its argument, typed, or throws a refusal naming the field. Nothing is coerced or dropped. */
+/**
+ * Gives a function that returns its argument, typed, or throws a refusal naming the field. Nothing is coerced or
+ * dropped.
+ */
 export function checker<Schema extends TSchema>(
   schema: Schema,
   whole = 'The body',

@@ -1,6 +1,6 @@
 import { invalid } from './refusals.ts';
 
-/** From RFC 3339, whose shape the schema has checked, to epoch milliseconds. */
+/** Turns an RFC 3339 time, whose shape the schema has checked, into epoch milliseconds. */
 export function parseTime(field: string, time: string): number {
   const day = time.slice(0, 10);
   const instant = Date.parse(

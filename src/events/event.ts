@@ -13,7 +13,7 @@ function eventOf(sale: Pick<Sale, 'id' | 'currency' | 'decimals'>, order: Order,
   };
 }
 
-/** The same however often, and by whatever way, the event is sent. The order's tag is a hash over its sale too. */
+/** An event has the same id however often and wherever it is sent. The order's tag is unique across sales. */
 export const eventIdOf = ({ data }: OrderEvent) => `evt_${data.id.slice(-16)}_${data.version}`;
 
 export function eventsIn(entries: OutboxEntry[]): OrderEvent[] {

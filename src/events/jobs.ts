@@ -11,7 +11,7 @@ const EVENTS_PER_TURN = 500;
 /** A worker that is set up to send them may start later than the API nodes do. */
 const KEEP_UNWANTED_MS = 3_600_000;
 
-/** True if there may be more. */
+/** Returns true if there may be more to publish. */
 async function publishEvents(queries: EventQueries, broker: Broker): Promise<boolean> {
   const entries = await queries.readOutbox('broker', EVENTS_PER_TURN);
   if (entries.length === 0) return false;

@@ -11,9 +11,9 @@ const MAX_RETRY_AFTER_SECONDS = 86_400;
 
 export interface WebhookAnswer {
   isDelivered: boolean;
-  /** 0 if no answer came. */
+  /** This is 0 if no answer came. */
   status: number;
-  /** For the operator. */
+  /** The console shows this text. */
   result: string;
   retryAfterSeconds: number;
 }
@@ -24,7 +24,10 @@ function secondsToWait(retryAfter = '', now: number): number {
   return seconds > 0 ? Math.min(seconds, MAX_RETRY_AFTER_SECONDS) : 0;
 }
 
-/** One Standard Webhooks request, signed for this moment. The result never quotes the URL, which may hold a password. */
+/**
+ * Sends one Standard Webhooks request, signed for this moment. The result never quotes the URL, which may hold a
+ * password.
+ */
 export function postWebhook(
   { url, secret }: WebhookTarget,
   id: string,

@@ -5,10 +5,13 @@ import type { Job } from '../platform/scheduler.ts';
 const RUSH_PER_SECOND = 1000;
 const MEASURE_MS = 100;
 const TURN_IN_A_RUSH_MS = 1000;
-/** An overloaded node hands its purchases over in bursts, and the gaps between them are no end of the rush. */
+/** An overloaded node hands its purchases over in bursts, so a short gap does not mean that the rush is over. */
 const CALM_AFTER_MS = 2000;
 
-/** In a rush the job gets one turn a second, and catches up afterwards: an event costs more than its order did. */
+/**
+ * Sending an event costs more than storing its order did. So in a rush the job runs once a second, and catches up
+ * afterwards.
+ */
 export function slowedInRush(job: Job, metrics: Pick<Metrics, 'recorded'>, clock: Clock): Job {
   let measuredAt = clock();
   let recorded = metrics.recorded;

@@ -3,7 +3,7 @@ export interface DeliveryRow {
   saleKey: number;
   /** `retrying` has failed at least once, `failed` has been given up, and `paused` was answered with 410 Gone. */
   state: 'pending' | 'retrying' | 'delivered' | 'failed' | 'paused';
-  /** The next attempt or, once there will be none, the last. */
+  /** This is the time of the next attempt or, once there will be none, of the last. */
   dueAt: number;
   attempts: number;
   firstAt: number;

@@ -7,7 +7,7 @@ import type { DeliveryAttempt } from './sql/deliveries.ts';
 import type { DeliveryRow } from './tables.ts';
 
 const MAX_AT_ONCE = 32;
-/** After the last of these, that pause again. */
+/** The last of these pauses is repeated until the delivery is given up. */
 const RETRY_AFTER_SECONDS = [5, 30, 120, 600, 1800, 3600];
 /** A pause is up to this share longer, so that deliveries which failed together do not come back together. */
 const JITTER = 0.3;
@@ -36,7 +36,7 @@ export class WebhookSender {
     this.#clock = clock;
   }
 
-  /** True if there is more to do at once. A receiver that only fails is tried at the job's idle pace. */
+  /** Returns true if there is more to do at once. A receiver that only fails is tried at the job's idle pace. */
   async turn(): Promise<boolean> {
     const now = this.#clock();
     const room = Math.max(0, this.#allowedAtOnce - this.#inFlight);

@@ -59,7 +59,7 @@ export function uploadOf(request: FastifyRequest<{ Querystring: UploadQuery }>, 
   async function* bytes() {
     let size = 0;
     try {
-      // Left whole, so that a refusal half-way can still be sent.
+      // The request is not destroyed when reading stops, so that a refusal half-way can still be sent.
       for await (const chunk of raw.iterator({ destroyOnReturn: false })) {
         size += chunk.length;
         if (size > maxBytes) throw tooLarge(maxBytes);

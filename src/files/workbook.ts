@@ -14,7 +14,7 @@ const MAX_SHEET_BYTES = 400_000_000;
 const MAX_KEPT_PART_BYTES = 64_000_000;
 const MAX_KEPT_ENTRIES = 2_500_000;
 const MAX_ELEMENT_CHARACTERS = 1_000_000;
-/** Excel's own limits. */
+/** These are Excel's own limits. */
 const MAX_ROWS = 1_048_576;
 const MAX_COLUMNS = 16_384;
 const SIGNIFICANT_DIGITS = 15;
@@ -130,7 +130,7 @@ function numberAsShown(number: number, format = ''): string {
   return (/\p{Sc}/u.exec(format.replaceAll('[$', ''))?.[0] ?? '') + digits;
 }
 
-/** The XML files inside the archive. */
+/** Reads the XML files inside the archive. */
 class Parts {
   readonly #zip: yauzl.ZipFile;
   readonly #entries = new Map<string, yauzl.Entry>();

@@ -1,14 +1,16 @@
 import type { Terms } from '../sales/sale.ts';
 
-/** People called together. They hold the places after the previous call's, up to `upTo`. */
+/**
+ * A call is a group of people whose turns began together. They hold the places after the previous call's, up to `upTo`.
+ */
 interface Call {
   upTo: number;
   endsAt: number;
-  /** An estimate: orders are counted, not traced to their turns. */
+  /** This is an estimate, because orders are counted but not traced to their turns. */
   bought: number;
 }
 
-/** How far a room has got. */
+/** Records how far a room has got with calling people. */
 export interface RoomProgress {
   startedAt: number;
   at: number;
@@ -17,10 +19,10 @@ export interface RoomProgress {
   lapsedUpTo: number;
   calls: Call[];
   orderCount: number;
-  /** Of recent turns that have ended. */
+  /** These two count the recent turns that have ended, and how many of them bought. */
   turns: number;
   bought: number;
-  /** The part of a call that `admitPerSecond` has allowed and that was not made. */
+  /** This is the number of calls that `admitPerSecond` has allowed but that were not made. */
   credit: number;
 }
 
@@ -77,7 +79,7 @@ export function advance(before: RoomProgress, facts: RoomFacts): RoomProgress {
   return next;
 }
 
-/** For each live call, the people who have not bought yet. */
+/** Counts, for each call that is still running, the people who have not bought yet. */
 function undecided({ calls, lapsedUpTo }: RoomProgress): number[] {
   return calls.map((call, index) => call.upTo - (calls[index - 1]?.upTo ?? lapsedUpTo) - call.bought);
 }
@@ -101,7 +103,10 @@ function endTurns(progress: RoomProgress, now: number): void {
   }
 }
 
-/** One standard deviation more than the mean, or the last few units would each take several turns. */
+/**
+ * Calls one standard deviation more people than are expected to be needed. Otherwise the last few units would each take
+ * several turns.
+ */
 function wanted(progress: RoomProgress, freeUnits: number): number {
   const buyingShare = (progress.bought + PRIOR_TURNS) / (progress.turns + PRIOR_TURNS);
   const margin = Math.sqrt(freeUnits * Math.max(0, 1 - buyingShare));

@@ -1,6 +1,6 @@
 import { createHmac, hash } from 'node:crypto';
 
-// The published formula of the draw. Both hashes are cut to this many characters of base64url.
+// This is the published formula of the draw. Both hashes are cut to this many characters of base64url.
 export const DRAW_HASH_LENGTH = 12;
 
 export const drawHashOf = (drawKey: string) => hash('sha256', drawKey);
@@ -8,7 +8,7 @@ export const drawHashOf = (drawKey: string) => hash('sha256', drawKey);
 export const entrantOf = (saleId: string, buyer: string) =>
   hash('sha256', `${saleId}\n${buyer}`, 'base64url').slice(0, DRAW_HASH_LENGTH);
 
-/** The keyed hash, then the entrant. Places follow the tickets in ASCII order. */
+/** A ticket is the keyed hash followed by the entrant. Places follow the tickets in ASCII order. */
 export const ticketOf = (drawKey: string, entrant: string) =>
   createHmac('sha256', drawKey).update(entrant).digest('base64url').slice(0, DRAW_HASH_LENGTH) + entrant;
 

@@ -31,7 +31,7 @@ class Room {
   }
 }
 
-/** The embedded profile's rooms: in memory, and rebuilt from the joins in SQL after a restart. */
+/** Keeps the embedded profile's rooms in memory, and rebuilds them from the joins in SQL after a restart. */
 export class MemoryRooms implements RoomStore {
   readonly #queries: LineQueries;
   readonly #clock: Clock;
@@ -82,7 +82,7 @@ export class MemoryRooms implements RoomStore {
     return (await this.#rooms.forceFetch(sale.id)).draw.range(from, count);
   }
 
-  /** Memory must not keep a place that SQL has not. */
+  /** If a join cannot be stored, the room is dropped from memory, which must not keep a place that SQL lacks. */
   async #orReload(sale: Sale, writing: Promise<void>): Promise<void> {
     await writing.catch((error) => {
       this.#rooms.delete(sale.id);

@@ -8,7 +8,7 @@ import { MAX_PLACES, type RoomSnapshot, type RoomStore, type Visit } from './roo
 const VISIT = loadScript('visit.lua', import.meta.url);
 const SAVE_PROGRESS = loadScript('save-progress.lua', import.meta.url);
 
-/** A cluster's rooms. While Redis is away nobody joins and nobody is called. */
+/** Keeps a cluster's rooms in Redis. While Redis is away nobody joins and nobody is called. */
 export class RedisRooms implements RoomStore {
   readonly #redis: RedisStore;
 

@@ -4,24 +4,27 @@ export const MAX_PLACES = 2_000_000;
 
 export interface Visit {
   ticket: string;
-  /** `NO_PLACE` joins unless in the room; a place goes to the back if still there; undefined only looks. */
+  /**
+   * The buyer gets a new place if this is their present one. So `NO_PLACE` joins, a missed place rejoins, and undefined
+   * only looks.
+   */
   leaving: number | undefined;
 }
 
-/** The place of one who is not in the room, and of one who is in a draw that has not been made. */
+/** `NO_PLACE` means that a buyer is not in the room, and `UNDRAWN` that they are in a draw which has not been made. */
 export const NO_PLACE = 0;
 export const UNDRAWN = -1;
 
-/** One moment of a room. */
+/** Shows a room at one moment. */
 export interface RoomSnapshot {
-  /** From the opening on. Nobody enters the draw after it. */
+  /** This is true from the opening on. Nobody enters the draw after that. */
   isDrawn: boolean;
   drawSize: number;
-  /** Places given out, left ones too. */
+  /** Counts the places that were given out, including those that were left. */
   length: number;
-  /** JSON of Progress; empty before the first call. */
+  /** Holds the JSON of a RoomProgress, and is empty before the first call. */
   progress: string;
-  /** One for each visit. */
+  /** Has the place of each visit's buyer. */
   places: number[];
 }
 

@@ -13,7 +13,7 @@ import { NO_PLACE, type RoomStore, UNDRAWN, type Visit } from './room-store.ts';
 const VISIT_BATCHES = { maxBatchSize: 500, maxWaiting: 20_000 };
 export const ENTRANTS_PER_PAGE = 1000;
 
-/** What a room needs to know of the purchases. */
+/** A room needs to know this much about the orders. */
 export interface OrderFacts {
   stock(sale: Sale): Promise<Stock>;
   hasWon(sale: Sale, buyerTag: string): Promise<boolean>;
@@ -26,7 +26,7 @@ interface Standing {
 
 const readProgress = (json: string): RoomProgress | undefined => (json ? JSON.parse(json) : undefined);
 
-/** The waiting rooms: a draw among those who came before the opening, then the order of arrival. */
+/** Runs the waiting rooms. Those who came before the opening are drawn, and the others follow in order of arrival. */
 export class Rooms {
   readonly #store: RoomStore;
   readonly #orders: OrderFacts;
@@ -56,7 +56,7 @@ export class Rooms {
     return (await this.#visit(sale, identity, undefined)) ?? refuse('not_found', 'This buyer has not joined the room.');
   }
 
-  /** When the buyer's turn ends, if it is now. */
+  /** Gives the end of the buyer's turn, or refuses if it is not their turn now. */
   async turnOf(sale: Sale, identity: Identity): Promise<number | Refusal> {
     const { place, progress } = await this.#stand(sale, identity, undefined);
     const endsAt = progress && turnEndOf(progress, place);

@@ -11,13 +11,13 @@ import type { Catalog } from '../sales/catalog.ts';
 import type { MonitoringQueries } from './queries.ts';
 
 export const ALERTS_EVERY_MS = 2000;
-/** Past this, another node has taken the job over. */
+/** If this node has not checked for so long, another node has taken the job over. */
 const STALE_AFTER_MS = 30_000;
 const MAX_BACKLOG_SECONDS = 10;
 const MAX_EVENT_AGE_SECONDS = 30;
 const DELIVERIES_PAUSED =
   'The shop answered a webhook with 410 Gone. Events are kept, and none is sent until you send them again.';
-/** An audit reads every order of its sale. */
+/** Audits are rare, because each reads every order of its sale. */
 const AUDIT_EVERY_MS = 30_000;
 
 export interface AlertParts {

@@ -35,7 +35,7 @@ const UNITS: Record<string, (item: ItemStock) => number> = {
   sold: (item) => item.sold,
 };
 
-/** The metrics that are read when Prometheus asks. One whose store is away is left out. */
+/** Adds the metrics that are read when Prometheus asks. A metric whose store is away is left out. */
 export function addGauges(parts: GaugeParts): void {
   const { metrics, catalog, placer, pools, breakers, shedder, clock } = parts;
   collectDefaultMetrics({ register: metrics.registry, eventLoopMonitoringPrecision: 20 });

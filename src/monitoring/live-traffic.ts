@@ -12,7 +12,7 @@ const NOT_FROM_BUYERS = /^\w+ \/(v1\/admin|v1\/shop|admin|healthz|readyz|metrics
 
 type Counts = Record<string, number>;
 
-/** One node's last second. The counts are `requests`, `purchases`, and each refusal's code. */
+/** Describes one node's last second. The counts are `requests`, `purchases`, and each refusal's code. */
 interface Report {
   node: LiveView['nodes'][number];
   totals: Counts;
@@ -37,7 +37,7 @@ export interface LiveParts {
   backlogSeconds(): Promise<number>;
 }
 
-/** The traffic of all nodes together. While Redis is away, that of this one. */
+/** Adds up the traffic of all nodes. While Redis is away, it shows only this node's. */
 export class LiveTraffic {
   readonly #parts: LiveParts;
   #own: Report | undefined;
@@ -120,7 +120,7 @@ function sum<Key>(pairs: (readonly [Key, number])[]): Map<Key, number> {
   return sums;
 }
 
-/** The upper bound of the bucket that holds it. */
+/** Gives the upper bound of the latency bucket that holds the quantile. */
 function quantile(cumulative: number[], share: number): number | null {
   const all = cumulative.at(-1);
   if (!all) return null;

@@ -25,7 +25,10 @@ export interface MembershipParts {
   clock: Clock;
 }
 
-/** Keeps this node in the deployment's record in SQL, refuses to run beside a node that disagrees, and follows the timeline. */
+/**
+ * Keeps this node in the deployment's record in SQL, refuses to run beside a node that disagrees, and follows the
+ * timeline.
+ */
 export class Membership {
   readonly #parts: MembershipParts;
   readonly #nodeId = randomUUID();

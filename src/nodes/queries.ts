@@ -7,15 +7,15 @@ import type { Bound } from '../platform/sql/queries.ts';
 import type { Db, Store, Trx } from '../platform/sql/store.ts';
 import type { EventReceiver } from '../sales/sql/outbox.ts';
 
-/** How a node is set up, as far as other nodes need to know. */
+/** Describes how a node is set up, as far as other nodes need to know. */
 export interface NodeSetup {
-  /** The host and the process, for the operator. */
+  /** Names the host and the process, for the operator. */
   name: string;
   /** A fingerprint of each setting that must be the same on all nodes that have it. */
   shared: Record<string, string>;
   /** A fingerprint of the Redis URL. A node without one must be the only node. */
   redis: string | undefined;
-  /** Where this node is set up to send events. */
+  /** Lists where this node is set up to send events. */
   receivers: EventReceiver[];
   postsAlerts: boolean;
 }

@@ -40,7 +40,10 @@ async function onceCaughtUp(gate: Gate, saleId: string, revision: number): Promi
   }
 }
 
-/** During a rush the gate stands between two readings of the ledger; counts compare only at the same revision. */
+/**
+ * During a rush the gate is read between two readings of the ledger, so counts can be compared only at the same
+ * revision.
+ */
 function compareGate(state: GateState | undefined, revisionBefore: number, ledger: LedgerStock): string[] {
   if (!state?.isReady) return ['The gate is not ready, or Redis is away.'];
   if (state.sum < revisionBefore) return [`The gate is ${revisionBefore - state.sum} changes behind the ledger.`];

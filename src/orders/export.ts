@@ -3,7 +3,7 @@ import type { Sale } from '../sales/sale.ts';
 import { viewOrder } from './order.ts';
 import type { OrderQueries } from './queries.ts';
 
-/** A few milliseconds of work, after which purchases get their turn. */
+/** A page takes a few milliseconds, after which waiting requests are served. */
 const ORDERS_PER_PAGE = 400;
 const COLUMNS = [
   'id',
@@ -23,7 +23,7 @@ const COLUMNS = [
 ] as const;
 const IDS = new Set<string>(['id', 'sku', 'buyer', 'checkoutReference', 'paymentReference']);
 const FORMULA = /^[=+\-@\t\r＝＋－＠]/;
-/** What Excel would turn into a number or a date. */
+/** Excel would turn text like this into a number or a date. */
 const NOT_KEPT_AS_TYPED = /^\d[\d.,/:eE+ -]*$/;
 
 function cellOf(column: string, value: unknown, isForExcel: boolean): unknown {
@@ -32,7 +32,7 @@ function cellOf(column: string, value: unknown, isForExcel: boolean): unknown {
   return isForExcel && NOT_KEPT_AS_TYPED.test(value) ? `="${value}"` : value;
 }
 
-/** Every order of a sale as CSV, a page at a time. The byte-order mark tells Excel that it is UTF-8. */
+/** Gives every order of a sale as CSV, a page at a time. The byte-order mark tells Excel that it is UTF-8. */
 export async function* orderFile(queries: OrderQueries, sale: Sale, isForExcel: boolean): AsyncGenerator<string> {
   for (let after = 0, head = `\ufeff${COLUMNS}\r\n`; ; head = '') {
     const orders = await queries.pageOrders(sale.id, after, ORDERS_PER_PAGE);

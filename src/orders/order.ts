@@ -7,20 +7,20 @@ import type { OrderView } from '../contract/views.ts';
 import type { Sale } from '../sales/sale.ts';
 import { orderIdOf, type Tags } from './order-id.ts';
 
-/** A request to buy that has passed admission. */
+/** A purchase is a request to buy that has passed admission. */
 export interface Purchase extends Tags {
   buyer: string;
   item: number;
   sku: string;
   quantity: number;
-  /** The price when the purchase was accepted, in minor units. */
+  /** This was the price when the purchase was accepted, in minor units. */
   unitPrice: number;
-  /** `hash32` of the idempotency key, for the sold-out memory. */
+  /** The sold-out memory recognises a winner's retry by this `hash32` of the idempotency key. */
   keyHash: number;
   createdAt: number;
 }
 
-/** What changes over an order's life. */
+/** These are the fields that change over an order's life. */
 export interface Progress {
   state: OrderState;
   version: number;
@@ -33,7 +33,7 @@ export interface Progress {
 
 export type Order = Purchase & Progress;
 
-/** Spelt out because this runs for every order, and spreading two objects is several times slower. */
+/** The fields are spelt out because this runs for every order, and spreading two objects is several times slower. */
 export function orderFrom(purchase: Purchase, progress: Progress): Order {
   return {
     buyerTag: purchase.buyerTag,
@@ -52,7 +52,7 @@ export function orderFrom(purchase: Purchase, progress: Progress): Order {
   };
 }
 
-/** The outcome of a purchase that was not refused. */
+/** This is the outcome of a purchase that was not refused. */
 export interface Placed {
   order: Order;
   isNew: boolean;

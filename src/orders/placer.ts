@@ -3,36 +3,43 @@ import type { Sale, Stock } from '../sales/sale.ts';
 import type { Order, Placed, Purchase } from './order.ts';
 import type { Tags } from './order-id.ts';
 
-/** Where a reader of a sale's idempotency keys has got to. Another epoch means: start again. */
+/** Says how far a reader has got through a sale's idempotency keys. If the epoch changes, it must start again. */
 export interface KeyCursor {
   epoch: string;
   position: number;
 }
 
-/** The keys that have got an order since a cursor and, once the reader has them all, the items with no free unit. */
+/**
+ * Holds the keys that have got an order since a cursor. Once the reader has all keys, it also lists the items with no
+ * free unit.
+ */
 export interface Confirmation {
   keyHashes: number[];
   cursor: KeyCursor;
   soldOutItems: number[] | undefined;
 }
 
-/** Where purchases are decided: the ledger itself when embedded, the gate in a cluster. */
+/** Decides purchases and finds orders. The embedded profile asks the ledger itself, and a cluster asks the gate. */
 export interface OrderPlacer {
   place(sale: Sale, purchase: Purchase): Promise<Placed | Refusal>;
-  /** Whether a purchase that cannot be new is a repeat. Costs the database nothing for a buyer with no order. */
+  /**
+   * Finds the order of a purchase that may only be a repeat. For a buyer with no order it costs the database nothing.
+   */
   findRepeat(sale: Sale, tags: Tags): Promise<Order | undefined>;
   /** Waits up to `waitMs` for a queued order to be decided. */
   read(sale: Sale, tags: Tags, waitMs: number): Promise<Order | undefined>;
-  /** The ledger's own view, for the shop, which may hear of a change before the gate does. */
+  /** Reads the ledger's own view, because the shop may hear of a change before the gate does. */
   readDecided(sale: Sale, tags: Tags): Promise<Order | undefined>;
   ordersOf(sale: Sale, buyerTag: string): Promise<Order[]>;
-  /** Whether the buyer has an order that is queued, held or paid. Costs the database nothing for one with none. */
+  /**
+   * Says whether the buyer has an order that is queued, held or paid. For one with none it costs the database nothing.
+   */
   hasWon(sale: Sale, buyerTag: string): Promise<boolean>;
   stock(sale: Sale): Promise<Stock>;
   confirm(sale: Sale, cursor: KeyCursor | undefined): Promise<Confirmation | undefined>;
-  /** Tells the desk of orders that the ledger has just changed. Never fails. */
+  /** Takes note of orders that the ledger has just changed. It never fails. */
   follow(saleId: string, orders: Order[]): Promise<void>;
-  /** Resolves once the desk can sell this edition. */
+  /** Resolves once purchases can be decided by this edition of the sale. */
   preheat(sale: Sale): Promise<void>;
 }
 

@@ -13,7 +13,7 @@ import { type Settlement, wrongState } from './transitions.ts';
 const SETTLEMENT_BATCHES = { maxBatchSize: 200, maxWaiting: 20_000 };
 const EXPIRIES_PER_BATCH = 500;
 
-/** Everything that happens to an order after it is held. It has its own queue, so a crowd cannot delay a payment. */
+/** Claims, pays, cancels and expires orders. It has a queue of its own, so that purchases cannot delay a payment. */
 export class Settlements {
   readonly #queries: OrderQueries;
   readonly #placer: OrderPlacer;
@@ -45,7 +45,7 @@ export class Settlements {
     return undecided.state === 'queued' ? wrongState(undecided) : this.#steps.add(sale.id, step);
   }
 
-  /** Ends one batch of lapsed holds in each sale. True if more are due. */
+  /** Ends one batch of lapsed holds in each sale. Returns true if more are due. */
   async expireHolds(): Promise<boolean> {
     let hasMore = false;
     for (const saleId of await this.#queries.salesWithHolds()) {

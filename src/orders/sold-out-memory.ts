@@ -4,7 +4,7 @@ import type { Clock } from '../platform/clock.ts';
 import { type Item, type Sale, totalStock } from '../sales/sale.ts';
 import type { KeyCursor, OrderPlacer } from './placer.ts';
 
-/** Counted from when the confirming question was sent. Clients wait longer than this before a retry. */
+/** The memory is trusted for this long after the store was asked. Clients wait longer than this before a retry. */
 const SOLD_OUT_LAPSE_MS = 250;
 const CONFIRM_AGAIN_AFTER_MS = 100;
 const MAX_SALES_REMEMBERED = 32;
@@ -12,7 +12,7 @@ const MAX_SALES_REMEMBERED = 32;
 interface Memory {
   edition: number;
   soldOutItems: Set<number>;
-  /** The idempotency keys that have an order. */
+  /** Holds the idempotency keys that have an order. */
   keys: BloomFilter;
   cursor: KeyCursor | undefined;
   askedAt: number;
@@ -40,7 +40,7 @@ export class SoldOutMemory {
     return ageMs >= 0 && ageMs < SOLD_OUT_LAPSE_MS && !memory.keys.mayHave(hash32(key));
   }
 
-  /** The desk has just answered sold_out: find out whether no unit is left at all. */
+  /** Call this after a purchase was refused as sold out. It finds out whether the item has no free unit at all. */
   suspect(sale: Sale): void {
     let memory = this.#sales.get(sale.id);
     if (!memory) {
@@ -59,12 +59,12 @@ export class SoldOutMemory {
     if (this.#clock() - memory.askedAt >= CONFIRM_AGAIN_AFTER_MS) this.#confirm(sale, memory);
   }
 
-  /** This process has just made an order, which the last confirmation cannot have known. */
+  /** Call this after making an order, because the last confirmation cannot have known its key. */
   remember(saleId: string, keyHash: number): void {
     this.#sales.peek(saleId)?.keys.add(keyHash);
   }
 
-  /** Units may have come back. */
+  /** Call this when units may have come back. */
   forget(saleId: string): void {
     const memory = this.#sales.peek(saleId);
     if (!memory) return;
@@ -76,7 +76,7 @@ export class SoldOutMemory {
     if (memory.isAsking) return;
     memory.isAsking = true;
     this.#catchUp(sale, memory)
-      // Unconfirmed, the memory lapses and purchases take the normal path, which reports the fault.
+      // Without a confirmation the memory lapses. Purchases then take the normal path, which reports the fault.
       .catch(() => memory.soldOutItems.clear())
       .finally(() => {
         memory.isAsking = false;

@@ -15,12 +15,12 @@ import type { Recorded } from './sql/record.ts';
 
 const MAX_SALES_REMEMBERED = 32;
 
-/** The embedded profile's desk: purchases go in batches straight into the ledger. */
+/** Places the embedded profile's orders. Purchases go in batches straight into the ledger. */
 export class SqlOrderPlacer implements OrderPlacer {
   readonly #queries: OrderQueries;
   readonly #purchases: Batcher<string, Purchase, Recorded>;
   readonly #lookups: Batcher<string, string, Order[]>;
-  /** Buyers who have an order. It is exact because this process is the ledger's only writer. */
+  /** Holds the buyers who have an order. It misses none, because this process is the ledger's only writer. */
   readonly #buyers = new LRUCache<string, { filter: BloomFilter; isComplete: boolean }>({ max: MAX_SALES_REMEMBERED });
 
   constructor(queries: OrderQueries, clock: Clock, metrics: Metrics) {
@@ -68,7 +68,7 @@ export class SqlOrderPlacer implements OrderPlacer {
   }
 
   async confirm(sale: Sale, cursor: KeyCursor | undefined): Promise<Confirmation> {
-    // Stock first: every order that used it up is then among the keys.
+    // The stock is read first, so that every order which used it up is among the keys.
     const { items } = await this.stock(sale);
     const position = cursor?.position ?? 0;
     const page = await this.#queries.pageOrderKeys(sale.id, position, KEYS_PER_PAGE);
@@ -80,7 +80,7 @@ export class SqlOrderPlacer implements OrderPlacer {
     };
   }
 
-  // This desk keeps no copy of any order or stock.
+  // These have nothing to do, because no copy of any order or stock is kept here.
   async follow(): Promise<void> {}
   async preheat(): Promise<void> {}
 

@@ -2,7 +2,7 @@ import type { OrderState } from '../contract/order-states.ts';
 import type { Order } from './order.ts';
 import type { Actor } from './transitions.ts';
 
-/** An order, and its place in the sale: the sale's revision when it was inserted. */
+/** `seq` orders a sale's rows. It is the sale's revision when the order was inserted. */
 export type StoredOrder = Order & { seq: number };
 
 export const ORDER_COLUMNS = [

@@ -19,11 +19,11 @@ export type Change = Partial<Omit<Progress, 'version'>>;
 export interface TransitionContext {
   now: number;
   terms: Terms;
-  /** Why an expired order cannot have its units back, if it cannot. */
+  /** Says why an expired order cannot have its units back, if it cannot. */
   obstacle(): 'sold_out' | 'limit_reached' | undefined;
 }
 
-/** What a settlement does to an order: a change, a refusal, or nothing when it is a repeat. */
+/** Decides what a settlement does to an order. The result is a change, a refusal, or nothing if it is a repeat. */
 export function transition(order: Order, step: Settlement, context: TransitionContext): Change | Refusal | undefined {
   switch (step.kind) {
     case 'claim':

@@ -2,7 +2,7 @@ import { Overload } from './errors.ts';
 
 export interface BatchOptions {
   maxBatchSize: number;
-  /** Over all keys. Past it, `add` fails at once with Overload. */
+  /** This counts all keys together. Past it, `add` fails at once with Overload. */
   maxWaiting: number;
 }
 
@@ -16,8 +16,8 @@ const SPLIT_FROM = 128;
 const QUEUE_FULL = new Overload('Too many requests are waiting.');
 
 /**
- * Runs one batch at a time for each key, and the next batch takes whatever arrived meanwhile.
- * An idle key starts on the next tick: an immediate would wait until the whole crowd's input had been read.
+ * Runs one batch at a time for each key, and the next batch takes whatever arrived meanwhile. An idle key starts on the
+ * next tick, because an immediate would wait until every ready socket had been read.
  */
 export class Batcher<Key, In, Out> {
   readonly #queues = new Map<Key, Waiter<In, Out>[]>();
@@ -47,8 +47,8 @@ export class Batcher<Key, In, Out> {
   }
 
   async #drain(key: Key, queue: Waiter<In, Out>[]): Promise<void> {
-    // A crowd that arrives together would also be answered together, leaving this thread and the store to wait
-    // for each other in turn. Two even halves, of those waiting and those just answered, keep both at work.
+    // Callers that arrive together would also be answered together, so this thread and the store would wait for each
+    // other in turn. Splitting the callers into two even halves keeps both at work.
     for (let answered = 0; queue.length > 0; ) {
       const size = queue.length >= SPLIT_FROM ? Math.ceil((queue.length + answered) / 2) : Infinity;
       const batch = queue.splice(0, Math.min(size, this.#options.maxBatchSize));

@@ -3,14 +3,16 @@ const PROBES = 6;
 const MIN_BITS_LOG2 = 16;
 const MAX_BITS_LOG2 = 27;
 
-/** FNV-1a. Stored with every order, so it is part of the data format. */
+/** This is FNV-1a. Its results are stored, so it is part of the data format. */
 export function hash32(text: string): number {
   let hash = 0x811c9dc5 | 0;
   for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
   return hash;
 }
 
-/** A set of 32-bit hashes in at most 16 MB. Filled past its capacity it only says "maybe" more often. */
+/**
+ * Holds a set of 32-bit hashes in at most 16 MB. When it is filled past its capacity, it only says "maybe" more often.
+ */
 export class BloomFilter {
   readonly #words: Int32Array;
   readonly #shift: number;

@@ -1,2 +1,2 @@
-/** Epoch milliseconds. */
+/** Gives the time in epoch milliseconds. */
 export type Clock = () => number;

@@ -126,6 +126,6 @@ export function listenUrl(host: string, port: number): string {
 
 export interface WebhookTarget {
   url: string;
-  /** `whsec_`, then base64. */
+  /** The secret is `whsec_` followed by base64. */
   secret: string;
 }

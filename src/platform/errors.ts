@@ -1,4 +1,4 @@
-/** Something that the person running Flashgate can put right. Printed as one line, with no stack. */
+/** The person who runs Flashgate can put this right. It is printed as one line, with no stack. */
 export class SetupError extends Error {}
 
 /** A store is away or full. The same call may succeed later, so callers answer 503 or retry. */
@@ -19,7 +19,7 @@ export function invariant(holds: unknown, what: string): asserts holds {
   if (!holds) throw new Error(`Broken invariant: ${what}`);
 }
 
-/** For `.catch`: gives `fallback` when a store is away, and passes any other fault on. */
+/** Makes a handler for `.catch` that gives `fallback` when a store is away, and passes any other fault on. */
 export function onOutage<Fallback>(fallback: Fallback): (error: unknown) => Fallback {
   return (error) => {
     if (error instanceof Outage) return fallback;

@@ -9,8 +9,8 @@ const encode = (value: object) => Buffer.from(JSON.stringify(value)).toString('b
 const USUAL_HEADER = encode({ alg: 'HS256', typ: 'JWT' });
 
 /**
- * JWTs signed with HMAC-SHA-256 (RFC 2104) under one key. Every purchase checks one, so the HMAC is two one-shot
- * hashes over buffers that are used again: createHmac and a general JWT library took a fifth of the event loop.
+ * Signs and checks JWTs with HMAC-SHA-256 (RFC 2104) under one key. Every purchase checks one, so the HMAC is two one-
+ * shot hashes over reused buffers. `createHmac` and a general JWT library took a fifth of the event loop.
  */
 export class Hs256 {
   readonly #inner = Buffer.alloc(BLOCK_BYTES + MAX_TOKEN_LENGTH);
@@ -29,7 +29,7 @@ export class Hs256 {
     return `${signed}.${this.#signatureOf(signed)}`;
   }
 
-  /** The claims, if the token is well formed and was signed with this key. Expiry is for the caller to check. */
+  /** Gives the claims if the token is well formed and was signed with this key. The caller checks the expiry. */
   verify(token: string): Claims | undefined {
     const first = token.indexOf('.');
     const last = token.lastIndexOf('.');

@@ -8,7 +8,7 @@ export function createLog(level: string): Log {
   return pino({ level, base: { pid: process.pid }, formatters: { level: (label) => ({ level: label }) } });
 }
 
-/** For faults that a crowd repeats thousands of times a second: one line, then silence for a while. */
+/** Writes one line and then stays silent for a while, because a rush can repeat a fault thousands of times a second. */
 export function throttled(write: (fields: object, message: string) => void): typeof write {
   let quietUntil = 0;
   return (fields, message) => {

@@ -2,7 +2,10 @@ import { Counter, exponentialBuckets, Histogram, Registry } from 'prom-client';
 
 export const LATENCY_BUCKETS_MS = [1, 2, 5, 10, 20, 35, 50, 75, 100, 150, 200, 350, 500, 1000, 2500, 5000];
 
-/** One route's answers by outcome: `ok`, or a refusal's code. Plain numbers, because the whole crowd adds to them. */
+/**
+ * Counts one route's answers by outcome, which is `ok` or a refusal's code. Plain numbers keep this cheap for every
+ * request.
+ */
 export class RouteMetrics {
   readonly outcomes: Record<string, number> = {};
   readonly time: (ms: number) => void;
@@ -16,11 +19,11 @@ export class RouteMetrics {
   }
 }
 
-/** What this process counts as it works. Labels come from the code, never from a request. */
+/** Holds what this process counts as it works. Labels come from the code, never from a request. */
 export class Metrics {
   readonly registry = new Registry();
   readonly routes = new Map<string, RouteMetrics>();
-  /** Purchases that this process has brought before the ledger. */
+  /** Counts the purchases that this process has sent to the ledger. */
   recorded = 0;
   readonly #latency = new Histogram({
     name: 'flashgate_request_seconds',
@@ -64,7 +67,7 @@ export class Metrics {
     if (stage === 'ledger') this.recorded += size;
   }
 
-  /** For each latency bucket, the answers that took no longer; then all that were timed. */
+  /** Counts, for each latency bucket, the answers that took no longer. The last number counts all that were timed. */
   async latencyOf(route: string): Promise<number[]> {
     const { values } = await this.#latency.get();
     return values.filter(({ labels }) => labels.route === route && 'le' in labels).map(({ value }) => value);

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
-/** The path of a file that ships with the package; the same whether this module runs from src/ or dist/. */
+/** Gives the path of a file that ships with the package, whether this module runs from src/ or from dist/. */
 export function packageFile(path: string): string {
   return fileURLToPath(new URL(`../../${path}`, import.meta.url));
 }

@@ -17,7 +17,10 @@ export type Secrets = Record<SecretName, string>;
 const MIN_SECRET_LENGTH = 32;
 const secretsFile = (config: Config) => join(config.dataDir, 'secrets.json');
 
-/** Every secret. Embedded, those in neither the environment nor the data folder are generated into the folder. */
+/**
+ * Gives every secret. In the embedded profile, one that is in neither the environment nor the data folder is generated
+ * there.
+ */
 export function ensureSecrets(config: Config, env: Environment): Secrets {
   const stored = readStored(config);
   const names = Object.keys(SECRET_VARIABLES) as SecretName[];
@@ -49,7 +52,7 @@ export function checkLength(variable: string, secret: string): string {
   throw new SetupError(`${variable} needs at least ${MIN_SECRET_LENGTH} characters; try \`openssl rand -hex 32\`.`);
 }
 
-/** One key for each purpose, so that nothing signed for one is accepted for another. */
+/** Each purpose gets a key of its own, so that nothing signed for one is accepted for another. */
 export function deriveKey(secret: string, purpose: string): string {
   return createHmac('sha256', secret).update(purpose).digest('hex');
 }

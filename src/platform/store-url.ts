@@ -26,7 +26,7 @@ export class StoreUrl {
   readonly scheme: string;
   readonly hosts: [Host, ...Host[]];
   readonly login: Login | undefined;
-  /** Without its leading slash. */
+  /** The path has no leading slash. */
   readonly path: string;
   readonly #variable: string;
   readonly #parameters: URLSearchParams;
@@ -86,7 +86,7 @@ export class StoreUrl {
     );
   }
 
-  /** Options for `node:tls`, or undefined for plain text. */
+  /** Gives options for `node:tls`, or undefined for plain text. */
   tls(mode: SslMode, names = TLS_FILES): ConnectionOptions | undefined {
     const files = { ca: this.#readPem(names.ca), cert: this.#readPem(names.cert), key: this.#readPem(names.key) };
     if (mode === 'DISABLED') {

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 
-/** base64url, in ASCII order. */
+/** These are the characters of base64url, in ASCII order. */
 const ALPHABET = '-0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz';
 const BASE = ALPHABET.length;
 const EMPTY = Buffer.alloc(0);
@@ -11,8 +11,8 @@ export const partOf = (tag: string) => ALPHABET.indexOf(tag.charAt(0));
 const bucketOf = (tag: string) => partOf(tag) * BASE + ALPHABET.indexOf(tag.charAt(1));
 
 /**
- * A sorted set of base64url hashes of one width, packed into buffers by their first two characters.
- * A million take about 15 MB, and give the garbage collector nothing to trace.
+ * Holds a sorted set of base64url hashes of one width, packed into buffers by their first two characters. A million
+ * take about 15 MB, and give the garbage collector nothing to trace.
  */
 export class TagSet {
   readonly #width: number;
@@ -37,7 +37,7 @@ export class TagSet {
     return tag.startsWith(prefix) ? tag : undefined;
   }
 
-  /** False if it was there already. */
+  /** Returns false if the tag was there already. */
   add(tag: string): boolean {
     const bucket = bucketOf(tag);
     const start = ~this.#search(bucket, tag) * this.#width;
@@ -63,7 +63,7 @@ export class TagSet {
     return true;
   }
 
-  /** How many tags come before this one; undefined if it is not in the set. */
+  /** Counts the tags that come before this one, or gives undefined if it is not in the set. */
   rank(tag: string): number | undefined {
     const bucket = bucketOf(tag);
     let rank = this.#search(bucket, tag);
@@ -107,7 +107,7 @@ export class TagSet {
     }
   }
 
-  /** The tag's index in its bucket, or the complement of where it would go. */
+  /** Gives the tag's index in its bucket, or the bitwise complement of where it would go. */
   #search(bucket: number, tag: string): number {
     const bytes = this.#buckets[bucket] ?? EMPTY;
     let low = 0;

@@ -20,13 +20,13 @@ export interface RehearsalContext {
   transport: Transport;
   observed: Observations;
   shop: ShopClient;
-  /** By `performance.now()`. */
+  /** This is measured by `performance.now()`. */
   opensAt: number;
 }
 
 const ignoreRefusal = (error: unknown) => (error instanceof FlashgateError ? undefined : Promise.reject(error));
 
-/** One buyer's whole visit, until it has an answer or `signal` ends the sale. */
+/** Plays one buyer's whole visit, until it has an answer or `signal` ends the sale. */
 export async function visit(context: RehearsalContext, role: Role, token: string, signal: AbortSignal): Promise<void> {
   const { url, sale, plan, transport, observed, shop } = context;
   const dueAt = context.opensAt + role.arrivesAfterMs;

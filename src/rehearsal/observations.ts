@@ -16,16 +16,16 @@ export interface Win {
   wasPaid: boolean;
 }
 
-/** What the crowd saw. */
+/** Collects what the simulated buyers saw. */
 export class Observations {
   readonly seconds: Second[] = [];
   readonly refusals: Record<string, number> = {};
   readonly latency = new Map<string, RecordableHistogram>();
-  /** By order id. */
+  /** The keys are order ids. */
   readonly wins = new Map<string, Win>();
-  /** Every order id that an answer named, whatever its state. */
+  /** Holds every order id that an answer named, whatever its state. */
   readonly orderIds = new Set<string>();
-  /** Purchases that got no answer or a 503, and so may have been stored. */
+  /** Counts the purchases that got no answer or a 503, and so may have been stored. */
   uncertainPurchases = 0;
   doubleClicksWithTwoOrders = 0;
   readonly #startedAt = performance.now();

@@ -17,7 +17,7 @@ export type Kind = 'person' | 'double-clicker' | 'quitter' | 'non-payer' | 'bot'
 export const HOLD_SECONDS = 5;
 export const TURN_SECONDS = 8;
 const BOTS_PER_ADDRESS = 10;
-/** Of those who are not bots. */
+/** Each buyer who is not a bot draws one of these. */
 const HABITS: Kind[] = ['double-clicker', 'double-clicker', 'quitter', 'non-payer', ...Array(6).fill('person')];
 
 /** Nine in ten of a room's people are there before the opening. */
@@ -26,11 +26,11 @@ export const headStartMs = ({ entry, rushSeconds }: Plan) => (entry === 'room' ?
 export interface Role {
   kind: Kind;
   address: string;
-  /** From the opening. */
+  /** This is counted from the opening. */
   arrivesAfterMs: number;
 }
 
-/** The same for the same seed. Bots come first. */
+/** The same seed gives the same roles. Bots arrive first. */
 export function roleOf(plan: Plan, index: number): Role {
   const { buyers, botPercent, rushSeconds, seed } = plan;
   const dice = hash('sha256', `${seed} ${index}`, 'buffer');

@@ -14,7 +14,7 @@ import { Transport } from './transport.ts';
 import { judge } from './verdicts.ts';
 
 const TOKENS_PER_CALL = 1000;
-/** For every node to hear of the sale. */
+/** Every node hears of a new or changed sale within this time. */
 const LEAD_MS = 1500;
 /** Should the rehearsal be cut short, its sale closes by itself this long after its planned end. */
 const JUDGING_MS = 120_000;
@@ -41,12 +41,12 @@ export async function rehearse(
   const observed = new Observations();
   const transport = new Transport(url, observed);
   const context = { url, sale, plan, transport, observed, opensAt, shop: new ShopClient(target) };
-  // One each, because adding a listener to a signal walks all that it has.
+  // Each buyer has a signal of its own, because adding a listener to a signal walks all that it has.
   const ends = tokens.map(() => new AbortController());
-  const crowd = Promise.all(
+  const visits = Promise.all(
     ends.map(({ signal }, index) => visit(context, roleOf(plan, index), tokens[index] as string, signal)),
   );
-  const everyoneLeft = crowd.then(() => true);
+  const everyoneLeft = visits.then(() => true);
   const lastArrivalAt = opensAt - headStartMs(plan) + plan.rushSeconds * 1000;
   const deadline = opensAt + plan.maxSeconds * 1000;
   try {
@@ -59,7 +59,7 @@ export async function rehearse(
       if (paid >= plan.stock && performance.now() > lastArrivalAt) break;
     }
     for (const end of ends) end.abort();
-    await crowd;
+    await visits;
     const measured = reportOf(sale, plan, observed);
 
     say('Checking the promises…');
@@ -79,7 +79,7 @@ export async function rehearse(
 }
 
 async function tokensFor(admin: AdminClient, total: number): Promise<string[]> {
-  // New buyers each time, because the last rehearsal's bots are still under suspicion.
+  // Each rehearsal has new buyers, because the last one's bots are still under suspicion.
   const first = randomBytes(4).readUInt32BE() * 200;
   const tokens: string[] = [];
   while (tokens.length < total) {

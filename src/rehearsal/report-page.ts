@@ -19,7 +19,7 @@ function chart(title: string, values: number[], colour: string): string {
 <g text-anchor="end"><text x="-6" y="8">${top}</text><text x="-6" y="${HEIGHT}">0</text><text x="${WIDTH}" y="${HEIGHT + 18}">${values.length} s</text></g></svg>`;
 }
 
-/** One file, with no script and nothing to fetch. */
+/** The report is one file, with no script and nothing to fetch. */
 export function reportPage(report: Report): string {
   const { plan, seconds, verdicts } = report;
   const mark = (isKept: boolean) => (isKept ? 'kept' : 'broken');

@@ -9,7 +9,7 @@ export interface Report {
   verdicts: PromiseCheck[];
   orders: { total: number; peakPerSecond: number };
   refusals: { total: number; peakPerSecond: number; byCode: Record<string, number> };
-  /** By step, from when each request was due. */
+  /** Each step's latency is measured from when its requests were due. */
   latencyMs: Record<string, { count: number; p50: number; p99: number; max: number }>;
   bots: { shareOfBuyers: number; shareOfWins: number };
   seconds: Second[];

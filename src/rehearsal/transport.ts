@@ -8,7 +8,10 @@ const TIMEOUT_MS = 20_000;
 /** The last word of a buyer's route names its step; the one route that ends in an id is the wait for a result. */
 const stepOf = (url: string) => /\/(status|room|challenge|passes|orders)$/.exec(url)?.[1] ?? 'result';
 
-/** As much of `fetch` as the client uses, on node:http, which sends several times as many requests from one core. */
+/**
+ * Provides as much of `fetch` as the client uses, on node:http, which sends several times as many requests from one
+ * core.
+ */
 export class Transport {
   readonly #transport: typeof http | typeof https;
   readonly #agent: http.Agent;

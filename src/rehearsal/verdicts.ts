@@ -7,7 +7,7 @@ import { messageOf } from '../platform/errors.ts';
 import type { Observations, Win } from './observations.ts';
 import { HOLD_SECONDS } from './plan.ts';
 
-/** For the last holds to lapse, and for a replica to catch up. */
+/** This leaves time for the last holds to lapse, and for a replica to catch up. */
 const SETTLE_MS = (HOLD_SECONDS + 10) * 1000;
 const REPEATS_AT_ONCE = 20;
 const MAX_REPEATS = 1000;

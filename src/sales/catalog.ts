@@ -5,7 +5,7 @@ import type { SaleQueries } from './queries.ts';
 import type { Item, Sale } from './sale.ts';
 import { viewPublicSale } from './views.ts';
 
-/** One edition of a sale, ready to serve. */
+/** Holds one edition of a sale, ready to serve. */
 export interface CachedSale {
   sale: Sale;
   itemsBySku: Map<string, Item>;
@@ -21,7 +21,7 @@ interface Directory {
 const ALL = 'all';
 const BEFORE_ALL_TIME = Number.MIN_SAFE_INTEGER;
 
-/** Where every request finds its sale. Ids that no sale has are stopped by a filter, short of any store. */
+/** Every request finds its sale here. A filter stops ids that no sale has, before any store is asked. */
 export class Catalog {
   readonly #sales: Cache<Sale, CachedSale>;
   readonly #directory: Cache<Directory, BloomFilter>;

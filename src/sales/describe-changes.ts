@@ -17,7 +17,7 @@ function differences(before: object, after: object, prefix: string): string[] {
   });
 }
 
-/** A line for each thing that saving these items changes. */
+/** Gives a line for each thing that saving these items changes. */
 export function itemChanges(known: ItemDocument[], items: ItemDocument[]): string[] {
   const bySku = new Map(known.map((item) => [item.sku, item]));
   return items.flatMap((item) => {

@@ -5,7 +5,7 @@ import { NO_SUCH_SALE, type Sale } from './sale.ts';
 
 export const SaleParams = Type.Object({ sale: Type.String() });
 
-// Shared, because capturing a stack would be most of the cost of refusing a scan for ids.
+// One error is shared, because capturing a stack would be most of the cost of refusing a scan for ids.
 const SALE_NOT_FOUND = new Refused(NO_SUCH_SALE);
 
 export async function findCachedSale(catalog: Catalog, id: string): Promise<CachedSale> {

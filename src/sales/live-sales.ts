@@ -5,7 +5,10 @@ import type { SaleSummary } from './sql/read-sales.ts';
 
 const FRESH_FOR_MS = 1000;
 
-/** For the jobs: the sales that have not closed, read once a second, and as last seen while SQL is away. */
+/**
+ * Lists the sales that have not closed, for the jobs. It reads them once a second, and keeps the last list while SQL is
+ * away.
+ */
 export function liveSales(queries: SaleQueries, clock: Clock): () => Promise<SaleSummary[]> {
   let sales: SaleSummary[] = [];
   let freshUntil = 0;

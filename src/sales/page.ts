@@ -2,7 +2,7 @@ import { pathToFileURL } from 'node:url';
 import type { PublicSale } from '../contract/sale-document.ts';
 import { escapeHtml, type WebPage, webFile, webPage } from '../platform/http/web-page.ts';
 
-/** Built from web/buyer/prerender.tsx. */
+/** This module is built from web/buyer/prerender.tsx. */
 const { prerender }: { prerender(sale: PublicSale): { lang: string; markup: string } } = await import(
   pathToFileURL(webFile('buyer', 'prerender.js')).href
 );
@@ -10,7 +10,7 @@ const { prerender }: { prerender(sale: PublicSale): { lang: string; markup: stri
 const MAX_IMAGE_ORIGINS = 20;
 const PLAIN_ORIGIN = /^https?:\/\/[\w.:-]+$/;
 
-/** The buyer's page. `apiUrl` is for a copy that is served from somewhere else. */
+/** Renders the buyer's page. `apiUrl` is for a copy that is served from somewhere else. */
 export function renderPage(sale: PublicSale, apiUrl?: string): WebPage {
   const { lang, markup } = prerender(sale);
   const origins = [...new Set(sale.items.flatMap(({ imageUrl }) => (imageUrl ? [new URL(imageUrl).origin] : [])))];

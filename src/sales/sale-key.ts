@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 
-/** The integer that a sale's rows are keyed, locked and sharded by. */
+/** A sale's rows are keyed, locked and sharded by this integer. */
 export function saleKeyOf(sale: string): number {
   return hash('sha256', sale, 'buffer').readUIntBE(0, 6);
 }

@@ -1,7 +1,7 @@
 import type { Refusal } from '../contract/refusals.ts';
 import { refuse } from '../contract/refusals.ts';
 
-/** Everything about a sale but its items, with defaults filled in. Times are epoch milliseconds. */
+/** A sale's terms are everything but its items, with defaults filled in. Times are epoch milliseconds. */
 export interface Terms {
   name: string;
   description?: string;
@@ -9,7 +9,9 @@ export interface Terms {
   closesAt: number;
   timeZone?: string;
   currency: string;
-  /** Kept with the sale, so that stored prices keep their meaning when a runtime's currency table changes. */
+  /**
+   * The decimals are kept with the sale, so that stored prices keep their meaning if the table of currencies changes.
+   */
   decimals: number;
   holdSeconds: number;
   checkoutSeconds: number;
@@ -38,7 +40,7 @@ export interface ItemTerms {
 }
 
 export interface Item extends ItemTerms {
-  /** The item's place in its sale, from 0. Items are never removed, so it never changes. */
+  /** This is the item's position in its sale, from 0. Items are never removed, so it never changes. */
   item: number;
 }
 
@@ -51,7 +53,9 @@ export interface Sale extends Terms {
   items: Item[];
 }
 
-/** One item's units. Queued units are not yet the ledger's, so they are still among `stock - held - sold`. */
+/**
+ * Counts one item's units. The ledger does not know queued units yet, so they are still among `stock - held - sold`.
+ */
 export interface ItemStock {
   item: number;
   stock: number;
@@ -62,7 +66,7 @@ export interface ItemStock {
 
 export interface Stock {
   items: ItemStock[];
-  /** Orders ever made, in any state. */
+  /** Counts all orders ever made, in any state. */
   orderCount: number;
 }
 

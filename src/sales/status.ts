@@ -17,7 +17,7 @@ interface Slot {
   loading?: Promise<string>;
 }
 
-/** A sale's public status as JSON, worked out at most five times a second however many ask. */
+/** Keeps each sale's public status as JSON, and works it out at most five times a second however many ask. */
 export class StatusCache {
   readonly #sources: StatusSources;
   // Each edition of a sale is a new object, so an edit shows at once and old slots go with it.
@@ -38,7 +38,7 @@ export class StatusCache {
     return slot.loading;
   }
 
-  /** Whether the sale is open and no item has a free unit. */
+  /** Says whether the sale is open and no item has a free unit. */
   async isSoldOut(sale: Sale): Promise<boolean> {
     await this.read(sale);
     return this.#slots.get(sale)?.isSoldOut ?? false;

@@ -3,13 +3,13 @@ import type { Consumer } from './sql/outbox.ts';
 export interface SaleRow {
   saleKey: number;
   id: string;
-  /** JSON of Terms. */
+  /** Holds the JSON of the sale's Terms. */
   terms: string;
   paused: number;
   createdAt: number;
   closesAt: number;
   edition: number;
-  /** Always `stockVersion` plus the sum of the orders' versions. */
+  /** This is always `stockVersion` plus the sum of the orders' versions. */
   revision: number;
   stockVersion: number;
   orderCount: number;

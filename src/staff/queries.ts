@@ -7,7 +7,7 @@ async function logAction({ db }: Store, action: Tables['actions']): Promise<void
   await db.insertInto('actions').values(action).execute();
 }
 
-/** The latest first. */
+/** Lists the latest first. */
 function listActions({ db }: Store, before: number): Promise<Tables['actions'][]> {
   return db
     .selectFrom('actions')

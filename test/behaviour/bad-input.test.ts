@@ -39,7 +39,7 @@ test.each([
 
 test.each([
   [{ closesAt: inSeconds(-600) }, 'closesAt must be later than opensAt'],
-  [{ opensAt: '2027-01-01T00:00:00' }, 'opensAt must be an RFC 3339 time with an offset'],
+  [{ opensAt: '2027-01-01T00:00:00' }, 'opensAt must be a date and a time with the offset of their zone'],
   [{ opensAt: '2020-02-30T00:00:00Z' }, 'opensAt "2020-02-30T00:00:00Z" is not a real time'],
   [{ items: [item(), item()] }, 'items[1].sku "phone" is a duplicate'],
   [{ items: [item({ price: '1.999' })] }, 'items[0].price "1.999" has more'],

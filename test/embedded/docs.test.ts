@@ -30,7 +30,7 @@ test('the reference has exactly the error codes, and every field of a sale', () 
 });
 
 test('every link between files leads to one', () => {
-  const links = ['README.md', 'README.zh.md', ...filesIn('docs', '.md')].flatMap((page) =>
+  const links = ['README.md', 'README.zh.md', 'CONTRIBUTING.md', ...filesIn('docs', '.md')].flatMap((page) =>
     found(read(page), /(?:\]\(|src=")([^:#)"]+)[#)"]/g).map((link) => join(dirname(page), link)),
   );
   expect(links.length).toBeGreaterThan(20);

@@ -10,13 +10,13 @@ export interface Offer {
   notice: Notice | undefined;
 }
 
-/** Of the chosen item or, with none chosen, of the best-stocked one. */
+/** Gives the stock of the chosen item or, with none chosen, of the best-stocked one. */
 export function stockOnOffer({ live, chosen, stockOf }: Offer): ReturnType<StockOf> {
   const states = (chosen ? [chosen] : live.sale.items).map(stockOf);
   return states.includes('available') ? 'available' : states.includes('all_held') ? 'all_held' : 'sold_out';
 }
 
-/** The one place for the next step, and for why it cannot be taken. */
+/** Shows the buyer's next step, or why it cannot be taken. */
 export function ActionBar({
   offer,
   isQuiet,
@@ -43,7 +43,7 @@ export function ActionBar({
   );
 }
 
-/** Not `disabled`, which would drop the keyboard's focus at the moment of the press. */
+/** The button is never `disabled`, because that would drop the keyboard's focus at the moment of the press. */
 export function ActionButton({ label, onPress }: { label: string; onPress?: () => void }) {
   return (
     <button type="button" class="primary" aria-disabled={!onPress} aria-live="polite" onClick={onPress}>

@@ -27,7 +27,7 @@ function totalOf({ price }: Item, quantity: number): string {
   return formatMoney(BigInt(price.replace('.', '')) * BigInt(quantity), decimals);
 }
 
-/** A signed-in buyer's part of the page. */
+/** Shows a signed-in buyer's part of the page. */
 export function BuyerPanel({ offer, signedIn, picker, onNotice, onSignOut }: Props) {
   const words = useWords();
   const { live, chosen } = offer;

@@ -8,7 +8,7 @@ import type { Notice } from './words.ts';
 export interface Choice {
   sku: string;
   quantity: number;
-  /** The total that is on the screen. */
+  /** This is the total that is on the screen. */
   expectedTotal: string;
 }
 
@@ -88,7 +88,7 @@ export function useOrders(sale: PublicSale, { buyer, client }: SignedIn, onNotic
   }
 
   useEffect(() => {
-    // Only for a buyer who has had an order: a crowd of losers must not each ask for a list.
+    // Only a buyer who has had an order asks for the list, so that losers cost the database nothing.
     const look = () => localStore.get(knownKey) && refresh().catch(() => {});
     const followOtherTab = ({ key, newValue }: StorageEvent) => key?.endsWith(pendingKey) && !newValue && look();
     look();

@@ -10,7 +10,7 @@ import type { Notice } from './words.ts';
 /** Thousands may share one address, whose limit lets them in a hundred a second. */
 const JOIN_PATIENCE_MS = 600_000;
 
-/** The buyer's place in the room. It is asked for only when the public status says that it has changed. */
+/** Follows the buyer's place in the room. It is asked for only when the public status says that it has changed. */
 export function usePlace(
   { sale, status, now = 0 }: LiveSale,
   { buyer, client }: SignedIn,

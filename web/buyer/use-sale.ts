@@ -6,7 +6,7 @@ import { withRetries } from '../../src/client/retry.ts';
 export interface LiveSale {
   sale: PublicSale;
   status: StatusView | undefined;
-  /** By the server's clock, once that is known. */
+  /** This is the server's time, once that is known. */
   now: number | undefined;
   phase: StatusView['state'] | undefined;
   isOffline: boolean;
@@ -14,7 +14,7 @@ export interface LiveSale {
   reload(): void;
 }
 
-/** What every visitor sees alike. */
+/** Follows what every visitor sees alike. */
 export function useSale(first: PublicSale, url: string): LiveSale {
   const [sale, setSale] = useState(first);
   const [status, setStatus] = useState<StatusView>();
@@ -26,7 +26,7 @@ export function useSale(first: PublicSale, url: string): LiveSale {
     let offsetMs: number | undefined;
     let timer: ReturnType<typeof setTimeout>;
 
-    // On the server's whole seconds, so that the button wakes at the opening itself.
+    // The clock ticks on the server's whole seconds, so that the button wakes at the opening itself.
     function tick() {
       clearTimeout(timer);
       const time = Date.now() + (offsetMs ?? 0);

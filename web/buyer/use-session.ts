@@ -10,7 +10,7 @@ export interface SignedIn {
 }
 
 export interface Session {
-  /** Undefined while the token is being checked; null with none that is valid. */
+  /** This is undefined while the token is being checked, and null if there is no valid one. */
   signedIn: SignedIn | null | undefined;
   /** The shop has just handed over a token that Flashgate does not accept. */
   wasRefused: boolean;
@@ -44,11 +44,11 @@ export function useSession(sale: PublicSale, url: string): Session {
   useEffect(() => {
     async function start() {
       const given = new URLSearchParams(location.hash.slice(1)).get('token');
-      // Out of the address bar, so that sharing the page shares no token.
+      // The token leaves the address bar, so that sharing the page does not share it.
       if (given) history.replaceState(null, '', location.href.replace(/#.*/, ''));
       await use(given ?? localStore.get<string>(key));
       setRefused(Boolean(given) && !localStore.get(key));
-      // Once, so that a visitor who comes back without signing in can still look.
+      // A visitor is sent to the shop only once, so that one who comes back without signing in can still look.
       if (given || localStore.get(key) || !sale.loginUrl || sale.accounts || sessionStore.get(key)) return;
       sessionStore.set(key, 'asked');
       location.assign(loginAddress(sale.loginUrl));

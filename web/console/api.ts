@@ -10,7 +10,7 @@ export interface Result {
   message?: string;
 }
 
-/** A route's answer, read again `everyMs` after each one, and at `reload`. With no route it keeps what it has. */
+/** Reads a route, and again `everyMs` after each answer and on `reload`. With no route it keeps what it has. */
 export function useRead<Data>(route: string | undefined, everyMs?: number) {
   const admin = useAdmin();
   const [state, setState] = useState<Result & { data?: Data }>({});

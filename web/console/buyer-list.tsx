@@ -5,7 +5,7 @@ import { Button, Card, Field, Form, Outcome } from './parts.tsx';
 import { Upload } from './upload.tsx';
 import { useWords } from './words.ts';
 
-/** A sale's allow-list or, with no sale, the block list. */
+/** Manages a sale's allow-list or, with no sale, the block list. */
 export function BuyerList({ sale }: { sale: string | undefined }) {
   const t = useWords();
   const admin = useAdmin();

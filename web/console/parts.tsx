@@ -83,13 +83,13 @@ export function Form({
 interface FieldProps {
   label: string;
   name: string;
-  /** What it starts with. */
+  /** The field starts with this value. */
   first?: string | number | undefined;
   type?: 'password' | 'url' | 'prose';
-  /** Values and their names. */
+  /** Maps each value that can be chosen to its name. */
   choices?: Record<string, string>;
   required?: boolean;
-  /** In a table, whose head says it already. */
+  /** Set this in a table, whose head already shows the label. */
   isLabelHidden?: boolean;
 }
 

@@ -7,7 +7,7 @@ import { COUNTS, editOf, ITEM_FIELDS, newSaleOf, PROSE, ROOM_COUNTS, URLS, type 
 import { useSaleTimes } from './sale-times.tsx';
 import { useWords } from './words.ts';
 
-/** More are edited as a file. */
+/** Any further items are edited by importing a file. */
 const MAX_ITEMS_SHOWN = 100;
 
 const shownItemsOf = (sale: StoredSale | undefined) => sale?.items.slice(0, MAX_ITEMS_SHOWN) ?? [];

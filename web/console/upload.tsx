@@ -16,7 +16,7 @@ const CHARSETS = {
 
 interface Result {
   preview: ImportNotes['preview'];
-  /** Say what changes. */
+  /** These lines say what changes. */
   lines: string[];
 }
 

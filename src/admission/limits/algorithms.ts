@@ -4,7 +4,10 @@ const MAX_PACED_WAIT_MS = 10_000;
 const COLDEST_SHARE = 0.1;
 const ROUNDING = 1e-6;
 
-/** A log is its entries' ends; a window, its count and end; a bucket, its level and when that was. */
+/**
+ * The state of a log lists when each entry ends. That of a window is its count and its end, and that of a bucket is its
+ * level and the time of that level.
+ */
 export const emptyState = (kind: Limit['kind']): number[] => (kind === 'log' ? [] : [0, 0]);
 
 /**
@@ -21,7 +24,7 @@ export function count(limit: Limit, state: number[], now: number, since: number)
     state.push(now + limit.windowMs);
     return 0;
   }
-  // A window opens with its first request, so that a crowd's windows do not all turn at once.
+  // A window opens with its first request, so that all buyers' windows do not reset at the same moment.
   if (now >= (state[1] as number)) state.splice(0, 2, 0, now + limit.windowMs);
   const [used, endsAt] = state as [number, number];
   if (used >= allowed) return now - endsAt;

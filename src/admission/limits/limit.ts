@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
 import type { Rule } from '../../contract/rules.ts';
 
-/** A rule, ready to apply. Five algorithms are three kinds of mathematics. */
+/** A limit is a rule that is ready to apply. The five algorithms need only three kinds of state. */
 export interface Limit {
-  /** From the rule's fields, so a changed rule starts afresh and the others keep their counts. */
+  /** The key is a hash of the rule's fields, so a changed rule starts afresh and the others keep their counts. */
   key: string;
   name: string;
   per: Rule['per'];
@@ -16,30 +16,30 @@ export interface Limit {
   paces: boolean;
   /** Concurrency is a sliding window whose entries are given back early. */
   isGivenBack: boolean;
-  /** An untouched count means nothing after this long. */
+  /** A count that has not been touched for this long has no effect any more, and can be forgotten. */
   lifetimeMs: number;
 }
 
-/** One request under a list of limits. */
+/** Describes one request that is to be counted against a list of limits. */
 export interface LimitRequest {
-  /** Whom each limit counts; `NOBODY` where it does not apply. */
+  /** Names whom each limit counts, or `NOBODY` where a limit does not apply. */
   subjects: string[];
   now: number;
-  /** When warm-up ramps began. */
+  /** Warm-up ramps are measured from this time. */
   since: number;
 }
 export const NOBODY = '-';
 
-/** Limits are taken in order, and the first that refuses ends the claim. */
+/** Limits are checked in order, and the first that refuses ends the check. */
 export interface Decision {
   refusedBy: number | undefined;
-  /** Until the request may go on or, if it was refused, until it is worth sending again. */
+  /** Says how long the request must wait before it goes on or, if it was refused, before it is worth sending again. */
   waitMs: number;
 }
 
 export interface LimitStore {
   take(limits: Limit[], claim: LimitRequest): Decision | Promise<Decision>;
-  /** Returns the concurrency permits of a claim. Never fails: a permit also lapses. */
+  /** Returns the concurrency permits of a request. It never fails, because a permit also lapses by itself. */
   giveBack(limits: Limit[], claim: LimitRequest): void;
 }
 

@@ -26,7 +26,7 @@ class Generations {
   }
 }
 
-/** Limits within one process. */
+/** Counts requests within one process. */
 export class MemoryLimits implements LimitStore {
   readonly #byLimit = new Map<string, Generations>();
 

@@ -14,14 +14,14 @@ interface Step {
   claim: LimitRequest;
 }
 
-/** See limits.lua, which counts from 1. */
+/** limits.lua returns this for a request that cannot go on at once. Its positions count from 1. */
 type Delay = [claim: number, limit: number, waitMs: number];
 
-/** Limits across all nodes: one script for each batch of claims. */
+/** Counts requests across all nodes, with one script call for each batch. */
 export class RedisLimits implements LimitStore {
   readonly #redis: RedisStore;
   readonly #steps = new Batcher<Limit[], Step, Decision>(BATCHES, (limits, steps) => this.#run(limits, steps));
-  /** Until when a subject stays refused, so that one who hammers costs Redis nothing. */
+  /** Remembers until when a subject stays refused, so that a client which hammers costs Redis nothing. */
   readonly #refusedUntil = new LRUCache<string, number>({ max: MAX_REFUSALS_REMEMBERED });
 
   constructor(redis: RedisStore) {

@@ -15,13 +15,15 @@ export const BLOCK_LIST = 'block';
 export const allowListOf = (saleId: string) => `allow:${saleId}`;
 
 const MAX_TAGS_IN_MEMORY = 8_000_000;
-/** What an empty set costs, in tags. */
+/** An empty set takes as much memory as this many tags. */
 const SET_OVERHEAD = 5000;
 const NOT_ELIGIBLE = refuse('not_eligible');
 
 type Loaded = ListHead & { tags: TagSet };
 
-/** The block list and the allow-lists. Each node holds them whole, so neither SQL nor Redis is asked about a buyer. */
+/**
+ * Holds the block list and the allow-lists. Each node has them whole, so neither SQL nor Redis is asked about a buyer.
+ */
 export class Lists {
   readonly #queries: AdmissionQueries;
   readonly #policies: Policies;

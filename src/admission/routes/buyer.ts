@@ -44,7 +44,7 @@ export function admissionRoutes(
     async ({ params }, reply) => {
       const sale = await findSale(catalog, params.sale);
       const identity = await admission.admitBuyer(reply.raw, 'passes', sale);
-      // For the edge, which then answers the next requests itself.
+      // This header tells nginx to answer the next requests for passes itself.
       if (await status.isSoldOut(sale).catch(onOutage(false))) reply.raw.setHeader('flashgate-sold-out', '1');
       const expiresAt = sale.entry === 'room' ? orThrow(await turnEndOf(sale, identity)) : clock() + PASS_LIFETIME_MS;
       return reply.code(201).send(passes.issue(sale, identity.buyer, expiresAt));

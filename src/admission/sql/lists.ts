@@ -8,12 +8,12 @@ import { editSettings, type Settings } from './settings.ts';
 export const MAX_LIST_ENTRIES = 1_000_000;
 export const LIST_IS_FULL: Refusal = refuse('too_large', 'A list has at most 1,000,000 buyers.');
 
-/** One part at a time, so that a purchase never waits for a whole list. Nothing reads them until `switchList`. */
+/** A list is written in parts, so that no purchase waits for all of it. Nothing reads them until `switchList`. */
 export async function writeListPart({ db }: Store, upload: string, part: number, tags: string): Promise<void> {
   await db.insertInto('list_parts').values({ upload, part, edition: 0, tags }).execute();
 }
 
-/** The part's tags; null if they have not changed since `knownEdition`, or the upload is gone. */
+/** Gives the part's tags, or null if they have not changed since `knownEdition` or the upload is gone. */
 export async function readListPart({ dialect }: Store, upload: string, part: number, knownEdition: number) {
   const row = await dialect.snapshot((trx) =>
     trx

@@ -4,17 +4,17 @@ import { type Db, insertUnlessTaken, type Store, type Trx } from '../../platform
 import { applyRuleEdit, DEFAULT_RULES } from '../rules.ts';
 
 export interface ListHead {
-  /** Names the rows in `list_parts`. Replacing a list is pointing here at another upload. */
+  /** Names the list's rows in `list_parts`. A list is replaced by pointing this at another upload. */
   upload: string;
-  /** The settings' edition when the list last changed. */
+  /** This was the settings' edition when the list last changed. */
   edition: number;
   count: number;
 }
 
-/** What the operator sets for the whole deployment. It is one row, so one lock and one edition cover it. */
+/** Holds what the operator sets for the whole deployment. It is one row, so one lock and one edition cover it. */
 export interface Settings {
   edition: number;
-  /** Missing until the operator replaces the defaults. */
+  /** This is missing until the operator changes the default rules. */
   traffic?: { rules: Rule[] };
   essentialOnly: boolean;
   lists: Record<string, ListHead | undefined>;

@@ -29,7 +29,7 @@ export async function clusterProfile(
 
   const onOneNode = (job: Job): Job => ({
     ...job,
-    // With Redis away every worker runs it: holds must still end, and events still go out.
+    // While Redis is away every worker runs the job, because holds must still end and events must still go out.
     run: async () => (await peers.leads(job.name).catch(onOutage(true))) && job.run(),
   });
 
@@ -49,7 +49,7 @@ export async function clusterProfile(
     ],
     onOneNode,
     redisClients: () => redis.primaries(),
-    // Not SQL: a preheated sale goes on queueing without it.
+    // SQL is not checked, because a preheated sale goes on queueing purchases without it.
     checkReady: () => redis.call('ping'),
     async close() {
       await broker?.close();

@@ -23,7 +23,7 @@ export interface ProfileParts {
   metrics: Metrics;
 }
 
-/** Everything that differs between one process and a cluster. */
+/** A profile provides everything that differs between one process and a cluster. */
 export interface Profile {
   placer: OrderPlacer;
   limitStore: LimitStore;
@@ -31,13 +31,13 @@ export interface Profile {
   peers?: Peers;
   gate?: Gate;
   sharedCache?: SharedCache;
-  /** Of the stores that only this profile has. */
+  /** These guard the stores that only this profile has. */
   breakers: Breaker[];
-  /** How long the oldest purchase that is not yet recorded has waited. */
+  /** Says how long the oldest purchase that is not yet recorded has waited. */
   backlogSeconds(): Promise<number>;
-  /** What a worker runs besides the jobs of both profiles. */
+  /** A worker runs these besides the jobs that both profiles have. */
   jobs: Job[];
-  /** The job, run by one node at a time. */
+  /** Wraps a job so that only one node at a time runs it. */
   onOneNode(job: Job): Job;
   redisClients?(): Redis[];
   /** Rejects with Outage while this node cannot sell. */

@@ -54,7 +54,8 @@ async function feedSale(store: Store, saleKey: number, now: number): Promise<voi
       body: JSON.stringify(event),
     }),
   );
-  // Two commits, because behind a sharding proxy the tables are in different databases. A repeat adds nothing.
+  // These are two commits, because behind a sharding proxy the tables are in different databases. A repeat adds
+  // nothing.
   await store.dialect.write(async (trx) => {
     const ids = rows.map(({ id }) => id);
     const known =
@@ -81,7 +82,8 @@ export async function claimDeliveries(
 
     const pendingOf = (saleKey: number) => dueIn(trx, 'pending', now).where('saleKey', '=', saleKey);
     const sales = shuffled(await salesWithPending(trx, now)).slice(0, limit);
-    // Retries are one more queue beside those of the sales. They are often none, so they go first and leave their share.
+    // Retries are one more queue beside those of the sales. They are often none, so they go first and leave their
+    // share.
     const queues = [dueIn(trx, 'retrying', now), ...sales.map(pendingOf)];
     const due: DeliveryRow[] = [];
     for (const [index, queue] of queues.entries()) {
@@ -146,7 +148,7 @@ export function replayDeliveries({ dialect }: Store, id: string | null, now: num
   });
 }
 
-/** True if there may be more. */
+/** Returns true if there may be more to delete. */
 export async function pruneDeliveries({ db }: Store, before: number): Promise<boolean> {
   const query = db.selectFrom('deliveries').select('id').where('state', '=', 'delivered').where('dueAt', '<', before);
   const ids = (await query.limit(MAX_PRUNED).execute()).map(({ id }) => id);

@@ -1,7 +1,7 @@
 const MAX_WAITING_ORDERS = 50_000;
 const MAX_WAITERS_PER_ORDER = 8;
 
-/** Where long polls wait to hear that their queued order has been decided. */
+/** Long polls wait here to hear that their queued order has been decided. */
 export class DecisionWaiters {
   readonly #waiting = new Map<string, Set<() => void>>();
 
@@ -11,7 +11,7 @@ export class DecisionWaiters {
     for (const orderTag of orderTags.split(' ')) for (const wake of this.#waiting.get(orderTag) ?? []) wake();
   }
 
-  /** `heard` resolves at the announcement or the time-out. Undefined when too many wait already. */
+  /** `heard` resolves at the announcement or the time-out. The result is undefined if too many are waiting already. */
   expect(orderTag: string, timeoutMs: number): { heard: Promise<void>; stop(): void } | undefined {
     const waiters = this.#waiting.get(orderTag) ?? new Set();
     if (this.#waiting.size >= MAX_WAITING_ORDERS || waiters.size >= MAX_WAITERS_PER_ORDER) return undefined;

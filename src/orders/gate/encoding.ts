@@ -2,8 +2,8 @@ import type { OrderState } from '../../contract/order-states.ts';
 import type { Order } from '../order.ts';
 
 /**
- * An order as one line of text: in the gate, in its scripts' arguments and in the queue.
- * The scripts read the fields before the JSON and never decode the JSON, which cjson would mangle.
+ * Encodes an order as one line of text, for the gate, its scripts and the queue. The scripts read the fields before the
+ * JSON. They never decode the JSON, which cjson would mangle.
  */
 export function encodeOrder(order: Order): string {
   const rest = [order.buyer, order.sku, order.unitPrice, order.createdAt, order.expiresAt];
@@ -20,7 +20,7 @@ export const readKeyHash = (hex: string) => Number.parseInt(hex, 16) | 0;
 
 const LINE = /^([\w-]{12})\t([\w-]{16})\t(\w+)\t(\d+)\t(\d{1,4})\t([1-9]\d{0,7})\t([0-9a-f]{8})\t(\[.*\])$/s;
 
-/** Throws on text that `lineOf` did not write. */
+/** Throws on text that `encodeOrder` did not write. */
 export function decodeOrder(line: string): Order {
   const [, buyerTag, orderTag, state, version, item, quantity, keyHash, json] = LINE.exec(line) ?? [];
   if (!buyerTag || !orderTag || !keyHash || !json) throw new Error('The line is not an order.');

@@ -32,7 +32,7 @@ export interface GateOrderPlacerParts {
   metrics: Metrics;
 }
 
-/** The cluster's desk: purchases go in batches into the gate, and a worker records them. */
+/** Places a cluster's orders. Purchases go in batches into the gate, and a worker records them. */
 export class GateOrderPlacer implements OrderPlacer {
   readonly #parts: GateOrderPlacerParts;
   readonly #decisions = new DecisionWaiters();
@@ -71,7 +71,7 @@ export class GateOrderPlacer implements OrderPlacer {
     const deadline = performance.now() + waitMs;
     for (;;) {
       const leftMs = deadline - performance.now();
-      // Before looking, or the announcement could fall between the two.
+      // The wait begins before the order is read, or the announcement could fall between the two.
       const waiting =
         leftMs > 0 ? this.#decisions.expect(tags.orderTag, Math.min(leftMs, LOOK_AGAIN_AFTER_MS)) : undefined;
       try {
@@ -88,7 +88,7 @@ export class GateOrderPlacer implements OrderPlacer {
     return pick(await this.#inLedger.add(sale.id, tags.buyerTag), tags);
   }
 
-  /** From both stores, so that a win is listed even while the gate has lost it. Either may be away. */
+  /** Reads both stores, so that a win is listed even while the gate has lost it. Either store may be away. */
   async ordersOf(sale: Sale, buyerTag: string): Promise<Order[]> {
     const mirrored = await this.#inGate.add(sale.id, buyerTag).catch(onOutage(undefined));
     const reading = this.#inLedger.add(sale.id, buyerTag);
@@ -108,7 +108,7 @@ export class GateOrderPlacer implements OrderPlacer {
 
   async confirm(sale: Sale, cursor: KeyCursor | undefined): Promise<Confirmation | undefined> {
     const { gate, redis } = this.#parts;
-    // A new connection may lead to a replica whose list of keys has gone another way.
+    // After a failover, the new Redis may hold the keys in another order, so a new connection starts the list again.
     const connection = `${redis.generation}/`;
     const epoch = cursor?.epoch.startsWith(connection) ? cursor.epoch.slice(connection.length) : '';
     const state = await gate.inspect(sale.id, { epoch, position: cursor?.position ?? 0, count: KEYS_PER_PAGE });
@@ -121,7 +121,7 @@ export class GateOrderPlacer implements OrderPlacer {
     };
   }
 
-  /** The outbox carries the same change, for when this fails. */
+  /** A failure does no harm, because the outbox carries the same change to the gate. */
   async follow(saleId: string, orders: Order[]): Promise<void> {
     await this.#parts.gate.mirror(saleId, orders).catch(onOutage(undefined));
   }
@@ -130,7 +130,7 @@ export class GateOrderPlacer implements OrderPlacer {
     return preheatGate(this.#parts.gate, this.#parts.queries, sale, this.#parts.clock());
   }
 
-  /** The ledger has the last word on what the gate does not know. "No such order" needs both to say so. */
+  /** The ledger is asked about an order that the gate does not know. The order is missing only if both say so. */
   async #readNow(sale: Sale, tags: Tags): Promise<Order | undefined> {
     const mirrored = await this.#inGate.add(sale.id, tags.buyerTag).catch(onOutage(undefined));
     const order = pick(mirrored, tags) ?? (await this.readDecided(sale, tags));

@@ -1,6 +1,6 @@
 -- What the gate's scripts share. KEYS are always:
 --   counts      hash: the fields that readGate names, and "<item>" -> "<stock> <queued> <held> <sold>"
---   orders      hash: buyer tag -> that buyer's orders, one line each (see lines.ts)
+--   orders      hash: buyer tag -> that buyer's orders, one line each (see encoding.ts)
 --   key hashes  string: eight hex digits for each order, in the order that the gate learnt of them
 --   stream      the lane's queue
 local COUNTS, ORDERS, KEY_HASHES, STREAM = KEYS[1], KEYS[2], KEYS[3], KEYS[4]

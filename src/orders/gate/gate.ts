@@ -21,7 +21,7 @@ export const MAX_ORDERS_PER_SCRIPT = 900;
 
 export type Reservation = 'queued' | 'sold_out' | 'limit_reached' | 'overloaded' | 'not_ready' | Order;
 
-/** See mirror.lua. */
+/** mirror.lua describes these fields. */
 export interface MirrorUpdate {
   stock?: LedgerStock;
   need?: number;
@@ -33,7 +33,7 @@ export interface MirrorUpdate {
 export interface GateState extends Stock {
   isReady: boolean;
   epoch: string;
-  /** Of the versions mirrored. It equals the ledger's revision when the gate has caught up. */
+  /** This is the sum of the versions mirrored. It equals the ledger's revision when the gate has caught up. */
   sum: number;
   leavesAt: number;
   /** Orders are queued, but the lane's stream is empty. */
@@ -42,7 +42,7 @@ export interface GateState extends Stock {
   nextKeyPosition: number;
 }
 
-/** A sale's mirror in Redis. */
+/** The gate is a sale's mirror in Redis, which decides purchases without asking SQL. */
 export class Gate {
   readonly #redis: RedisStore;
   readonly #maxBacklog: number;
@@ -73,7 +73,7 @@ export class Gate {
   async mirror(saleId: string, orders: Order[], { stock, leavesAt, ...marks }: MirrorUpdate = {}): Promise<string> {
     const update = JSON.stringify({
       ...marks,
-      // As text, because Lua keeps 14 digits.
+      // The time is sent as text, because Lua keeps only 14 digits of a number.
       leavesAt: leavesAt?.toString(),
       stock: stock?.items.map((item) => item.stock),
       stockVersion: stock?.stockVersion,
@@ -124,7 +124,7 @@ export class Gate {
     };
   }
 
-  /** For each tag, that buyer's orders; undefined while the gate is not ready to say. */
+  /** Gives each buyer's orders, or undefined while the gate is not ready. */
   async ordersOfBuyers(saleId: string, buyerTags: string[]): Promise<(Order[] | undefined)[]> {
     const texts = await this.#redis.run<(string | null)[] | null>(LOOK_UP, gateKeys(saleId), buyerTags);
     return texts ? texts.map(decodeOrders) : buyerTags.map(() => undefined);

@@ -22,7 +22,7 @@ export class Reconciler {
     this.#log = log;
   }
 
-  /** Mirrors the changes whose own node may have failed to. True if there may be more. */
+  /** Mirrors changes again, in case the node that made them failed to. Returns true if there may be more. */
   async followOutbox(): Promise<boolean> {
     const entries = await this.#queries.readOutbox('gate', CHANGES_PER_TURN);
     for (const saleId of new Set(entries.map((entry) => entry.sale.id))) {
@@ -48,7 +48,7 @@ export class Reconciler {
     // SQL may lose its last few commits between two heartbeats. The list is older than the gate's state, so look again.
     const isAhead = state && state.sum > sale.revision && state.sum > (await this.#queries.readStock(sale.id)).revision;
     if (isAhead) await this.#gate.drop(sale.id);
-    // Against the previous tick's revision, because the present one is ahead by ordinary lag.
+    // The gate is compared with the previous tick's revision, because it always lags a little behind the present one.
     if (isAhead || !state?.isReady || state.sum < (this.#previousRevisions.get(sale.id) ?? 0)) {
       await repairGate(this.#gate, this.#queries, sale);
       this.#log.info({ sale: sale.id }, 'A gate was repaired from the ledger.');

@@ -10,7 +10,7 @@ type Closing = Pick<Sale, 'id' | 'closesAt'>;
 
 export const leavesAt = (sale: Closing) => sale.closesAt + STAYS_IN_REDIS_MS;
 
-/** Mirrors the stock and every order, finished ones too. Preheating and rebuilding are this. */
+/** Mirrors the stock and every order, finished ones too. This is also how a gate is first built. */
 export async function repairGate(gate: Gate, queries: OrderQueries, sale: Closing): Promise<void> {
   // The gate exists before the ledger is read, so a commit that the pages miss is mirrored by whoever made it.
   const epoch = await gate.open(sale.id, leavesAt(sale));

@@ -7,7 +7,7 @@ local NONE = {}
 local gate = readGate()
 local lines, limits = linesOf(ARGV[2]), cjson.decode(ARGV[3])
 
--- The same rules as sale/limits.ts, with queued units counted too.
+-- This repeats contract/buyer-limits.ts and orders/limits.ts, because Redis must decide and take units in one step.
 local function isWithinLimits(purchase, orders)
   local ofItem, ofSale, unpaid = purchase.quantity, purchase.quantity, 0
   for index = 1, #orders do

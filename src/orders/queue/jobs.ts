@@ -32,7 +32,10 @@ export function queueJobs({ stream, recorder, broker, metrics, log }: QueueParts
       });
   }
 
-  /** False if the lane should gather: a lone entry and a backlog wait for nothing. */
+  /**
+   * Returns false if the lane should pause to gather a larger batch. After a lone entry, or with a backlog, it goes on
+   * at once.
+   */
   async function forwardNew(lane: number): Promise<boolean> {
     const entries = await stream.takeNew(lane);
     await forward(entries);

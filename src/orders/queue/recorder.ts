@@ -40,7 +40,10 @@ export class Recorder {
     }
   }
 
-  /** Halves a batch that fails, until the purchase at fault stands alone. An outage is nobody's fault. */
+  /**
+   * A batch that fails is halved until the faulty purchase stands alone. An outage fails the whole batch, to be tried
+   * again.
+   */
   async #decide(saleId: string, lines: string[]): Promise<Order[]> {
     const { queries, clock, metrics } = this.#parts;
     metrics.batch('ledger', lines.length);
@@ -74,7 +77,8 @@ export class Recorder {
 
   async #mirror(saleId: string, orders: Order[]): Promise<void> {
     const { queries, gate } = this.#parts;
-    // A rejection shows that the gate is behind. Left selling, it would turn the whole crowd into rejected rows.
+    // A rejection shows that the gate is behind, so it is stopped until it has caught up. Otherwise every further buyer
+    // would become a rejected row.
     const stock = orders.some(({ state }) => state === 'rejected') ? await queries.readStock(saleId) : undefined;
     await gate.mirror(saleId, orders, { stock, need: stock?.revision });
   }

@@ -2,7 +2,7 @@ import { messageOf } from '../../platform/errors.ts';
 import type { RedisStore } from '../../platform/redis/store.ts';
 import { LANES, laneOf, streamKey } from '../gate/keys.ts';
 
-/** One batch of accepted purchases. `orders` holds a line for each. */
+/** One entry of the stream is a batch of accepted purchases. `orders` holds a line for each. */
 export interface StreamBatch {
   id: string;
   sale: string;
@@ -20,7 +20,7 @@ const OVERDUE_AFTER_MS = 3000;
 
 const toEntry = ([id, [, sale = '', , orders = '']]: StreamEntry): StreamBatch => ({ id, sale, orders });
 
-/** The order queue. An entry stays in its stream until `finish`. */
+/** This is the order queue in Redis. An entry stays in its stream until `finish` is called. */
 export class OrderStream {
   readonly #redis: RedisStore;
   readonly #readers: RedisStore[] = [];
@@ -29,7 +29,7 @@ export class OrderStream {
     this.#redis = redis;
   }
 
-  /** Entries that nobody has been given yet. Waits a moment for one. */
+  /** Takes entries that no worker has been given yet, and waits a moment if there are none. */
   takeNew(lane: number): Promise<StreamBatch[]> {
     return this.#inGroup(lane, async (stream) => {
       this.#readers[lane] ??= this.#redis.anotherConnection();
@@ -47,7 +47,7 @@ export class OrderStream {
     });
   }
 
-  /** Entries that were given out and not finished: their worker died, or SQL was away. */
+  /** Takes entries that were given out and not finished, because their worker died or SQL was away. */
   takeOverdue(lane: number): Promise<StreamBatch[]> {
     return this.#inGroup(lane, async (stream) => {
       const options = [OVERDUE_AFTER_MS, '0-0', 'COUNT', MAX_ENTRIES_PER_READ];
@@ -57,11 +57,11 @@ export class OrderStream {
 
   async finish(saleId: string, ids: string[]): Promise<void> {
     const stream = streamKey(laneOf(saleId));
-    // In this order, because XAUTOCLAIM forgets a deleted entry, and nothing would delete an acknowledged one.
+    // The deletion comes first. XAUTOCLAIM forgets a deleted entry, but nothing would ever delete an acknowledged one.
     await Promise.all([this.#redis.call('xdel', stream, ...ids), this.#redis.call('xack', stream, GROUP, ...ids)]);
   }
 
-  /** When the oldest unfinished entry was queued, by Redis's clock. */
+  /** Says when the oldest unfinished entry was queued, by Redis's clock. */
   async oldestEntryAt(): Promise<number | undefined> {
     const heads = await Promise.all(
       LANES.map((lane) => this.#redis.call<StreamEntry[]>('xrange', streamKey(lane), '-', '+', 'COUNT', 1)),

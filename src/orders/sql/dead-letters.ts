@@ -9,9 +9,9 @@ import { SaleTransaction } from './sale-transaction.ts';
 
 export interface Unrecordable {
   sale: string;
-  /** The queue's own text. */
+  /** This is the purchase as the queue held it. */
   text: string;
-  /** Missing if the text cannot even be read. */
+  /** This is missing if the text cannot even be read. */
   purchase: Purchase | undefined;
   cause: string;
 }
@@ -56,7 +56,7 @@ async function reject(store: Store, trx: Trx, saleId: string, purchase: Purchase
   return order;
 }
 
-/** The latest first. */
+/** Lists the latest first. */
 export async function listDeadLetters({ db }: Store): Promise<DeadLetter[]> {
   const rows = await db.selectFrom('dead_letters').select('letter').orderBy('at', 'desc').limit(MAX_LISTED).execute();
   return rows.map((row) => JSON.parse(row.letter));

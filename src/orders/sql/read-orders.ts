@@ -12,7 +12,7 @@ export function selectOrdersOfBuyers(
   return query.where('buyerTag', 'in', buyerTags).execute();
 }
 
-/** For each tag, that buyer's orders, oldest first. In a transaction, which a proxy never sends to a replica. */
+/** Gives each buyer's orders, oldest first. It uses a transaction, which a proxy never sends to a replica. */
 export async function ordersOfBuyers(
   { dialect }: Store,
   saleId: string,
@@ -35,17 +35,17 @@ function after(db: Db, saleId: string, afterSeq: number, limit: number) {
     .limit(limit);
 }
 
-/** For reports. A proxy may send it to a replica. */
+/** This is for reports, so a proxy may send it to a replica. */
 export function pageOrders({ db }: Store, saleId: string, afterSeq: number, limit: number): Promise<StoredOrder[]> {
   return after(db, saleId, afterSeq, limit).select(ORDER_COLUMNS).execute();
 }
 
-/** For the gate's repair, which must not miss the newest. */
+/** This is for the gate's repair, which must not miss the newest orders. */
 export function pageLatestOrders(store: Store, saleId: string, afterSeq: number, limit: number) {
   return store.dialect.snapshot((db) => pageOrders({ ...store, db }, saleId, afterSeq, limit));
 }
 
-/** Just enough of each order to fill the filters that keep losers away from the database. */
+/** Reads just enough of each order to fill the filters that keep losers away from the database. */
 export function pageOrderKeys({ db }: Store, saleId: string, afterSeq: number, limit: number) {
   return after(db, saleId, afterSeq, limit).select(['seq', 'buyerTag', 'keyHash']).execute();
 }

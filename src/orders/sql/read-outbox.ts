@@ -7,7 +7,7 @@ import { ORDER_COLUMNS } from '../tables.ts';
 /** The rest of an order never changes, so it is read from the order's own row. */
 export type OrderChange = [seq: number, isEvent: boolean, progress: Progress];
 
-/** One transaction's changes, with each order as it was just then. */
+/** Holds one transaction's changes, with each order as it was just then. */
 export interface OutboxEntry extends OutboxKey {
   at: number;
   sale: Pick<Sale, 'id' | 'currency' | 'decimals'>;
@@ -17,7 +17,9 @@ export interface OutboxEntry extends OutboxKey {
 const MAX_ROWS_PER_READ = 32;
 const UNSET = { paidAt: null, checkoutReference: null, paymentReference: null, reason: null };
 
-/** Entries that this consumer has not finished, until they hold about `maxChanges`. No cursor: it would skip late commits. */
+/**
+ * Reads unfinished entries until they hold about `maxChanges`. There is no cursor, because one would skip late commits.
+ */
 export async function readOutbox(
   { db, dialect }: Store,
   consumer: Consumer,

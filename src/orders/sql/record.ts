@@ -44,7 +44,7 @@ export function record(
   });
 }
 
-/** What stands between a buyer and these units, for a new purchase and a late payment alike. */
+/** Says why a buyer cannot have these units, if they cannot. A new purchase and a late payment both ask this. */
 export function obstacleTo(transaction: SaleTransaction, purchase: Purchase): Obstacle | undefined {
   const limits = { ofItem: transaction.item(purchase.item).limitPerBuyer, ofSale: transaction.terms.limitPerBuyer };
   if (purchase.quantity > unitsAllowed(limits, purchase.sku, transaction.ordersOf(purchase.buyerTag)))

@@ -13,7 +13,7 @@ import { selectOrdersOfBuyers } from './read-orders.ts';
 import type { OrderChange } from './read-outbox.ts';
 
 /**
- * The part of one locked sale that a batch touches. Decisions are made on it in memory, and `save` writes them
+ * Holds the part of one locked sale that a batch touches. Decisions are made on it in memory, and `save` writes them
  * with a few statements. The items' counters follow from the orders' states here and nowhere else.
  */
 export class SaleTransaction {
@@ -171,7 +171,7 @@ export class SaleTransaction {
   }
 }
 
-/** Locks a sale, lets `decide` work on its book, and saves the result, all in one transaction. */
+/** Locks a sale, lets `decide` work on it, and saves the result, all in one transaction. */
 export function inSaleTransaction<Result>(
   store: Store,
   saleId: string,
@@ -180,7 +180,7 @@ export function inSaleTransaction<Result>(
 ): Promise<Result> {
   return store.dialect.write(async (trx) => {
     const sale = await lockSale(store, trx, saleId);
-    invariant(sale, `the queries has a sale ${saleId}`);
+    invariant(sale, `the ledger has a sale ${saleId}`);
     const transaction = new SaleTransaction(store, trx, sale);
     const result = await decide(transaction);
     await transaction.save(now);

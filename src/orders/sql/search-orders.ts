@@ -8,15 +8,15 @@ import { ORDER_COLUMNS, type StoredOrder } from '../tables.ts';
 export const ORDERS_PER_SEARCH = 50;
 
 export interface Search {
-  /** An order's id, a buyer, or a checkout or payment reference. */
+  /** This may be an order's id, a buyer, or a checkout or payment reference. */
   text?: string | undefined;
-  /** Who the text is as the name of a built-in account. */
+  /** This is the buyer's id if the text is the name of a built-in account. */
   account?: string | undefined;
   state?: OrderState | undefined;
   beforeSeq: number;
 }
 
-/** The latest first. */
+/** Lists the latest first. */
 export function searchOrders(
   { dialect }: Store,
   saleId: string,

@@ -3,7 +3,7 @@ import { saleKeyOf } from '../../sales/sale-key.ts';
 import { type LedgerStock, selectStock } from '../../sales/sql/read-sales.ts';
 
 export interface Tally extends LedgerStock {
-  /** Where the counters and the order rows disagree. */
+  /** Says where the counters and the order rows disagree. */
   problems: string[];
 }
 

@@ -11,12 +11,12 @@ export interface Message {
 export interface Address {
   hosts: [Host, ...Host[]];
   login: Login | undefined;
-  /** RabbitMQ's virtual host. */
+  /** Names RabbitMQ's virtual host. */
   path: string;
-  /** Undefined for plain text. */
+  /** This is undefined for plain text. */
   tls: ConnectionOptions | undefined;
   saslMechanism: (typeof SASL_MECHANISMS)[number];
-  /** The topic, or RabbitMQ's queue. */
+  /** Names the topic, or RabbitMQ's queue. */
   topic: string;
 }
 
@@ -37,7 +37,7 @@ export interface Receiver {
   close(): Promise<unknown>;
 }
 
-/** What each broker's file exports. After any failure its connection is closed and another is opened. */
+/** Each broker's file exports this. After any failure its connection is closed and another is opened. */
 export interface Adapter {
   openSender(address: Address): Promise<Sender>;
   openReceiver(address: Address): Promise<Receiver>;

@@ -16,7 +16,7 @@ const PURPOSES = {
   events: { variable: 'FLASHGATE_EVENTS_URL', topic: 'flashgate-events' },
 };
 
-/** One topic of RabbitMQ, RocketMQ or Kafka. Delivery is at least once. */
+/** Sends to and receives from one topic of RabbitMQ, RocketMQ or Kafka. Delivery is at least once. */
 export class Broker {
   readonly breakers: [Breaker, Breaker];
   readonly #sender: ReconnectingLink<Sender>;

@@ -9,7 +9,7 @@ import {
 import { type Address, groupOf, MAX_MESSAGES_PER_BATCH, type Message, type Receiver, type Sender } from './adapter.ts';
 import { Inbox } from './inbox.ts';
 
-/** Under a broker's default message.max.bytes, which applies to a whole batch. */
+/** This stays under a broker's default message.max.bytes, which applies to a whole batch. */
 const MAX_BATCH_BYTES = 900_000;
 
 const optionsFor = ({ hosts, login, tls, saslMechanism }: Address) => ({

@@ -12,7 +12,7 @@ function within<Result>(ms: number, work: Promise<Result>): Promise<Result> {
   });
 }
 
-/** A connection that is opened when it is needed, and again after any failure. Its calls fail with Outage. */
+/** Opens a connection when it is needed, and again after any failure. Its calls fail with Outage. */
 export class ReconnectingLink<Connection extends { close(): Promise<unknown> }> {
   readonly #open: () => Promise<Connection>;
   readonly #breaker: Breaker;

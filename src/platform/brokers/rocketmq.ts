@@ -1,7 +1,7 @@
 import { Producer, SimpleConsumer } from 'rocketmq-client-nodejs';
 import { type Address, groupOf, MAX_MESSAGES_PER_BATCH, type Receiver, type Sender } from './adapter.ts';
 
-/** Both are the least that the server allows. */
+/** This and the next are the least that the server allows. */
 const POLL_MS = 5000;
 const INVISIBLE_MS = 10_000;
 const SENDS_AT_ONCE = 32;

@@ -17,7 +17,7 @@ interface Entry<Ready> {
   checkedAt: number;
   /** The last check failed, so readers take the entry as it is rather than wait for the next. */
   isCutOff: boolean;
-  /** Reads since the last ranking. */
+  /** Counts the reads since the last ranking. */
   reads: number;
 }
 
@@ -31,14 +31,14 @@ const MAX_PINNED = 8;
 const MAX_ABSENT_KEYS = 1000;
 const ABSENT_FOR_MS = 500;
 const CHECK_IN_BACKGROUND_AFTER_MS = 400;
-/** Under a second, the time within which every node follows an edit even if it missed the message. */
+/** Every node must follow an edit within a second, even if it missed the message about it. */
 const CHECK_FIRST_AFTER_MS = 900;
 
-/** A bounded read-through cache with one loader for each key. A lower edition never replaces a higher one. */
+/** This is a bounded read-through cache with one loader for each key. A lower edition never replaces a higher one. */
 export class Cache<Value extends Editioned, Ready> {
   readonly #options: CacheOptions<Value, Ready>;
   readonly #entries = new LRUCache<string, Entry<Ready>>({ max: MAX_ENTRIES });
-  /** The hottest entries, which no scan of cold ones can push out. */
+  /** The hottest entries are pinned here, so that no scan of cold ones can push them out. */
   #pinned = new Map<string, Entry<Ready>>();
   #rankedAt = performance.now();
   #clearings = 0;
@@ -57,7 +57,7 @@ export class Cache<Value extends Editioned, Ready> {
     });
   }
 
-  /** The value if it can be had without waiting. */
+  /** Gives the value if it can be had without waiting. */
   peek(key: string): Ready | undefined {
     const entry = this.#entry(key);
     if (!entry) return undefined;
@@ -74,7 +74,7 @@ export class Cache<Value extends Editioned, Ready> {
     return this.peek(key) ?? (this.#absent.has(key) ? undefined : this.#refresh(key));
   }
 
-  /** For whoever has just changed the value in SQL. */
+  /** Call this after changing the value in SQL, so that every node sees it at once. */
   async put(key: string, value: Value): Promise<void> {
     this.#keep(key, value, performance.now());
     // With Redis away, the other nodes read SQL themselves.

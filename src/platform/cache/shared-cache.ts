@@ -15,14 +15,14 @@ const LEASE_MS = 2000;
 const WAIT_FOR_LOADER_MS = 20;
 /** Edits are written through, so this only bounds the age of a value whose edit could not reach Redis. */
 export const FRESH_FOR_MS = 15_000;
-/** Long, so that a preheated sale can be served through an outage of SQL. */
+/** This is long, so that a preheated sale can be served through an outage of SQL. */
 const KEPT_FOR_MS = 7 * 86_400_000;
 const ABSENT_FOR_MS = 1000;
 export const NO_EDITION = -1;
 
 const jittered = (ms: number) => Math.round(ms * (1 + Math.random() / 2));
 
-/** The level of cache in Redis, between the nodes and SQL. One node at a time loads a key. */
+/** This is the level of cache in Redis, between the nodes and SQL. One node at a time loads a key. */
 export class SharedCache {
   readonly #redis: RedisStore;
   readonly #peers: Peers;
@@ -34,7 +34,7 @@ export class SharedCache {
     this.#peers = peers;
   }
 
-  /** The value, or null if there is none later than `knownEdition`. With Redis away it comes from `load`. */
+  /** Gives the value, or null if there is none later than `knownEdition`. While Redis is away it comes from `load`. */
   async read<Value extends Editioned>(key: string, knownEdition: number, load: () => Promise<Value | null>) {
     // The key is fixed now, so that a value loaded on one timeline is never stored under the next.
     const entry = this.#prefix + key;

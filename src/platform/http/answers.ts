@@ -7,7 +7,10 @@ import { requestIdOf } from './request.ts';
 export const JSON_TYPE = 'application/json; charset=utf-8';
 export const PROBLEM_TYPE = 'application/problem+json';
 
-/** A whole response. Headers are a flat list of names and values, the form that node:http sends fastest. */
+/**
+ * An answer is a whole response. Its headers are a flat list of names and values, the form that node:http sends
+ * fastest.
+ */
 export interface Answer {
   status: number;
   outcome: RefusalCode | 'ok';

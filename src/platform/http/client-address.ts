@@ -44,7 +44,7 @@ export function addressReader(
   };
 }
 
-/** Without a port, brackets or a zone; undefined if it is no address. */
+/** Gives the address without a port, brackets or a zone, or undefined if the text is no address. */
 function plain(text: string): string | undefined {
   const address = text.replace(WITH_PORT, '$1$2').replace(/%.*/, '');
   return isIP(address) && ipaddr.isValid(address) ? address : undefined;

@@ -5,7 +5,7 @@ import type { FastRoute } from './fast-route.ts';
 import { decodeSegment } from './request.ts';
 import { discardBody } from './tuning/index.ts';
 
-/** A handler that answers a request if one of the routes is for it, and says whether it did. */
+/** Gives a handler that answers a request if one of the routes is for it, and says whether it did. */
 export function dispatcher(routes: FastRoute[], refusalFor: RefusalFor, metrics: Metrics) {
   const entries = routes.map((route) => ({
     route,

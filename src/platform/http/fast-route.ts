@@ -2,14 +2,14 @@ import type { ServerResponse } from 'node:http';
 import type { Answer } from './answers.ts';
 
 /**
- * A route that the whole crowd calls. These are answered on bare node:http, in front of Fastify,
- * which would add a tenth to a third to their cost.
+ * A fast route is one that every buyer calls. It is answered on bare node:http, because Fastify would add a tenth to a
+ * third to its cost.
  */
 export interface FastRoute {
   method: 'GET' | 'POST';
-  /** As OpenAPI spells it, with `{parameters}`. */
+  /** The path is spelt as in OpenAPI, with `{parameters}`. */
   path: string;
-  /** The OpenAPI operation. */
+  /** This is the route's operation in the OpenAPI document. */
   describe: object;
   /** `parameters` are decoded, in the path's order. Answers without a promise whenever memory suffices. */
   handle(response: ServerResponse, parameters: string[]): Answer | Promise<Answer>;

@@ -79,7 +79,7 @@ function refuseUndeclaredFields({ routeOptions: { schema }, method, body, query 
   if (!schema.querystring && !isPublicRead) checkNoFields(query);
 }
 
-/** For what never became a request: there is only the socket to write to. */
+/** Answers bytes that never became a request, so there is only the socket to write to. */
 function refuseBrokenRequest(error: Error, socket: Duplex): void {
   const refusals: Record<string, Refusal> = {
     ERR_HTTP_REQUEST_TIMEOUT: refuse('too_slow'),

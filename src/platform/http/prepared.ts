@@ -7,10 +7,10 @@ import type { WebPage } from './web-page.ts';
 
 export type Prepared = (request: IncomingMessage) => Answer;
 
-/** Higher takes seconds on a sale of 2,000 items, with the event loop waiting. */
+/** A higher quality takes seconds on a sale of 2,000 items, while the event loop waits. */
 const BROTLI = { params: { [constants.BROTLI_PARAM_QUALITY]: 5 } };
 
-/** Bytes that many will ask for: compressed once, with an ETag. */
+/** Compresses bytes that many will ask for once, and gives them an ETag. */
 export function prepare(
   type: string,
   cacheControl: string,

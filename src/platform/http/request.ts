@@ -12,7 +12,7 @@ export function bearerOf(request: IncomingMessage): string | undefined {
   return header?.slice(0, 7).toLowerCase() === 'bearer ' ? header.slice(7).trim() : undefined;
 }
 
-/** The caller's or a proxy's X-Request-Id, or a new one. */
+/** Gives the X-Request-Id of the caller or its proxy, or else a new one. */
 export function requestIdOf({ headers }: IncomingMessage): string {
   const given = headers['x-request-id'];
   if (typeof given === 'string' && /^[\w.-]{1,64}$/.test(given)) return given;
@@ -24,7 +24,7 @@ export function tooLarge(maxBytes: number): Refused {
   return new Refused(refuse('too_large', `The body may have at most ${maxBytes} bytes.`));
 }
 
-/** The JSON body, whatever type it claims; `{}` if there is none. Rejects with a refusal. */
+/** Reads the body as JSON, whatever type it claims, and gives `{}` if there is none. It rejects with a refusal. */
 export function readJson(request: IncomingMessage, maxBytes: number): Promise<unknown> {
   return new Promise((resolve, reject) => {
     if (Number(request.headers['content-length']) > maxBytes) return reject(tooLarge(maxBytes));

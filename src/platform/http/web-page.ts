@@ -15,15 +15,15 @@ export interface WebPage {
 interface Content {
   lang: string;
   title: string;
-  /** From the page's address to the folder that holds `assets`. */
+  /** This leads from the page's address to the folder that holds `assets`. */
   base: string;
-  /** Content-Security-Policy directives besides those of every page. */
+  /** These Content-Security-Policy directives are added to those of every page. */
   allow: string;
   head?: string;
   body: string;
 }
 
-/** A document round one of the built apps. The policy is in the markup too, because a CDN sends no header for it. */
+/** Wraps one of the built apps in a document. The policy is in the markup too, because a CDN sends no header for it. */
 export function webPage(app: WebApp, { lang, title, base, allow, head = '', body }: Content): WebPage {
   const manifest: Record<string, { file: string; css?: string[]; isEntry?: boolean }> = JSON.parse(
     readFileSync(webFile(app, 'manifest.json'), 'utf8'),

@@ -9,7 +9,9 @@ const NEEDED_ACL = '~flashgate:* &flashgate:* +@all -@dangerous +info';
 /** Waiting mends an outage, but none of these. */
 const LASTING_FAULT = /NOAUTH|WRONGPASS|NOPERM|certificate/i;
 
-/** Connects, and refuses a login or an ACL that cannot work. A node that starts during an outage goes on without Redis. */
+/**
+ * Connects, and refuses a login or an ACL that cannot work. A node that starts during an outage goes on without Redis.
+ */
 export async function connectToRedis(url: string, log: Log): Promise<RedisStore> {
   const redis = new RedisStore(await readRedisUrl(url), log);
   redis.onConnection((info) => {

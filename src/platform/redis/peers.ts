@@ -14,7 +14,7 @@ const POST_LASTS_MS = 5000;
 
 export const channelOf = (topic: Topic) => `flashgate:${topic}`;
 
-/** The other nodes of a cluster. Messages between them are hints, which may be lost. */
+/** Talks to the other nodes of a cluster. Messages between them are hints, which may be lost. */
 export class Peers {
   readonly id = randomUUID();
   readonly #redis: RedisStore;
@@ -55,7 +55,10 @@ export class Peers {
     await this.#redis.call('set', POSITION, position);
   }
 
-  /** Whether this node should run a job now. It saves work only: every job stays correct if two nodes run it. */
+  /**
+   * Says whether this node should run a job now. That only saves work, because every job stays correct if two nodes run
+   * it.
+   */
   async leads(job: string): Promise<boolean> {
     const known = this.#leases.get(job);
     const now = performance.now();

@@ -12,7 +12,7 @@ const FIRST_CONNECTION_MS = 3000;
 const SERVER_IS_AWAY =
   /^(LOADING|READONLY|MASTERDOWN|CLUSTERDOWN|TRYAGAIN|BUSY |NOREPLICAS|MISCONF|UNBLOCKED|NOAUTH|WRONGPASS|NOPERM)/;
 
-/** One connection behind a circuit breaker. Its calls fail with Outage while Redis is away or full. */
+/** Wraps one connection in a circuit breaker. Its calls fail with Outage while Redis is away or full. */
 export class RedisStore {
   readonly breaker = new Breaker('redis');
   readonly #client: RedisClient;
@@ -21,7 +21,7 @@ export class RedisStore {
   readonly #others: RedisStore[] = [];
   /** Rises whenever the server may have been replaced by one that missed some writes. */
   generation = 0;
-  /** Why the latest connection failed. */
+  /** Says why the latest connection failed. */
   lastFault = '';
 
   constructor(newClient: RedisClientFactory, log: Log, warn = throttled(log.warn.bind(log))) {
@@ -42,7 +42,7 @@ export class RedisStore {
     await once(this.#client, 'ready', { signal: AbortSignal.timeout(FIRST_CONNECTION_MS) }).catch(() => {});
   }
 
-  /** For a blocking read or a subscription. It closes with this one. */
+  /** Opens a connection for a blocking read or a subscription. It closes with this one. */
   anotherConnection(): RedisStore {
     const other = new RedisStore(this.#newClient, this.#log, () => {});
     this.#others.push(other);
@@ -53,7 +53,7 @@ export class RedisStore {
     try {
       return (await this.breaker.run(() => this.#client.call(command, args).catch(throwAsOutage))) as Reply;
     } catch (error) {
-      // Past the breaker, so that the commands which drain a full Redis still reach it.
+      // A full Redis does not trip the breaker, so that the commands which drain it still reach it.
       throw messageOf(error).startsWith('OOM') ? new Outage('Redis has reached maxmemory.') : error;
     }
   }

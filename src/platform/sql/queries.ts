@@ -1,7 +1,9 @@
 import { invariant, messageOf, Outage } from '../errors.ts';
 import type { Store } from './store.ts';
 
-/** A feature's queries. Each takes the store and JSON data, and gives JSON data, so that it can run on another thread. */
+/**
+ * A feature's queries. Each takes the store and JSON data, and gives JSON data, so that it can run on another thread.
+ */
 type QuerySet = Record<string, (store: Store, ...args: never[]) => Promise<unknown>>;
 export type QuerySets = Record<string, QuerySet>;
 

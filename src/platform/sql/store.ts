@@ -12,7 +12,7 @@ export type Trx = Transaction<Tables>;
 /** The errors that callers act on. `already_done` means that a change of schema has been made before. */
 export type Fault = 'duplicate_key' | 'already_done' | 'lock_timeout' | 'deadlock' | 'outage';
 
-/** Everything that differs between SQL engines. */
+/** A dialect provides everything that differs between SQL engines. */
 export interface Dialect {
   /** Runs `work` in a transaction that may write, and again if the engine chose it as a deadlock's victim. */
   write<Result>(work: (trx: Trx) => Promise<Result>): Promise<Result>;
@@ -31,7 +31,9 @@ export interface Dialect {
     index: string,
     key: [column: string, value: number],
   ): SelectQueryBuilder<Tables, Table, object>;
-  /** Inserts rows that all have the same columns. It avoids the query builder, which would cost more than the engine. */
+  /**
+   * Inserts rows that all have the same columns. It avoids the query builder, which would cost more than the engine.
+   */
   insertRows<Table extends keyof Tables>(trx: Trx, table: Table, rows: Tables[Table][]): Promise<unknown>;
   columnTypes: Record<ColumnType, string>;
   /** Does nothing if the table exists, because MySQL cannot roll a half-done migration back. */
@@ -40,7 +42,7 @@ export interface Dialect {
   faultOf(error: unknown): Fault | undefined;
 }
 
-/** What every query is given. */
+/** Every query is given this. */
 export interface Store {
   db: Db;
   dialect: Dialect;

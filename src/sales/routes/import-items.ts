@@ -28,7 +28,7 @@ export function itemImportRoutes(api: Api, { catalog, editor, queries }: ItemImp
     };
     files.post('/v1/admin/sales/:sale/items.csv', { schema }, async (request) => {
       const { id } = await findSale(catalog, request.params.sale);
-      // Not the cached one: a column that the file lacks must keep its latest value.
+      // The sale is read from SQL, not the cache, because a column that the file lacks must keep its latest value.
       const sale = (await queries.readSale(id)) ?? (await findSale(catalog, id));
       const { items, reading } = await readItemFile(uploadOf(request, MAX_ITEM_FILE_BYTES), sale);
       const changes = itemChanges(

@@ -20,7 +20,7 @@ export interface PublicReadParts {
 
 type Read = (cached: CachedSale, request: IncomingMessage) => Answer | Promise<Answer>;
 
-/** A route that answers everyone alike from a sale's listing. */
+/** Makes a route that gives everyone the same answer from the cached sale. */
 export function publicRead(
   parts: PublicReadParts,
   path: string,

@@ -1,7 +1,7 @@
 import type { Db, Store } from '../../platform/sql/store.ts';
 import type { SaleRow } from '../tables.ts';
 
-/** Who reads the outbox. Each has its own rows, so none waits for another. */
+/** These read the outbox. Each has its own rows, so none waits for another. */
 export type Consumer = 'gate' | EventReceiver;
 export const EVENT_RECEIVERS = ['webhook', 'broker'] as const;
 export type EventReceiver = (typeof EVENT_RECEIVERS)[number];

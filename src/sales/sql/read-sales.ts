@@ -55,7 +55,7 @@ export function readStock({ dialect }: Store, saleId: string): Promise<LedgerSto
   return dialect.snapshot((trx) => selectStock(trx, saleId));
 }
 
-/** Sales that close after the given time, the latest first. */
+/** Lists the sales that close after the given time, the latest first. */
 export async function listSales({ dialect }: Store, closingAfter: number): Promise<SaleSummary[]> {
   const rows = await dialect.snapshot((trx) =>
     trx.selectFrom('sales').selectAll().where('closesAt', '>', closingAfter).orderBy('closesAt', 'desc').execute(),

@@ -44,7 +44,7 @@ function limitConnections(server: Server): void {
 /** Node has no dup(2), but a handle that comes back from another process is a copy. */
 async function copiesOf(server: Server): Promise<unknown[]> {
   const child = spawn(process.execPath, ['-e', SEND_BACK], { stdio: ['ignore', 'ignore', 'ignore', 'ipc'], env: {} });
-  // The bare handle, because the child would accept connections on a server.
+  // The bare handle is sent, because the child would accept connections on a whole server.
   child.send(COPIES, (server as Server & { _handle: Server })._handle);
   const handles: unknown[] = [];
   for await (const [, handle] of on(child, 'message', { close: ['close'] })) {

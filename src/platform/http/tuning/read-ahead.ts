@@ -5,7 +5,9 @@ import { TLSSocket } from 'node:tls';
 
 const scratch = Buffer.alloc(65_536);
 
-/** Gives a connected socket what the kernel holds for it now, ahead of the thousands that the event loop reads first. */
+/**
+ * Gives a connected socket what the kernel holds for it now, ahead of the thousands that the event loop reads first.
+ */
 export function readAhead(socket: Socket): void {
   // Its bytes are for the TLS layer, which only the event loop can feed.
   if (socket instanceof TLSSocket) return;

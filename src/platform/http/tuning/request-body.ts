@@ -26,7 +26,7 @@ export class DivertibleRequest extends IncomingMessage {
     else this.#receive = receive;
   }
 
-  /** For a request that is answered: what is still to come of its body goes nowhere. */
+  /** Throws away what is still to come of the body of a request that has been answered. */
   dropBody(): void {
     if (!this.#receive && !this.complete) this.divertBody(ignore);
   }

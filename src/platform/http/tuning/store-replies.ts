@@ -15,7 +15,9 @@ export interface StoreConnections {
   thread?: { takeReplies(): void } | undefined;
 }
 
-/** Taking replies sooner keeps fewer requests in the heap. Taking them later makes SQLite's commits larger and fewer. */
+/**
+ * Taking replies sooner keeps fewer requests in the heap. Taking them later makes SQLite's commits larger and fewer.
+ */
 const REQUESTS_BETWEEN_REPLIES = { cluster: 64, embedded: 400 };
 
 /** Settles the calls that the stores have answered, without waiting for the event loop to get to them. */

@@ -134,7 +134,8 @@ function createTableStatements(table: TableDefinition): string[] {
       const parts = columns.map((column, position) =>
         position === 0 && column === table.primaryKey[0] ? offsetColumn(column, name) : `"${column}"`,
       );
-      // A unique index is probed for a list of values of its second column. The planner may ignore such a list unless it comes first.
+      // A unique index is probed for a list of values of its second column. The planner may ignore such a list unless
+      // it comes first.
       if (kind === 'UNIQUE INDEX') parts.unshift(...parts.splice(1, 1));
       return `CREATE ${kind} IF NOT EXISTS ${table.name}_${name} ON ${table.name} (${parts.join(', ')})`;
     });

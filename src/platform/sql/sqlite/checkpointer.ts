@@ -14,12 +14,16 @@ export function checkpointer(file: string, writer: Thread<SqliteThreadCalls>, re
       if (Number(await reader.call('checkpoint', 'NOOP')) < CHECKPOINT_FROM_PAGES) return;
       database ??= await open(file, 'r+');
       await reader.call('checkpoint', 'PASSIVE');
-      // SQLite leaves this to whoever copies the last page.
+      // SQLite syncs the file only in the checkpoint that copies the last page. Doing it here spares the writer that
+      // wait.
       await database.datasync();
       await reader.call('checkpoint', 'PASSIVE');
       await writer.call('checkpoint', 'PASSIVE');
     },
-    /** Only after both threads: closing any descriptor of a file drops the whole process's locks on it. */
+    /**
+     * Call this only after both threads have stopped, because closing any descriptor of a file drops the process's
+     * locks on it.
+     */
     close: () => database?.close(),
   };
 }

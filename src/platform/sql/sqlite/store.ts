@@ -6,7 +6,7 @@ import { quoted, type TableDefinition, tableLines } from '../schema.ts';
 import type { Fault, Store, Tables } from '../store.ts';
 
 const MAX_CACHED_SQL_CHARACTERS = 1_000_000;
-/** A checkpoint rewrites each page of the id index once, however often it changed: rare ones are cheaper. */
+/** Rare checkpoints are cheaper, because each rewrites a page of the id index once, however often it changed. */
 export const CHECKPOINT_FROM_PAGES = 30_000;
 const TYPES = { int: 'INTEGER', bigint: 'INTEGER', tag: 'TEXT', line: 'TEXT', text: 'TEXT' };
 
@@ -20,16 +20,16 @@ export function openSqlite(file: string): Store {
     dialect: {
       write: transaction,
       snapshot: transaction,
-      // One connection writes, one transaction at a time: that is the lock.
+      // No lock is needed, because one connection does all the writing, one transaction at a time.
       forUpdate: (query) => query,
-      // `expectOneHugeSale` has told the planner already.
+      // No hint is needed, because `expectManyRowsPerKey` has told the planner what to expect.
       selectByIndex: (from, table, _index, [column, value]) =>
         (from.selectFrom(table) as never as SelectQueryBuilder<Tables, never, object>).where(
           sql.ref(column),
           '=',
           value,
         ) as never,
-      // Row by row: a many-row INSERT copies every page that it touches into an undo journal.
+      // Rows are inserted one by one, because a many-row INSERT copies every page that it touches into an undo journal.
       async insertRows(_trx, table, rows) {
         const columns = Object.keys(rows[0] ?? {});
         const insert = connection.prepare(
@@ -65,9 +65,10 @@ function connect(file: string) {
   database.pragma('journal_mode = WAL');
   // The default under WAL is NORMAL, which can lose a commit when the power fails.
   database.pragma('synchronous = FULL');
-  // For when the checkpointer is held up behind a long read.
+  // The writer checkpoints by itself only when the checkpointer is held up behind a long read.
   database.pragma(`wal_autocheckpoint = ${2 * CHECKPOINT_FROM_PAGES}`);
-  // A commit that has split a page walks the whole cache, which costs more than reading from the system's does.
+  // The cache is small, because a commit that has split a page walks all of it. Reading from the system's cache costs
+  // less.
   database.pragma('cache_size = -4096');
 
   const statements = new LRUCache<string, Database.Statement>({
@@ -102,7 +103,10 @@ function createTableStatements(table: TableDefinition): string[] {
   ];
 }
 
-/** Left alone, the planner takes a sale for ten rows and scans them all to find a buyer: 110 µs an order, and growing. */
+/**
+ * Without these statistics the planner expects ten rows for each value of the first key, and scans them all. That cost
+ * 110 µs an order, and grew.
+ */
 function expectManyRowsPerKey({ name, primaryKey, unique, indexes }: TableDefinition): string[] {
   const keys = Object.entries({ ...unique, ...indexes }).map(
     ([index, columns]) => [`${name}_${index}`, columns] as const,
