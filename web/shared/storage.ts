@@ -1,4 +1,4 @@
-/** JSON in one of the browser's stores, or in memory where the browser forbids them. */
+/** Keeps JSON in one of the browser's stores, or in memory where the browser forbids them. */
 function store(kind: 'localStorage' | 'sessionStorage') {
   const spare = new Map<string, unknown>();
   return {
