@@ -38,8 +38,7 @@ export const clusterOver =
     };
   };
 
-export const infoOf = async (redis, field) =>
-  Number(new RegExp(`^${field}:(\\d+)`, 'm').exec(await redis.call('info'))[1]);
+const infoOf = async (redis, field) => Number(new RegExp(`^${field}:(\\d+)`, 'm').exec(await redis.call('info'))[1]);
 
 export async function cluster() {
   const [sql, redis, rabbit] = await Promise.all([startSql(), startRedis(), startRabbitMq()]);

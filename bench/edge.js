@@ -22,7 +22,13 @@ export async function edge() {
   }
   const through = (server, method, path) => async () => {
     const before = await reachedNode();
-    const result = await warmed({ url: server.url, method, path: `${sale.path}/${path}`, pids: [server.process.pid] });
+    const result = await warmed({
+      url: server.url,
+      method,
+      path: `${sale.path}/${path}`,
+      json: {},
+      pids: [server.process.pid],
+    });
     const share = (100 * ((await reachedNode()) - before)) / result.requests;
     return { ...result, notes: server === nginx ? `${share.toFixed(2)}% reached Node` : '' };
   };

@@ -24,7 +24,7 @@ function tokens() {
   return tokensFile;
 }
 
-function cpuSeconds(pids) {
+export function cpuSeconds(pids) {
   const ticks = pids.map((pid) => readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' '));
   return ticks.reduce((sum, fields) => sum + Number(fields[11]) + Number(fields[12]), 0) / TICKS_PER_SECOND;
 }
@@ -33,9 +33,9 @@ export function memoryMb(pid, field = 'VmRSS') {
   return Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
 }
 
-function requestFormat(method, path) {
+function requestFormat(method, path, json) {
   const body =
-    method === 'POST' ? 'Content-Type: application/json\r\nContent-Length: 14\r\n\r\n{"quantity":1}' : '\r\n';
+    method === 'POST' ? `Content-Type: application/json\r\nContent-Length: ${json.length}\r\n\r\n${json}` : '\r\n';
   const buyer = 'Authorization: Bearer %s\r\nIdempotency-Key: key-%d\r\nX-Forwarded-For: 10.%d.%d.%d';
   return `${method} ${path} HTTP/1.1\r\nHost: bench\r\nAccept-Encoding: gzip\r\n${buyer}\r\n${body}`;
 }
@@ -53,8 +53,16 @@ function generate(crowd, { url, connections, seconds, pauseMs, once }) {
  * One run against a loopback server. A `%d` in the path is the item.
  * `pids` are the processes whose CPU time counts; the first one's memory is read.
  */
-export async function load({ path, method = 'POST', items = 0, firstBuyer = 0, pids, ...pace }) {
-  const crowd = [tokens(), String(firstBuyer), requestFormat(method, path), String(items)];
+export async function load({
+  path,
+  method = 'POST',
+  json = { quantity: 1 },
+  items = 0,
+  firstBuyer = 0,
+  pids,
+  ...pace
+}) {
+  const crowd = [tokens(), String(firstBuyer), requestFormat(method, path, JSON.stringify(json)), String(items)];
   const cpuBefore = cpuSeconds(pids);
   const output = await generate(crowd, { seconds: SECONDS, connections: 256, ...pace });
   const result = JSON.parse(output.trim().split('\n').at(-1));

@@ -32,6 +32,9 @@ rules:
       rooms: { actualDataNodes: "ds_${0..1}.rooms" }
       room_joins: { actualDataNodes: "ds_${0..1}.room_joins" }
       draw_keys: { actualDataNodes: "ds_${0..1}.draw_keys" }
+      entries: { actualDataNodes: "ds_${0..1}.entries" }
+      codes: { actualDataNodes: "ds_${0..1}.codes" }
+      code_uses: { actualDataNodes: "ds_${0..1}.code_uses" }
       deployment: { actualDataNodes: ds_0.deployment, databaseStrategy: { none: {} } }
       migrations: { actualDataNodes: ds_0.migrations, databaseStrategy: { none: {} } }
       settings: { actualDataNodes: ds_0.settings, databaseStrategy: { none: {} } }

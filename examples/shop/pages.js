@@ -13,9 +13,9 @@ export const loginPage = () =>
     '<form method="post"><label>Sign in with any name<input name="name" required maxlength="100" autofocus></label><button>Sign in</button></form>',
   );
 
-export const checkoutPage = ({ sku, quantity, total, currency }) =>
+export const checkoutPage = ({ lines, total, currency }) =>
   page(
-    `<p>${quantity} × ${asText(sku)}</p><form method="post"><button>Pretend to pay ${total} ${currency}</button></form>`,
+    `${lines.map(({ name, quantity }) => `<p>${quantity} × ${asText(name)}</p>`).join('')}<form method="post"><button>Pretend to pay ${total} ${currency}</button></form>`,
   );
 
 export const messagePage = (message) => page(`<p>${asText(message)}</p>`);

@@ -7,8 +7,9 @@ import { invariant } from '../platform/errors.ts';
 import { type LoadShedder, MAX_RETRY_AFTER_SECONDS } from '../platform/http/load-shedder.ts';
 import { bearerOf } from '../platform/http/request.ts';
 import type { Peers } from '../platform/redis/peers.ts';
-import type { Item, Sale } from '../sales/sale.ts';
+import type { Sale } from '../sales/sale.ts';
 import { Challenges } from './challenges.ts';
+import { requireCode } from './codes/guard.ts';
 import { requireKindOfBuyer, requireOpen } from './eligibility.ts';
 import { slowGuessing } from './guessing.ts';
 import { limitTraffic } from './limits/guard.ts';
@@ -16,6 +17,7 @@ import type { LimitStore } from './limits/limit.ts';
 import type { Lists } from './lists/lists.ts';
 import { requirePass } from './passes.ts';
 import type { Policies, Policy } from './policy.ts';
+import type { AdmissionQueries } from './queries.ts';
 import type { AdmissionRequest, Guard, Identity, Verdict } from './request.ts';
 import { Suspects } from './suspects.ts';
 
@@ -25,6 +27,7 @@ export interface AdmissionParts {
   identify: Guard;
   policies: Policies;
   lists: Lists;
+  queries: AdmissionQueries;
   shedder: LoadShedder;
   limitStore: LimitStore;
   peers: Peers | undefined;
@@ -42,7 +45,18 @@ export class Admission {
   readonly #limitTraffic: Guard;
   readonly #guards: Guard[];
 
-  constructor({ secret, identify, policies, lists, shedder, limitStore, peers, addressOf, clock }: AdmissionParts) {
+  constructor({
+    secret,
+    identify,
+    policies,
+    lists,
+    queries,
+    shedder,
+    limitStore,
+    peers,
+    addressOf,
+    clock,
+  }: AdmissionParts) {
     const suspects = new Suspects(peers);
     this.#addressOf = addressOf;
     this.#clock = clock;
@@ -60,6 +74,8 @@ export class Admission {
       lists.guard,
       this.challenges.guard,
       slowGuessing(limitStore, this.challenges),
+      // This guard is the last, so that a request which another refuses uses up no code.
+      requireCode(queries, limitStore, this.challenges),
     ];
   }
 
@@ -79,8 +95,8 @@ export class Admission {
   }
 
   /** Gives the buyer behind a request once every guard has let it through, and throws the refusal otherwise. */
-  async admitBuyer(response: ServerResponse, endpoint: Endpoint, sale?: Sale): Promise<Identity> {
-    const request = this.describe(response, endpoint, sale, undefined);
+  async admitBuyer(response: ServerResponse, endpoint: Endpoint, sale?: Sale, presaleCode?: string): Promise<Identity> {
+    const request = this.describe(response, endpoint, sale, undefined, presaleCode);
     orThrow(await this.admit(request));
     invariant(request.identity, 'an admitted buyer is known');
     return request.identity;
@@ -89,20 +105,19 @@ export class Admission {
   /** Public reads name no buyer and are cheaper to answer than to shed, so only the traffic rules apply. */
   admitAnyone(response: ServerResponse, sale?: Sale): Verdict | Promise<Verdict> {
     const run = (policy: Policy) =>
-      policy.limits.reads.length > 0
-        ? this.#limitTraffic(this.describe(response, 'reads', sale, undefined), policy)
-        : undefined;
+      policy.limits.reads.length > 0 ? this.#limitTraffic(this.describe(response, 'reads', sale), policy) : undefined;
     const policy = this.#policies.peek();
     return policy ? run(policy) : this.#policies.get().then(run);
   }
 
   /** Collects what the guards need to know of an HTTP request. */
-  describe<OfSale extends Sale | undefined, OfItem extends Item | undefined>(
+  describe<OfSale extends Sale | undefined>(
     response: ServerResponse,
     endpoint: Endpoint,
     sale: OfSale,
-    item: OfItem,
-  ): AdmissionRequest & { sale: OfSale; item: OfItem } {
+    item?: AdmissionRequest['item'],
+    presaleCode?: string,
+  ): AdmissionRequest & { sale: OfSale } {
     const { req } = response;
     const simulated = sale?.rehearsal && endpoint !== 'accounts' && simulatedAddress(req, sale);
     return {
@@ -111,6 +126,7 @@ export class Admission {
       item,
       credential: bearerOf(req),
       solution: req.headers['flashgate-challenge'] as string | undefined,
+      presaleCode,
       address: simulated || this.#addressOf(req),
       now: this.#clock(),
       response,

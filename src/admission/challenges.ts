@@ -32,6 +32,8 @@ export class Challenges {
   readonly #secret: string;
   readonly #uses: LimitStore;
   readonly #suspects: Suspects;
+  /** Two guards may demand a solution of one request, and the second must not find it used. */
+  readonly #solved = new WeakSet<AdmissionRequest>();
 
   constructor(secret: string, uses: LimitStore, suspects: Suspects) {
     this.#secret = deriveKey(secret, 'challenges');
@@ -58,6 +60,7 @@ export class Challenges {
 
   /** Lets the request go on only with a solution that has not been used. */
   demand(request: AdmissionRequest): Verdict | Promise<Verdict> {
+    if (this.#solved.has(request)) return undefined;
     return request.solution ? this.#check(request, request.solution) : MISSING;
   }
 
@@ -65,7 +68,9 @@ export class Challenges {
     const nonce = await this.#nonceIfSolved(request, payload).catch(() => undefined);
     if (!nonce) return WRONG;
     const { refusedBy } = await this.#uses.take(ONCE, { subjects: [nonce], now: request.now, since: 0 });
-    return refusedBy === undefined ? undefined : WRONG;
+    if (refusedBy !== undefined) return WRONG;
+    this.#solved.add(request);
+    return undefined;
   }
 
   async #nonceIfSolved({ sale, identity }: AdmissionRequest, payload: string): Promise<string | undefined> {

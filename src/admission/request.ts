@@ -18,10 +18,12 @@ export interface Identity {
 export interface AdmissionRequest {
   endpoint: Endpoint;
   sale: Sale | undefined;
-  item: Item | undefined;
+  /** A purchase of several items counts against the traffic rules of its first. */
+  item: Pick<Item, 'item'> | undefined;
   credential: string | undefined;
   /** Holds the solution of a challenge, if one was sent. */
   solution: string | undefined;
+  presaleCode: string | undefined;
   address: string;
   now: number;
   /** A concurrency permit is held until this response closes. */
@@ -36,6 +38,6 @@ export type Guard = (request: AdmissionRequest, policy: Policy) => Verdict | Pro
 
 const ENTRY_POINTS = { room: 'room', pass: 'passes', direct: 'orders' };
 
-/** A buyer enters a sale at one endpoint, and only there are the allow-list and the challenge checked. */
+/** A buyer enters a sale at one endpoint, and only there are the challenge and the presale code checked. */
 export const isEntryPoint = ({ endpoint, sale }: AdmissionRequest) =>
   sale !== undefined && ENTRY_POINTS[sale.entry] === endpoint;

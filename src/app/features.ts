@@ -4,7 +4,9 @@ import { Passes } from '../admission/passes.ts';
 import { Policies } from '../admission/policy.ts';
 import { Accounts } from '../buyers/accounts.ts';
 import { BuyerTokens } from '../buyers/tokens.ts';
-import { DrawKeys } from '../line/draw-keys.ts';
+import { LineCopies } from '../line/line-copies.ts';
+import { Presence } from '../line/presence.ts';
+import { PublicRoom } from '../line/public-room.ts';
 import { Rooms } from '../line/rooms.ts';
 import { Alerts } from '../monitoring/alerts.ts';
 import { Findings } from '../monitoring/findings.ts';
@@ -71,6 +73,7 @@ export function buildFeatures({
     identify: tokens.guard,
     policies,
     lists,
+    queries: main.admission,
     shedder,
     limitStore,
     peers,
@@ -80,13 +83,25 @@ export function buildFeatures({
 
   // Orders
   const soldOut = new SoldOutMemory(placer, clock);
-  const buy = createBuy(admission, placer, soldOut);
   const settlements = new Settlements(main.orders, placer, soldOut, clock, metrics);
   const audit = createAudit(bulk.orders, profile.gate, clock);
 
   // The line, and the status that shows it
-  const rooms = new Rooms(profile.roomStore, placer, new DrawKeys(main.line, sharedCache, secrets.secret), clock);
-  const status = new StatusCache({ clock, stock: (sale) => placer.stock(sale), room: (sale) => rooms.status(sale) });
+  const line = {
+    queries: main.line,
+    copies: new LineCopies(bulk.line),
+    presence: new Presence(peers, clock),
+    lists,
+    clock,
+  };
+  const rooms = new Rooms({ ...line, placer });
+  const publicRoom = new PublicRoom(line);
+  const buy = createBuy({ admission, placer, soldOut, placeInTurn: (sale, purchase) => rooms.place(sale, purchase) });
+  const status = new StatusCache({
+    clock,
+    stock: (sale) => placer.stock(sale),
+    room: (sale) => publicRoom.status(sale),
+  });
 
   // Monitoring
   const eventBacklogs = () => bulk.monitoring.readEventBacklogs(clock());
@@ -108,7 +123,7 @@ export function buildFeatures({
 
   timeline.onChange(() => {
     log.warn('The database has gone back in time. Everything that was derived from it is being rebuilt.');
-    for (const derived of [catalog, policies, lists]) derived.clear();
+    for (const derived of [catalog, policies, lists, line.copies]) derived.clear();
   });
   return {
     shedder,
@@ -126,7 +141,9 @@ export function buildFeatures({
     buy,
     settlements,
     audit,
+    line,
     rooms,
+    publicRoom,
     status,
     alerts,
     live,

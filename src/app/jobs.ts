@@ -1,6 +1,6 @@
 import { eventJobs } from '../events/jobs.ts';
 import { slowedInRush } from '../events/slow-in-rush.ts';
-import { roomCaller } from '../line/jobs.ts';
+import { callerJob, copyingJob } from '../line/jobs.ts';
 import { ALERTS_EVERY_MS } from '../monitoring/alerts.ts';
 import { heartbeatJobs } from '../nodes/heartbeats.ts';
 import type { Membership } from '../nodes/membership.ts';
@@ -10,7 +10,7 @@ import type { Features, Foundation } from './features.ts';
 /** The background jobs of this node's role. */
 export function jobsOf(foundation: Foundation, features: Features, membership: Membership): Job[] {
   const { config, database, profile, eventBroker, clock, log, metrics } = foundation;
-  const { catalog, listLiveSales, lists, settlements, rooms, alerts, live } = features;
+  const { catalog, listLiveSales, lists, settlements, line, shedder, alerts, live } = features;
   const { onOneNode } = profile;
 
   // Any node may check for alerts, because one of them is that every worker is gone.
@@ -22,13 +22,15 @@ export function jobsOf(foundation: Foundation, features: Features, membership: M
   ];
   const api = [
     { name: 'lists', everyMs: 500, run: () => lists.preload(listLiveSales) },
+    { name: 'presence', everyMs: 100, run: async () => line.presence.report(shedder.isUnderPressure(clock())) },
+    copyingJob(line),
     { name: 'hot keys', everyMs: 2000, run: async () => catalog.pinHottest() },
   ];
   const worker = [
     ...profile.jobs,
     ...database.jobs,
     onOneNode({ name: 'expiry', everyMs: 250, run: () => settlements.expireHolds() }),
-    onOneNode(roomCaller(rooms, catalog, listLiveSales)),
+    onOneNode(callerJob(line, catalog)),
     ...eventJobs(config.webhook, database.main.events, eventBroker, clock).map((job) =>
       onOneNode(slowedInRush(job, metrics, clock)),
     ),

@@ -1,4 +1,5 @@
 import { admissionRoutes } from '../admission/routes/buyer.ts';
+import { codeRoutes } from '../admission/routes/codes.ts';
 import { listRoutes } from '../admission/routes/lists.ts';
 import { ruleRoutes } from '../admission/routes/rules.ts';
 import { accountRoutes } from '../buyers/routes.ts';
@@ -12,7 +13,7 @@ import { buyerOrderRoutes } from '../orders/routes/buyer.ts';
 import { deadLetterRoutes } from '../orders/routes/dead-letters.ts';
 import { exportRoutes } from '../orders/routes/export.ts';
 import { operatorOrderRoutes } from '../orders/routes/operator.ts';
-import { purchaseRoute } from '../orders/routes/purchase.ts';
+import { purchaseRoutes } from '../orders/routes/purchase.ts';
 import { shopRoutes } from '../orders/routes/shop.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Api } from '../platform/http/api.ts';
@@ -35,7 +36,7 @@ export function fastRoutesOf({ catalog, status, admission, soldOut, buy }: Featu
     admit: (response, sale) => admission.admitAnyone(response, sale),
   };
   return [
-    purchaseRoute({ catalog, soldOut, admission, buy, clock }),
+    ...purchaseRoutes({ catalog, soldOut, admission, buy, clock }),
     ...publicReads(publicParts),
     ...pageRoutes(publicParts),
     ...consoleRoutes(),
@@ -52,7 +53,7 @@ export function addApiRoutes(api: Api, foundation: Foundation, features: Feature
   } = foundation;
   const { main, bulk } = database;
   const { catalog, status, editor, admission, policies, lists, passes, tokens, accounts } = features;
-  const { settlements, audit, rooms, live, addressOf } = features;
+  const { settlements, audit, rooms, publicRoom, live, addressOf } = features;
   const actionLog = { queries: main.staff, adminKey, addressOf, clock };
 
   admissionRoutes(api, {
@@ -65,7 +66,7 @@ export function addApiRoutes(api: Api, foundation: Foundation, features: Feature
   });
   accountRoutes(api, { catalog, admission, accounts, tokens, clock });
   buyerOrderRoutes(api, { catalog, admission, placer, settlements });
-  roomRoutes(api, { catalog, admission, rooms });
+  roomRoutes(api, { catalog, admission, rooms, publicRoom });
 
   behindKeys(api, 'shop', { shopKey, adminKey }, (shop) => {
     logActions(shop, actionLog);
@@ -80,11 +81,12 @@ export function addApiRoutes(api: Api, foundation: Foundation, features: Feature
     itemImportRoutes(admin, { catalog, editor, queries: main.sales });
     ruleRoutes(admin, policies);
     listRoutes(admin, { lists, policies, catalog, queries: main.admission });
+    codeRoutes(admin, { catalog, policies, queries: main.admission });
     simulatedBuyerRoutes(admin, tokens, clock);
     operatorOrderRoutes(admin, { catalog, bulkQueries: bulk.orders, audit });
     exportRoutes(admin, { catalog, admission, nextReplica: () => database.nextReplica().orders });
     deadLetterRoutes(admin, main.orders);
     deliveryRoutes(admin, { queries: main.events, bulkQueries: bulk.events, clock });
-    monitoringRoutes(admin, { live, catalog, placer, rooms, clock });
+    monitoringRoutes(admin, { live, catalog, placer, publicRoom, clock });
   });
 }

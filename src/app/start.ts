@@ -1,3 +1,4 @@
+import { copyOldRooms } from '../line/old-rooms.ts';
 import { processRoutes } from '../monitoring/process-routes.ts';
 import { Membership } from '../nodes/membership.ts';
 import { Broker } from '../platform/brokers/broker.ts';
@@ -42,6 +43,7 @@ export async function startApp(config: Config, env: Environment): Promise<App> {
     ? (['gate', ...EVENT_RECEIVERS] as const)
     : (await database.main.nodes.readDeployment()).receivers;
   await database.main.sales.writeOutboxFor([...consumers]);
+  await copyOldRooms({ queries: database.main, redis: profile.redis, secret: secrets.secret }, clock());
 
   const features = buildFeatures(foundation);
   const server = await serveHttp(foundation, features, membership);

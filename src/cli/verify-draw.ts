@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { path, requestJson } from '../client/http.ts';
 import type { DrawPage, StatusView } from '../contract/views.ts';
-import { drawHashOf, entrantOf, ticketOf } from '../line/draw.ts';
+import { drawHashOf, ticketOf } from '../line/draw.ts';
 import { SetupError } from '../platform/errors.ts';
 import { type ServerOptions, serverUrl, urlOption } from './options.ts';
 
@@ -9,9 +9,9 @@ export const verifyDraw = new Command('verify-draw')
   .description("check a room's draw from public routes alone; exits 1 if it does not hold")
   .argument('<sale>', "the sale's id")
   .option('--hash <drawHash>', 'the drawHash that you noted before the opening')
-  .option('--buyer <id>', "also show this buyer's place in the draw")
+  .option('--entrant <receipt>', 'also show the place that this receipt drew')
   .addOption(urlOption())
-  .action(async (sale: string, options: ServerOptions & { hash?: string; buyer?: string }) => {
+  .action(async (sale: string, options: ServerOptions & { hash?: string; entrant?: string }) => {
     const get = <Result>(route: string) =>
       requestJson<Result>({ url: serverUrl(options) }, 'GET', path`/v1/sales/${sale}/` + route);
     const { room } = await get<StatusView>('status');
@@ -21,7 +21,7 @@ export const verifyDraw = new Command('verify-draw')
     if (drawHashOf(drawKey) !== (options.hash ?? room.drawHash).toLowerCase())
       throw new SetupError('The key does NOT match the hash.');
 
-    const wanted = options.buyer && entrantOf(sale, options.buyer);
+    const wanted = options.entrant?.trim();
     let place = 0;
     let previous = '';
     let found = 0;
@@ -38,11 +38,12 @@ export const verifyDraw = new Command('verify-draw')
         previous = ticket;
       }
     }
+    if (place === 0) throw new SetupError('Nobody joined before the opening, so there was no draw to check.');
     console.log(`The key matches the hash, and all ${place} places follow from it.`);
     if (wanted)
       console.log(
         found
-          ? `${options.buyer} drew place ${found}.`
-          : `${options.buyer} is not in the draw, which holds those who joined before the opening.`,
+          ? `${wanted} drew place ${found}.`
+          : `${wanted} is not in the draw, which holds those who joined before the opening.`,
       );
   });

@@ -1,4 +1,4 @@
-import type { ItemImport, ListImport } from '../contract/admin-views.ts';
+import type { CodesImport, ItemImport, ListImport } from '../contract/admin-views.ts';
 import type { SaleDocument, StoredSale } from '../contract/sale-document.ts';
 import type { SaleEdit } from '../contract/sale-edit.ts';
 import type { AuditView } from '../contract/views.ts';
@@ -52,6 +52,11 @@ export class AdminClient {
   /** Replaces a sale's allow-list or, with no sale, the block list. */
   importList(sale: string | undefined, file: Blob, options?: UploadOptions): Promise<ListImport> {
     return this.#upload('PUT', listRoute(sale), file, options);
+  }
+
+  /** Replaces a sale's presale codes. */
+  importCodes(sale: string, file: Blob, options?: UploadOptions): Promise<CodesImport> {
+    return this.#upload('PUT', path`/v1/admin/sales/${sale}/codes`, file, options);
   }
 
   /** The response's body is the CSV file. */

@@ -1,6 +1,8 @@
 import type { Challenge } from 'altcha-lib';
+import type { WantedLine } from '../contract/lines.ts';
+import { isAskedFor } from '../contract/roll-call.ts';
 import type { PublicSale } from '../contract/sale-document.ts';
-import type { OrderView, PassView, PlaceView, SessionView, StatusView } from '../contract/views.ts';
+import type { DrawPage, OrderView, PassView, PlaceView, SessionView, StatusView } from '../contract/views.ts';
 import { type Call, type Connection, path, requestJson } from './http.ts';
 import { isRetryable, pause, type RetryOptions, refusalCodeOf, withRetries } from './retry.ts';
 
@@ -16,9 +18,20 @@ export interface ProgressOptions extends RetryOptions {
   onStep?(step: Step): void;
 }
 
-export interface PurchaseOptions extends ProgressOptions {
-  sku: string;
-  quantity?: number;
+interface EntryOptions extends ProgressOptions {
+  /** A sale that has presale codes needs one at the buyer's first step. */
+  code?: string;
+}
+
+export interface JoinOptions extends EntryOptions {
+  /** What the buyer wants. These units are set aside in their turn. */
+  lines?: WantedLine[];
+}
+
+/** A purchase is of one item, or of some lines. */
+export type PurchaseOptions = PurchaseSettings & ({ sku: string; quantity?: number } | { lines: WantedLine[] });
+
+interface PurchaseSettings extends EntryOptions {
   /** Save this idempotency key before calling. With the same key, a second call finds the same order. */
   key: string;
   /** The total that the buyer has seen. A new order with another is refused as `price_changed`. */
@@ -77,23 +90,38 @@ export class BuyerClient {
     return withRetries(() => this.#call('GET', '/v1/me'), retry);
   }
 
-  join(options: ProgressOptions = {}): Promise<PlaceView> {
-    return this.#postWithChallenge(`${this.#base}/room`, {}, options);
+  /** Joins the room, or changes the choice and keeps the place. */
+  join(options: JoinOptions = {}): Promise<PlaceView> {
+    return this.#postWithChallenge(
+      `${this.#base}/room`,
+      { json: { lines: options.lines, code: options.code } },
+      options,
+    );
+  }
+
+  leave(retry?: RetryOptions): Promise<PlaceView> {
+    return withRetries(() => this.#call('DELETE', `${this.#base}/room`), retry);
+  }
+
+  /** Gives the entrants of the draw in the order of their places, a page at a time. */
+  draw(from = 0): Promise<DrawPage> {
+    return requestJson(this.#options, 'GET', `${this.#base}/draw?from=${from}`);
   }
 
   place(retry?: RetryOptions): Promise<PlaceView> {
     return withRetries(() => this.#call('GET', `${this.#base}/room`), retry);
   }
 
-  /** Joins, and waits on the public status until the buyer is called, or nothing is left to wait for. */
-  async waitForTurn(options: ProgressOptions = {}): Promise<PlaceView> {
+  /** Joins, and answers the roll call, until the buyer is called or nothing is left to wait for. */
+  async waitForTurn(options: JoinOptions = {}): Promise<PlaceView> {
     let view = await this.join(options);
     if (view.state !== 'waiting') return view;
     for await (const status of this.watchStatus(options.signal)) {
       if (!status?.room?.drawKey) continue;
-      if (status.state === 'closed' || status.items.every(({ state }) => state === 'sold_out')) break;
-      if (status.room.serving >= (view.place ?? 0)) view = await this.place(options);
-      if (view.state !== 'waiting') break;
+      const soldOut = new Set(status.items.filter(({ state }) => state === 'sold_out').map(({ sku }) => sku));
+      const isGone = soldOut.size === status.items.length || view.lines.some(({ sku }) => soldOut.has(sku));
+      if (isAskedFor(view, status.room)) view = await this.place(options);
+      if (view.state !== 'waiting' || isGone || status.state === 'closed') break;
     }
     return view;
   }
@@ -133,15 +161,19 @@ export class BuyerClient {
   }
 
   async #send(options: PurchaseOptions): Promise<OrderView> {
-    const { sku, quantity = 1, key, entry, expectedTotal } = options;
+    const { key, entry, expectedTotal, code } = options;
+    const [route, wanted] =
+      'lines' in options
+        ? ['/orders', { lines: options.lines }]
+        : [path`/items/${options.sku}/orders`, { quantity: options.quantity ?? 1 }];
     const purchase = (bearer = this.#options.token) =>
       this.#postWithChallenge<OrderView>(
-        this.#base + path`/items/${sku}/orders`,
-        { bearer, json: { quantity, expectedTotal }, headers: { 'idempotency-key': key } },
+        this.#base + route,
+        { bearer, json: { ...wanted, expectedTotal, code }, headers: { 'idempotency-key': key } },
         options,
       );
     if (entry === 'direct') return purchase();
-    return this.#postWithChallenge<PassView>(`${this.#base}/passes`, {}, options).then(
+    return this.#postWithChallenge<PassView>(`${this.#base}/passes`, { json: { code } }, options).then(
       ({ pass }) => purchase(pass),
       // Even when no pass can be had, the buyer token still finds an order that this key has already made.
       (refusal) =>

@@ -39,6 +39,16 @@ export type ImportNotes = Static<typeof ImportNotes>;
 export const ListImport = Type.Object({ count: Type.Integer(), countBefore: Count, ...ImportNotes.properties });
 export type ListImport = Static<typeof ListImport>;
 
+export const CodesView = Type.Object({
+  count: Type.Integer({ description: 'The sale needs no code when this is 0.' }),
+  uses: Type.Integer(),
+  used: Type.Integer(),
+});
+export type CodesView = Static<typeof CodesView>;
+
+export const CodesImport = Type.Object({ ...CodesView.properties, ...ImportNotes.properties });
+export type CodesImport = Static<typeof CodesImport>;
+
 export const DELIVERY_STATES = ['paused', 'failed', 'retrying', 'pending', 'delivered'] as const;
 
 export const Delivery = Type.Object({
@@ -134,7 +144,16 @@ const Units = Type.Integer();
 export const LiveSale = Type.Object({
   state: StatusView.properties.state,
   items: Type.Array(
-    Type.Object({ sku: Type.String(), stock: Units, free: Units, queued: Units, held: Units, sold: Units }),
+    Type.Object({
+      sku: Type.String(),
+      stock: Units,
+      free: Units,
+      queued: Units,
+      held: Units,
+      sold: Units,
+      setAside: Type.Optional(Type.Integer({ description: 'In a room, the free units that are kept for turns.' })),
+      wanted: Type.Optional(Type.Integer({ description: 'In a room, the units that those who wait have chosen.' })),
+    }),
   ),
   room: Type.Optional(RoomStatus),
 });

@@ -6,6 +6,7 @@ export const REFUSALS = {
   not_eligible: [403, 'This buyer may not take part in the sale.'],
   pass_required: [403, 'A valid pass for this sale is needed.'],
   challenge_required: [403, 'A solved challenge is needed.'],
+  code_required: [403, 'A valid presale code is needed.'],
   not_found: [404, 'There is no such thing.'],
   too_slow: [408, 'The request took too long to arrive.'],
   not_open: [409, 'The sale has not opened yet.'],

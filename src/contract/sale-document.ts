@@ -2,6 +2,7 @@ import Type, { type Static } from 'typebox';
 import { Choice, Line, Money, Prose, Shaped, Strict, Time, WebUrl, Whole } from './schema.ts';
 
 export const MAX_ITEMS_PER_SALE = 2000;
+export const MAX_LINES_PER_ORDER = 20;
 export const MAX_UNITS = 10_000_000;
 export const MAX_SALE_DOCUMENT_BYTES = 4 * 1024 * 1024;
 const MAX_DURATION_SECONDS = 30 * 86_400;
@@ -36,6 +37,7 @@ export const SaleDocument = Strict({
   holdSeconds: Seconds('How long a winner has to pay. Default 900.'),
   checkoutSeconds: Seconds('A claim extends the hold to at least this. Default 600.'),
   limitPerBuyer: Optional(Whole(1, MAX_UNITS, 'Queued, held and paid units across items. Default: no limit.')),
+  maxItemsPerOrder: Optional(Whole(1, MAX_LINES_PER_ORDER, 'Different items in one order. Default 1.')),
   maxUnpaidPerBuyer: Optional(Whole(1, MAX_UNITS, 'Expired or cancelled orders a buyer may leave. Default 3.')),
   entry: Optional(Choice(['direct', 'pass', 'room'], 'Default pass.')),
   room: Optional(
@@ -69,6 +71,7 @@ export const PUBLIC_SALE_FIELDS = [
   'currency',
   'holdSeconds',
   'limitPerBuyer',
+  'maxItemsPerOrder',
   'entry',
   'room',
   'challenge',

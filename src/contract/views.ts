@@ -7,11 +7,15 @@ const OrNull = <Schema extends TSchema>(schema: Schema, description: string) =>
 
 export const OrderView = Type.Object({
   id: Type.String(),
+  number: Type.Optional(Type.String({ description: 'For people to read out or type. A queued order has none yet.' })),
   sale: Type.String(),
-  sku: Type.String(),
   buyer: Type.String(),
-  quantity: Type.Integer(),
-  unitPrice: Money,
+  lines: Type.Array(
+    Type.Object({ sku: Type.String(), name: Type.String(), quantity: Type.Integer(), unitPrice: Money, total: Money }),
+  ),
+  sku: Type.Optional(Type.String({ description: 'This and the next two are only on an order with one line.' })),
+  quantity: Type.Optional(Type.Integer()),
+  unitPrice: Type.Optional(Money),
   total: Money,
   currency: Type.String(),
   state: Choice(ORDER_STATES),
@@ -28,6 +32,9 @@ export type OrderView = Static<typeof OrderView>;
 export const RoomStatus = Type.Object({
   serving: Type.Integer({ description: 'The highest place called.' }),
   waiting: Type.Integer(),
+  rollCall: Type.Array(Type.Object({ sku: Type.String(), upTo: Type.Integer() }), {
+    description: 'A waiter whose place is within `upTo` for every item of their choice should read their place now.',
+  }),
   callsPerSecond: Type.Number({ description: 'The pace so far, for estimating a wait.' }),
   drawHash: Type.String({ description: 'SHA-256 of drawKey, in hex.' }),
   drawKey: OrNull(Type.String(), 'Null until the opening.'),
@@ -36,9 +43,15 @@ export type RoomStatus = Static<typeof RoomStatus>;
 
 export const PlaceView = Type.Object({
   place: OrNull(Type.Integer(), 'From 1; null until the opening.'),
-  state: Choice(['waiting', 'called', 'missed', 'done']),
+  state: Choice(['waiting', 'called', 'missed', 'done', 'left']),
+  lines: Type.Array(Type.Object({ sku: Type.String(), quantity: Type.Integer() }), {
+    description: 'The choice. It is empty if the buyer has made none.',
+  }),
+  entrant: Type.String({ description: "The buyer's receipt, which is their name in the public draw." }),
+  isDrawn: Type.Boolean({ description: 'False if the place is in order of arrival, after those who were drawn.' }),
+  prospects: OrNull(Choice(['good', 'possible', 'very_unlikely', 'none']), 'Null unless the buyer waits with a place.'),
   turnEndsAt: OrNull(Time, 'Null unless the turn is now.'),
-  estimatedWaitSeconds: OrNull(Type.Integer(), 'Null until the opening.'),
+  estimatedWaitSeconds: OrNull(Type.Integer(), 'Null until the opening, and while the wait depends on other buyers.'),
 });
 export type PlaceView = Static<typeof PlaceView>;
 
@@ -70,6 +83,7 @@ export const AuditView = Type.Object({
       sku: Type.String(),
       stock: Type.Integer(),
       available: Type.Integer(),
+      setAside: Type.Optional(Type.Integer({ description: 'In a room, the available units that are kept for turns.' })),
       held: Type.Integer(),
       sold: Type.Integer(),
       queued: Type.Integer(),

@@ -1,11 +1,10 @@
 import { formatTime } from '../contract/time.ts';
 import type { OrderEvent } from '../contract/views.ts';
 import type { Order } from '../orders/order.ts';
-import { viewOrder } from '../orders/order.ts';
+import { type SaleOfOrder, viewOrder } from '../orders/order.ts';
 import type { OutboxEntry } from '../orders/sql/read-outbox.ts';
-import type { Sale } from '../sales/sale.ts';
 
-function eventOf(sale: Pick<Sale, 'id' | 'currency' | 'decimals'>, order: Order, at: number): OrderEvent {
+function eventOf(sale: SaleOfOrder, order: Order, at: number): OrderEvent {
   return {
     type: `order.${order.state}` as OrderEvent['type'],
     timestamp: formatTime(at),

@@ -5,11 +5,10 @@ export const DRAW_HASH_LENGTH = 12;
 
 export const drawHashOf = (drawKey: string) => hash('sha256', drawKey);
 
-export const entrantOf = (saleId: string, buyer: string) =>
-  hash('sha256', `${saleId}\n${buyer}`, 'base64url').slice(0, DRAW_HASH_LENGTH);
+/** The salt is never published, so nobody can test whether a given buyer has entered. */
+export const entrantOf = (saleId: string, buyer: string, salt: string) =>
+  hash('sha256', `${saleId}\n${buyer}${salt}`, 'base64url').slice(0, DRAW_HASH_LENGTH);
 
 /** A ticket is the keyed hash followed by the entrant. Places follow the tickets in ASCII order. */
 export const ticketOf = (drawKey: string, entrant: string) =>
   createHmac('sha256', drawKey).update(entrant).digest('base64url').slice(0, DRAW_HASH_LENGTH) + entrant;
-
-export const entrantOfTicket = (ticket: string) => ticket.slice(DRAW_HASH_LENGTH);

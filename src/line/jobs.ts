@@ -1,17 +1,47 @@
 import type { Job } from '../platform/scheduler.ts';
 import type { Catalog } from '../sales/catalog.ts';
-import type { SaleSummary } from '../sales/sql/read-sales.ts';
-import type { Rooms } from './rooms.ts';
+import { stateOf } from '../sales/sale.ts';
+import { Caller, type CallerParts } from './caller.ts';
 
-export function roomCaller(rooms: Rooms, catalog: Catalog, live: () => Promise<SaleSummary[]>): Job {
+/** Serves every line that has something to do. An idle one is left alone until its sale or its waiters change. */
+export function callerJob(parts: CallerParts, catalog: Catalog): Job {
+  const { queries, presence, clock } = parts;
+  let lines = new Map<string, { caller: Caller; idleAt?: string }>();
   return {
     name: 'room caller',
     everyMs: 250,
     async run() {
-      for (const { id, entry } of await live()) {
-        const cached = entry === 'room' && (await catalog.get(id));
-        if (cached) await rooms.callNext(cached.sale);
+      const listed = await queries.listLines(clock());
+      lines = new Map(listed.map(({ id }) => [id, lines.get(id) ?? { caller: new Caller(parts) }]));
+      let hasMore = false;
+      for (const { id, edition, revision, lineRevision } of listed) {
+        const line = lines.get(id);
+        const versionsAt = (state: string) =>
+          `${edition} ${revision} ${lineRevision} ${presence.in(id).version} ${state}`;
+        if (!line || line.idleAt === versionsAt('open')) continue;
+        const sale = (await catalog.get(id))?.sale;
+        if (sale?.entry !== 'room' || sale.edition < edition) continue;
+        const versions = versionsAt(stateOf(sale, clock()));
+        if (line.idleAt === versions) continue;
+        const outlook = await line.caller.run(sale);
+        line.idleAt = outlook === 'idle' ? versions : undefined;
+        hasMore ||= outlook === 'again';
       }
+      return hasMore;
+    },
+  };
+}
+
+/** Keeps an API node's copies close behind the ledger, so that little is left to read when a draw is made. */
+export function copyingJob({ queries, copies, clock }: CallerParts): Job {
+  let revisions = new Map<string, number>();
+  return {
+    name: 'line copies',
+    everyMs: 1000,
+    async run() {
+      const listed = await queries.listLines(clock());
+      for (const { id, lineRevision } of listed) if (revisions.get(id) !== lineRevision) await copies.latest(id);
+      revisions = new Map(listed.map(({ id, lineRevision }) => [id, lineRevision]));
     },
   };
 }

@@ -1,137 +1,148 @@
 import type { Identity } from '../admission/request.ts';
-import { type Refusal, refuse } from '../contract/refusals.ts';
-import { formatTime } from '../contract/time.ts';
-import type { DrawPage, PlaceView, RoomStatus } from '../contract/views.ts';
+import { isWithinLimits, unitsAllowed } from '../contract/buyer-limits.ts';
+import { takesUnits } from '../contract/order-states.ts';
+import { isRefusal, orThrow, type Refusal, refuse } from '../contract/refusals.ts';
+import type { PlaceView } from '../contract/views.ts';
+import { mayOrderAgain } from '../orders/limits.ts';
+import { linesOf, type Order, orderFrom, type Placed, type Purchase } from '../orders/order.ts';
+import { type OrderPlacer, PURCHASE_BATCHES } from '../orders/placer.ts';
 import { Batcher } from '../platform/batcher.ts';
-import type { Clock } from '../platform/clock.ts';
-import { freeUnits, type Sale, type Stock } from '../sales/sale.ts';
-import { advance, firstProgress, type RoomProgress, turnEndOf } from './calling.ts';
-import { drawHashOf, entrantOf, entrantOfTicket, ticketOf } from './draw.ts';
-import type { DrawKeys } from './draw-keys.ts';
-import { NO_PLACE, type RoomStore, UNDRAWN, type Visit } from './room-store.ts';
+import type { CachedSale } from '../sales/catalog.ts';
+import type { OrderLine } from '../sales/lines.ts';
+import type { Sale } from '../sales/sale.ts';
+import type { CallerParts } from './caller.ts';
+import { type Entry, formatChoice, hasPlace, isWaiting, turnOf } from './entry.ts';
+import { drawStepDue, type LineHead } from './head.ts';
+import { type Standing, turnEndOf, viewPlace } from './place-view.ts';
+import { toleratedAgeMs } from './prospects.ts';
+import { NOT_IN_ROOM, type Visit } from './sql/visits.ts';
 
-const VISIT_BATCHES = { maxBatchSize: 500, maxWaiting: 20_000 };
-export const ENTRANTS_PER_PAGE = 1000;
+const BATCHES = { maxBatchSize: 500, maxWaiting: 20_000 };
 
-/** A room needs to know this much about the orders. */
-export interface OrderFacts {
-  stock(sale: Sale): Promise<Stock>;
-  hasWon(sale: Sale, buyerTag: string): Promise<boolean>;
+export type RoomParts = CallerParts & { placer: OrderPlacer };
+
+function standingsIn({
+  head,
+  results,
+}: {
+  head: LineHead;
+  results: (Entry | Refusal | null)[];
+}): (Standing | Refusal)[] {
+  return results.map((entry) => (entry === null ? NOT_IN_ROOM : isRefusal(entry) ? entry : { entry, head }));
 }
 
-interface Standing {
-  place: number;
-  progress: RoomProgress | undefined;
-}
-
-const readProgress = (json: string): RoomProgress | undefined => (json ? JSON.parse(json) : undefined);
-
-/** Runs the waiting rooms. Those who came before the opening are drawn, and the others follow in order of arrival. */
+/** Does what buyers ask of a room. Every answer comes from the ledger, so a place is promised only after its commit. */
 export class Rooms {
-  readonly #store: RoomStore;
-  readonly #orders: OrderFacts;
-  readonly #clock: Clock;
-  readonly #visits: Batcher<Sale, Visit, Standing>;
-  readonly #drawKeys: DrawKeys;
+  readonly #parts: RoomParts;
+  readonly #visits: Batcher<string, Visit, Standing | Refusal>;
+  readonly #looks: Batcher<string, string, Standing | Refusal>;
+  readonly #purchases: Batcher<string, Purchase, Placed | Refusal>;
 
-  constructor(store: RoomStore, orders: OrderFacts, drawKeys: DrawKeys, clock: Clock) {
-    this.#store = store;
-    this.#orders = orders;
-    this.#drawKeys = drawKeys;
-    this.#clock = clock;
-    this.#visits = new Batcher(VISIT_BATCHES, async (sale, visits) => {
-      const snapshot = await store.visit(sale, visits);
-      const progress = readProgress(snapshot.progress);
-      return snapshot.places.map((place) => ({ place, progress }));
+  constructor(parts: RoomParts) {
+    const { queries, clock } = parts;
+    this.#parts = parts;
+    this.#visits = new Batcher(BATCHES, async (saleId, visits) =>
+      standingsIn(await queries.visitLine(saleId, visits, clock())),
+    );
+    this.#looks = new Batcher(BATCHES, async (saleId, buyers) => {
+      const found = await queries.entriesOfBuyers(saleId, buyers);
+      return found ? standingsIn(found) : buyers.map(() => NOT_IN_ROOM);
     });
+    this.#purchases = new Batcher(PURCHASE_BATCHES, (saleId, purchases) => this.#buy(saleId, purchases));
   }
 
-  async join(sale: Sale, identity: Identity): Promise<PlaceView | Refusal> {
-    let view = await this.#visit(sale, identity, NO_PLACE);
-    if (view?.state === 'missed') view = await this.#visit(sale, identity, view.place ?? undefined);
-    return view ?? refuse('overloaded', 'The room is full.');
+  /** Joins, or changes the choice. Without `lines`, an entry keeps the choice that it has. It throws a refusal. */
+  async join(cached: CachedSale, { buyer, buyerTag }: Identity, lines: OrderLine[] | undefined): Promise<PlaceView> {
+    const { sale } = cached;
+    if (lines && !mayBuy(cached, lines, [])) orThrow(refuse('limit_reached'));
+    const choice = formatChoice(lines ?? []);
+    const standing = orThrow(await this.#visits.add(sale.id, { kind: 'enter', buyer, choice }));
+    if (hasPlace(standing.entry) && (!lines || standing.entry.choice === choice)) return this.#view(sale, standing);
+
+    if (mayBuy(cached, lines, await this.#parts.placer.ordersOf(sale, buyerTag))) {
+      return this.#view(sale, orThrow(await this.#visits.add(sale.id, { kind: 'choose', buyer, choice })));
+    }
+    return lines ? orThrow<never>(refuse('limit_reached')) : this.#view(sale, standing);
   }
 
-  async look(sale: Sale, identity: Identity): Promise<PlaceView | Refusal> {
-    return (await this.#visit(sale, identity, undefined)) ?? refuse('not_found', 'This buyer has not joined the room.');
+  async leave(sale: Sale, { buyer }: Identity): Promise<PlaceView> {
+    return this.#view(sale, orThrow(await this.#visits.add(sale.id, { kind: 'leave', buyer })));
+  }
+
+  /** Looking also answers the roll call. A buyer who may no longer buy is told so, and does not count as there. */
+  async look(sale: Sale, identity: Identity): Promise<PlaceView> {
+    const standing = orThrow(await this.#look(sale, identity));
+    if (hasPlace(standing.entry)) orThrow(await this.#parts.lists.check(sale, identity.buyer));
+    return this.#view(sale, await this.#see(sale, identity, standing));
   }
 
   /** Gives the end of the buyer's turn, or refuses if it is not their turn now. */
   async turnOf(sale: Sale, identity: Identity): Promise<number | Refusal> {
-    const { place, progress } = await this.#stand(sale, identity, undefined);
-    const endsAt = progress && turnEndOf(progress, place);
-    return endsAt && endsAt > this.#clock() ? endsAt : refuse('not_your_turn');
+    const found = await this.#look(sale, identity);
+    if (isRefusal(found)) return refuse('not_your_turn');
+    const standing = await this.#see(sale, identity, found);
+    this.#notePresence(sale, standing);
+    const now = this.#parts.clock();
+    const endsAt = turnEndOf(sale, standing, now) ?? 0;
+    return endsAt > now ? endsAt : refuse('not_your_turn');
   }
 
-  async status(sale: Sale): Promise<RoomStatus> {
-    const snapshot = await this.#store.visit(sale, []);
-    const progress = readProgress(snapshot.progress);
-    const drawKey = await this.#drawKeys.of(sale);
-    const serving = progress?.serving ?? 0;
-    return {
-      serving,
-      waiting: snapshot.length - serving,
-      callsPerSecond: paceOf(sale, progress, this.#clock()),
-      drawHash: drawHashOf(drawKey),
-      drawKey: snapshot.isDrawn ? drawKey : null,
-    };
+  /** A purchase in a room goes straight to the ledger in both profiles, because only buyers who were called get this far. */
+  place(sale: Sale, purchase: Purchase): Promise<Placed | Refusal> {
+    return this.#purchases.add(sale.id, purchase);
   }
 
-  async draw(sale: Sale, from: number): Promise<DrawPage | Refusal> {
-    const { isDrawn, drawSize } = await this.#store.visit(sale, []);
-    if (!isDrawn) return refuse('not_open', 'The draw is made at the opening.');
-    return {
-      total: drawSize,
-      entrants: (await this.#store.tickets(sale, from, ENTRANTS_PER_PAGE)).map(entrantOfTicket),
-    };
-  }
-
-  async callNext(sale: Sale): Promise<void> {
-    const snapshot = await this.#store.visit(sale, []);
-    const before = readProgress(snapshot.progress);
-    if (!snapshot.isDrawn || (snapshot.length === (before?.serving ?? 0) && !before?.calls.length)) return;
-    const { items, orderCount } = await this.#orders.stock(sale);
-    const free = items.reduce((sum, item) => sum + freeUnits(item), 0);
-    const now = this.#clock();
-    const isPaused = sale.paused || now < sale.opensAt;
-    const facts = { now, isPaused, room: sale.room, lineLength: snapshot.length, freeUnits: free, orderCount };
-    await this.#store.saveProgress(
-      sale,
-      snapshot.progress,
-      JSON.stringify(advance(before ?? firstProgress(facts), facts)),
-    );
-  }
-
-  async #stand(sale: Sale, { buyer }: Identity, leaving: number | undefined): Promise<Standing> {
-    return this.#visits.add(sale, {
-      ticket: ticketOf(await this.#drawKeys.of(sale), entrantOf(sale.id, buyer)),
-      leaving,
+  async #buy(saleId: string, purchases: Purchase[]): Promise<(Placed | Refusal)[]> {
+    const { queries, placer, clock } = this.#parts;
+    const results = (await queries.buyInTurn(saleId, purchases, clock())).map((recorded, index) => {
+      if (isRefusal(recorded)) return recorded;
+      if ('existing' in recorded) return { order: recorded.existing, isNew: false };
+      return { order: orderFrom(purchases[index] as Purchase, recorded.created), isNew: true };
     });
+    const orders = results.flatMap((result) => (isRefusal(result) ? [] : [result.order]));
+    if (orders.length > 0) await placer.follow(saleId, orders);
+    return results;
   }
 
-  async #visit(sale: Sale, identity: Identity, leaving: number | undefined): Promise<PlaceView | undefined> {
-    const { place, progress } = await this.#stand(sale, identity, leaving);
-    if (place === NO_PLACE) return undefined;
-    if (place === UNDRAWN) return { place: null, state: 'waiting', turnEndsAt: null, estimatedWaitSeconds: null };
-    const ahead = place - (progress?.serving ?? 0);
-    const now = this.#clock();
-    if (!progress || ahead > 0) {
-      return {
-        place,
-        state: 'waiting',
-        turnEndsAt: null,
-        estimatedWaitSeconds: Math.ceil(ahead / paceOf(sale, progress, now)),
-      };
-    }
-    const endsAt = turnEndOf(progress, place) ?? 0;
-    const isTurn = endsAt > now || (endsAt > 0 && sale.paused);
-    const state = (await this.#orders.hasWon(sale, identity.buyerTag)) ? 'done' : isTurn ? 'called' : 'missed';
-    return { place, state, turnEndsAt: isTurn ? formatTime(endsAt) : null, estimatedWaitSeconds: 0 };
+  async #look(sale: Sale, { buyer }: Identity): Promise<Standing | Refusal> {
+    const standing = await this.#looks.add(sale.id, buyer);
+    const isDrawDue = !isRefusal(standing) && drawStepDue(standing.head, sale.opensAt, this.#parts.clock());
+    return isDrawDue && this.#parts.clock() < sale.closesAt
+      ? this.#visits.add(sale.id, { kind: 'see', buyer })
+      : standing;
+  }
+
+  /** A turn is stored as seen before its buyer is told of it. */
+  async #see(sale: Sale, { buyer }: Identity, standing: Standing): Promise<Standing> {
+    const isNews = turnOf(standing.entry)?.isSeen === false || standing.entry.buyer === null;
+    const seen = isNews && (await this.#visits.add(sale.id, { kind: 'see', buyer }));
+    return !seen || isRefusal(seen) ? standing : seen;
+  }
+
+  #notePresence(sale: Sale, { entry, head }: Standing): void {
+    if (head.draw && isWaiting(entry)) this.#parts.presence.note(sale.id, entry.entry);
+  }
+
+  async #view(sale: Sale, standing: Standing): Promise<PlaceView> {
+    const { copies, clock } = this.#parts;
+    this.#notePresence(sale, standing);
+    if (!standing.head.draw) return viewPlace(sale, standing, undefined, clock());
+    const known = copies.peek(sale.id);
+    const isRecent =
+      known?.drawn &&
+      known.state.head.drawKey === standing.head.drawKey &&
+      performance.now() - known.readAt < toleratedAgeMs(known);
+    const copy = isRecent ? known : await copies.latest(sale.id);
+    return viewPlace(sale, standing, copy.drawn && copy, clock());
   }
 }
 
-function paceOf({ room }: Sale, progress: RoomProgress | undefined, now: number): number {
-  if (!progress?.serving) return room.admitPerSecond;
-  const sinceStart = (progress.serving * 1000) / Math.max(1000, now - progress.startedAt);
-  return Number(Math.min(room.admitPerSecond, sinceStart).toPrecision(2));
+/** Says whether a buyer with these orders may buy these lines or, without lines, anything at all. */
+function mayBuy({ sale, itemsBySku }: CachedSale, lines: OrderLine[] | undefined, orders: Order[]): boolean {
+  const limits = { ofItem: (sku: string) => itemsBySku.get(sku)?.limitPerBuyer ?? 0, ofSale: sale.limitPerBuyer };
+  const taken = orders.filter(takesUnits).flatMap(linesOf);
+  if (!mayOrderAgain(sale, orders)) return false;
+  return lines
+    ? isWithinLimits(limits, lines, taken)
+    : sale.items.some(({ sku }) => unitsAllowed(limits, sku, taken) > 0);
 }

@@ -1,7 +1,8 @@
 import { LiveSale, LiveView } from '../contract/admin-views.ts';
-import type { Rooms } from '../line/rooms.ts';
+import type { PublicRoom } from '../line/public-room.ts';
 import type { OrderPlacer } from '../orders/placer.ts';
 import type { Clock } from '../platform/clock.ts';
+import { onOutage } from '../platform/errors.ts';
 import type { Api } from '../platform/http/api.ts';
 import type { Catalog } from '../sales/catalog.ts';
 import { findSale, SaleParams } from '../sales/find-sale.ts';
@@ -12,11 +13,11 @@ export interface MonitoringRouteParts {
   live: LiveTraffic;
   catalog: Catalog;
   placer: OrderPlacer;
-  rooms: Rooms;
+  publicRoom: PublicRoom;
   clock: Clock;
 }
 
-export function monitoringRoutes(api: Api, { live, catalog, placer, rooms, clock }: MonitoringRouteParts): void {
+export function monitoringRoutes(api: Api, { live, catalog, placer, publicRoom, clock }: MonitoringRouteParts): void {
   api.get(
     '/v1/admin/live',
     { schema: { summary: 'Traffic and alerts over all nodes.', response: { 200: LiveView } } },
@@ -34,14 +35,17 @@ export function monitoringRoutes(api: Api, { live, catalog, placer, rooms, clock
     },
     async ({ params }) => {
       const sale = await findSale(catalog, params.sale);
+      const hasRoom = sale.entry === 'room';
+      const claims = hasRoom ? await publicRoom.claims(sale).catch(onOutage(undefined)) : undefined;
       const items = (await placer.stock(sale)).items.map((counts) => {
         const { item, ...units } = counts;
-        return { sku: sale.items[item]?.sku ?? '', ...units, free: freeUnits(counts) };
+        const inLine = claims && { setAside: claims.setAside[item] ?? 0, wanted: claims.wanted[item] ?? 0 };
+        return { sku: sale.items[item]?.sku ?? '', ...units, free: freeUnits(counts), ...inLine };
       });
       return {
         state: stateOf(sale, clock()),
         items,
-        room: sale.entry === 'room' ? await rooms.status(sale) : undefined,
+        room: hasRoom ? await publicRoom.status(sale) : undefined,
       };
     },
   );

@@ -15,7 +15,7 @@ export type Audit = (sale: Sale) => Promise<AuditView>;
 
 export function createAudit(queries: OrderQueries, gate: Gate | undefined, clock: Clock): Audit {
   return async (sale) => {
-    const tally = await queries.tally(sale.id);
+    const tally = await queries.tally(sale.id, clock());
     const { problems } = tally;
     let state: GateState | undefined;
     let latest: LedgerStock = tally;
@@ -26,7 +26,8 @@ export function createAudit(queries: OrderQueries, gate: Gate | undefined, clock
     }
     const items = latest.items.map(({ item, stock, held, sold }) => {
       const queued = state?.items[item]?.queued ?? 0;
-      return { sku: sale.items[item]?.sku ?? '', stock, available: stock - held - sold, held, sold, queued };
+      const setAside = sale.entry === 'room' ? (tally.setAside[item] ?? 0) : undefined;
+      return { sku: sale.items[item]?.sku ?? '', stock, available: stock - held - sold, setAside, held, sold, queued };
     });
     return { balanced: problems.length === 0, items, problems };
   };

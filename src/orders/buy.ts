@@ -4,8 +4,10 @@ import { formatMoney, isSameAmount } from '../contract/money.ts';
 import { isRefusal, type Refusal, type RefusalCode, refuse } from '../contract/refusals.ts';
 import { hash32 } from '../platform/bloom.ts';
 import { invariant } from '../platform/errors.ts';
-import type { Item, Sale } from '../sales/sale.ts';
+import type { OrderLine } from '../sales/lines.ts';
+import type { Sale } from '../sales/sale.ts';
 import type { Placed } from './order.ts';
+import { linesOf, type Purchase, totalOf } from './order.ts';
 import { orderTagOf } from './order-id.ts';
 import type { OrderPlacer } from './placer.ts';
 import type { SoldOutMemory } from './sold-out-memory.ts';
@@ -18,66 +20,90 @@ const SPARE_REPEATS = new Set<RefusalCode>([
   'pass_required',
   'not_eligible',
   'challenge_required',
+  'code_required',
   'price_changed',
 ]);
 
-type PurchaseAdmission = AdmissionRequest & { sale: Sale; item: Item };
+type PurchaseAdmission = AdmissionRequest & { sale: Sale };
 
 interface PurchaseDetails {
   key: string;
-  quantity: number;
+  /** There is at least one, and they are in the order of the sale's items. */
+  lines: OrderLine[];
   /** The total that the buyer has seen. */
   expectedTotal: string | undefined;
 }
 
 export type Buy = (request: PurchaseAdmission, details: PurchaseDetails) => Promise<Placed | Refusal>;
 
-export function createBuy(admission: Admission, placer: OrderPlacer, soldOut: SoldOutMemory): Buy {
+export interface BuyParts {
+  admission: Admission;
+  placer: OrderPlacer;
+  soldOut: SoldOutMemory;
+  /** Places a purchase in a sale with a room, where the buyer's turn decides. */
+  placeInTurn: OrderPlacer['place'];
+}
+
+export function createBuy({ admission, placer, soldOut, placeInTurn }: BuyParts): Buy {
   return async (request, details) => {
-    const { key, quantity } = details;
-    const refusal = (await admission.admit(request)) ?? checkTotal(request, details);
+    const refusal = (await admission.admit(request)) ?? checkTotal(request.sale, details);
     if (refusal && !SPARE_REPEATS.has(refusal.code)) return refusal;
 
-    const { sale, item, identity } = request;
-    invariant(identity, 'a purchase has a buyer');
-    const purchase = {
-      buyerTag: identity.buyerTag,
-      orderTag: orderTagOf(sale.id, item.sku, identity.buyer, key),
-      buyer: identity.buyer,
-      item: item.item,
-      sku: item.sku,
-      quantity,
-      unitPrice: item.price,
-      keyHash: hash32(key),
-      createdAt: request.now,
-    };
+    const { sale } = request;
+    const purchase = purchaseOf(request, details);
     if (refusal) {
       const order = await placer.findRepeat(sale, purchase);
-      return order ? checkRepeat({ order, isNew: false }, quantity) : refusal;
+      return order ? checkRepeat({ order, isNew: false }, details.lines) : refusal;
     }
 
-    const placed = await placer.place(sale, purchase);
+    const hasRoom = sale.entry === 'room';
+    const placed = await (hasRoom ? placeInTurn(sale, purchase) : placer.place(sale, purchase));
     if (isRefusal(placed)) {
-      if (placed.code === 'sold_out') soldOut.suspect(sale);
+      // The sold-out memory stays out of a room, where units may be set aside for a buyer at any moment.
+      if (placed.code === 'sold_out' && !hasRoom) soldOut.suspect(sale);
       return placed;
     }
     soldOut.remember(sale.id, purchase.keyHash);
-    return checkRepeat(placed, quantity);
+    return placed.isNew ? placed : checkRepeat(placed, details.lines);
   };
 }
 
-function checkTotal(
-  { sale, item }: PurchaseAdmission,
-  { quantity, expectedTotal }: PurchaseDetails,
-): Refusal | undefined {
+function purchaseOf({ sale, identity, now }: PurchaseAdmission, { key, lines }: PurchaseDetails): Purchase {
+  const [first] = lines;
+  invariant(identity && first, 'a purchase has a buyer and a line');
+  const isBasket = lines.length > 1;
+  const skus = isBasket
+    ? lines
+        .map(({ sku }) => sku)
+        .sort()
+        .join('\n')
+    : first.sku;
+  return {
+    buyerTag: identity.buyerTag,
+    orderTag: orderTagOf(sale.id, skus, identity.buyer, key),
+    buyer: identity.buyer,
+    item: first.item,
+    sku: first.sku,
+    quantity: first.quantity,
+    unitPrice: first.unitPrice,
+    moreLines: isBasket ? JSON.stringify(lines.slice(1)) : null,
+    keyHash: hash32(key),
+    createdAt: now,
+  };
+}
+
+function checkTotal(sale: Sale, { lines, expectedTotal }: PurchaseDetails): Refusal | undefined {
   if (expectedTotal === undefined) return undefined;
-  const total = formatMoney(BigInt(item.price) * BigInt(quantity), sale.decimals);
+  const total = formatMoney(totalOf(lines), sale.decimals);
   return isSameAmount(total, expectedTotal)
     ? undefined
     : refuse('price_changed', `The total is ${total} ${sale.currency}.`);
 }
 
-function checkRepeat(placed: Placed, quantity: number): Placed | Refusal {
-  if (placed.order.quantity === quantity) return placed;
-  return refuse('idempotency_conflict', `This key has an order with quantity ${placed.order.quantity}.`);
+/** A repeat has the same items, because they are part of the order's id. Only its quantities can differ. */
+function checkRepeat(placed: Placed, lines: OrderLine[]): Placed | Refusal {
+  const quantities = linesOf(placed.order).map(({ quantity }) => quantity);
+  // An order that could not be recorded has kept only its first line.
+  if (quantities.every((quantity, index) => quantity === lines[index]?.quantity)) return placed;
+  return refuse('idempotency_conflict', `This key has an order with quantity ${quantities.join(', ')}.`);
 }

@@ -20,8 +20,11 @@ const COLUMNS = [
   'checkoutReference',
   'paymentReference',
   'reason',
+  'number',
+  'name',
+  'orderTotal',
 ] as const;
-const IDS = new Set<string>(['id', 'sku', 'buyer', 'checkoutReference', 'paymentReference']);
+const IDS = new Set<string>(['id', 'sku', 'buyer', 'checkoutReference', 'paymentReference', 'name']);
 const FORMULA = /^[=+\-@\t\r＝＋－＠]/;
 /** Excel would turn text like this into a number or a date. */
 const NOT_KEPT_AS_TYPED = /^\d[\d.,/:eE+ -]*$/;
@@ -32,13 +35,16 @@ function cellOf(column: string, value: unknown, isForExcel: boolean): unknown {
   return isForExcel && NOT_KEPT_AS_TYPED.test(value) ? `="${value}"` : value;
 }
 
-/** Gives every order of a sale as CSV, a page at a time. The byte-order mark tells Excel that it is UTF-8. */
+/** Gives a sale's orders as CSV, with a row for each line. The byte-order mark tells Excel that it is UTF-8. */
 export async function* orderFile(queries: OrderQueries, sale: Sale, isForExcel: boolean): AsyncGenerator<string> {
   for (let after = 0, head = `\ufeff${COLUMNS}\r\n`; ; head = '') {
     const orders = await queries.pageOrders(sale.id, after, ORDERS_PER_PAGE);
-    const rows = orders.map((order) => {
+    const rows = orders.flatMap((order) => {
       const view = viewOrder(sale, order);
-      return COLUMNS.map((column) => cellOf(column, view[column], isForExcel));
+      return view.lines.map((line) => {
+        const cells = { ...view, ...line, orderTotal: view.total };
+        return COLUMNS.map((column) => cellOf(column, cells[column], isForExcel));
+      });
     });
     yield head + stringify(rows, { record_delimiter: 'windows', quoted_match: /[;\t]/ });
     if (orders.length < ORDERS_PER_PAGE) return;

@@ -12,6 +12,7 @@ export interface Tags {
 const ORDER_TAG_LENGTH = 16;
 const ORDER_ID = /^([\w.-]{1,64})\.([\w-]{12})([\w-]{16})$/;
 
+/** For an order of several items, `sku` is their sorted SKUs, one on each line. */
 export function orderTagOf(sale: string, sku: string, buyer: string, key: string): string {
   const parts = `${sale.length}:${sale}${sku.length}:${sku}${buyer.length}:${buyer}${key.length}:${key}`;
   return hash('sha256', parts, 'base64url').slice(0, ORDER_TAG_LENGTH);

@@ -4,17 +4,16 @@ import type { Refusal } from '../contract/refusals.ts';
 import { refuse } from '../contract/refusals.ts';
 import { formatTime } from '../contract/time.ts';
 import type { OrderView } from '../contract/views.ts';
+import type { OrderLine } from '../sales/lines.ts';
 import type { Sale } from '../sales/sale.ts';
 import { orderIdOf, type Tags } from './order-id.ts';
+import { orderNumberOf } from './order-number.ts';
 
 /** A purchase is a request to buy that has passed admission. */
-export interface Purchase extends Tags {
+export interface Purchase extends Tags, OrderLine {
   buyer: string;
-  item: number;
-  sku: string;
-  quantity: number;
-  /** This was the price when the purchase was accepted, in minor units. */
-  unitPrice: number;
+  /** Nearly every order has one line, which is its own fields. Any further lines are here, as JSON. */
+  moreLines: string | null;
   /** The sold-out memory recognises a winner's retry by this `hash32` of the idempotency key. */
   keyHash: number;
   createdAt: number;
@@ -31,11 +30,22 @@ export interface Progress {
   reason?: string | null;
 }
 
-export type Order = Purchase & Progress;
+/** `seq` orders a sale's rows. It is the sale's revision when the order was inserted, so a queued order has none. */
+export type Order = Purchase & Progress & { seq?: number | undefined };
+
+export function linesOf(purchase: Purchase): OrderLine[] {
+  return purchase.moreLines ? [purchase, ...JSON.parse(purchase.moreLines)] : [purchase];
+}
+
+export const itemsOf = (purchases: Purchase[]) => purchases.flatMap(linesOf).map((line) => line.item);
+
+export const totalOf = (lines: OrderLine[]) =>
+  lines.reduce((sum, { unitPrice, quantity }) => sum + BigInt(unitPrice) * BigInt(quantity), 0n);
 
 /** The fields are spelt out because this runs for every order, and spreading two objects is several times slower. */
-export function orderFrom(purchase: Purchase, progress: Progress): Order {
+export function orderFrom(purchase: Purchase, progress: Progress & Pick<Order, 'seq'>): Order {
   return {
+    seq: progress.seq,
     buyerTag: purchase.buyerTag,
     orderTag: purchase.orderTag,
     buyer: purchase.buyer,
@@ -43,6 +53,7 @@ export function orderFrom(purchase: Purchase, progress: Progress): Order {
     sku: purchase.sku,
     quantity: purchase.quantity,
     unitPrice: purchase.unitPrice,
+    moreLines: purchase.moreLines,
     keyHash: purchase.keyHash,
     createdAt: purchase.createdAt,
     state: progress.state,
@@ -60,15 +71,29 @@ export interface Placed {
 
 export const NO_SUCH_ORDER: Refusal = refuse('not_found', 'There is no such order.');
 
-export function viewOrder(sale: Pick<Sale, 'id' | 'currency' | 'decimals'>, order: Order): OrderView {
+/** An order's view needs this much of its sale. Items are found by their numbers. */
+export type SaleOfOrder = Pick<Sale, 'id' | 'currency' | 'decimals'> & { items: Record<number, { name: string }> };
+
+export function viewOrder(sale: SaleOfOrder, order: Order): OrderView {
+  const ordered = linesOf(order);
+  const lines = ordered.map((line) => ({
+    sku: line.sku,
+    name: sale.items[line.item]?.name ?? line.sku,
+    quantity: line.quantity,
+    unitPrice: formatMoney(line.unitPrice, sale.decimals),
+    total: formatMoney(BigInt(line.unitPrice) * BigInt(line.quantity), sale.decimals),
+  }));
+  const only = lines.length === 1 ? lines[0] : undefined;
   return {
     id: orderIdOf(sale.id, order),
+    number: order.seq === undefined ? undefined : orderNumberOf(sale.id, order.seq),
     sale: sale.id,
-    sku: order.sku,
+    lines,
+    sku: only?.sku,
     buyer: order.buyer,
-    quantity: order.quantity,
-    unitPrice: formatMoney(order.unitPrice, sale.decimals),
-    total: formatMoney(BigInt(order.unitPrice) * BigInt(order.quantity), sale.decimals),
+    quantity: only?.quantity,
+    unitPrice: only?.unitPrice,
+    total: only?.total ?? formatMoney(totalOf(ordered), sale.decimals),
     currency: sale.currency,
     state: order.state,
     version: order.version,

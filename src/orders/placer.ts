@@ -31,10 +31,6 @@ export interface OrderPlacer {
   /** Reads the ledger's own view, because the shop may hear of a change before the gate does. */
   readDecided(sale: Sale, tags: Tags): Promise<Order | undefined>;
   ordersOf(sale: Sale, buyerTag: string): Promise<Order[]>;
-  /**
-   * Says whether the buyer has an order that is queued, held or paid. For one with none it costs the database nothing.
-   */
-  hasWon(sale: Sale, buyerTag: string): Promise<boolean>;
   stock(sale: Sale): Promise<Stock>;
   confirm(sale: Sale, cursor: KeyCursor | undefined): Promise<Confirmation | undefined>;
   /** Takes note of orders that the ledger has just changed. It never fails. */

@@ -32,7 +32,7 @@ export class SoldOutMemory {
     this.#clock = clock;
   }
 
-  refuses(sale: Sale, item: Item, key: string, now: number): boolean {
+  refuses(sale: Sale, item: Pick<Item, 'item'>, key: string, now: number): boolean {
     const memory = this.#sales.get(sale.id);
     if (!memory?.soldOutItems.has(item.item) || memory.edition !== sale.edition) return false;
     const ageMs = now - memory.askedAt;

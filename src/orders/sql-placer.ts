@@ -1,5 +1,4 @@
 import { LRUCache } from 'lru-cache';
-import { takesUnits } from '../contract/order-states.ts';
 import type { Refusal } from '../contract/refusals.ts';
 import { isRefusal } from '../contract/refusals.ts';
 import { Batcher } from '../platform/batcher.ts';
@@ -59,10 +58,6 @@ export class SqlOrderPlacer implements OrderPlacer {
     return this.#lookups.add(sale.id, buyerTag);
   }
 
-  async hasWon(sale: Sale, buyerTag: string): Promise<boolean> {
-    return (await this.ordersOf(sale, buyerTag)).some(takesUnits);
-  }
-
   stock(sale: Sale): Promise<Stock> {
     return this.#queries.readStock(sale.id);
   }
@@ -80,8 +75,11 @@ export class SqlOrderPlacer implements OrderPlacer {
     };
   }
 
-  // These have nothing to do, because no copy of any order or stock is kept here.
-  async follow(): Promise<void> {}
+  async follow(saleId: string, orders: Order[]): Promise<void> {
+    for (const { buyerTag } of orders) this.#buyers.peek(saleId)?.filter.add(hash32(buyerTag));
+  }
+
+  // This has nothing to do, because no copy of the stock is kept here.
   async preheat(): Promise<void> {}
 
   async #learnBuyers(sale: Sale): Promise<void> {

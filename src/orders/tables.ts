@@ -2,7 +2,6 @@ import type { OrderState } from '../contract/order-states.ts';
 import type { Order } from './order.ts';
 import type { Actor } from './transitions.ts';
 
-/** `seq` orders a sale's rows. It is the sale's revision when the order was inserted. */
 export type StoredOrder = Order & { seq: number };
 
 export const ORDER_COLUMNS = [
@@ -14,6 +13,7 @@ export const ORDER_COLUMNS = [
   'sku',
   'quantity',
   'unitPrice',
+  'moreLines',
   'keyHash',
   'createdAt',
   'state',

@@ -16,6 +16,16 @@ export interface Win {
   wasPaid: boolean;
 }
 
+/** One person's wait in the line. `until` is measured by `performance.now()`. */
+export interface Wait {
+  sku: string;
+  quantity: number;
+  place: number | null;
+  until: number;
+  /** All turns are equally long, so this also tells in which order they began. It is null if no turn came. */
+  turnEndsAt: number | null;
+}
+
 /** Collects what the simulated buyers saw. */
 export class Observations {
   readonly seconds: Second[] = [];
@@ -23,6 +33,7 @@ export class Observations {
   readonly latency = new Map<string, RecordableHistogram>();
   /** The keys are order ids. */
   readonly wins = new Map<string, Win>();
+  readonly waits: Wait[] = [];
   /** Holds every order id that an answer named, whatever its state. */
   readonly orderIds = new Set<string>();
   /** Counts the purchases that got no answer or a 503, and so may have been stored. */
@@ -53,3 +64,6 @@ export class Observations {
     return win;
   }
 }
+
+export const unitsPaid = (wins: Win[]) =>
+  wins.reduce((sum, { order, wasPaid }) => sum + (wasPaid ? (order.quantity ?? 0) : 0), 0);

@@ -4,11 +4,13 @@ import { AdminClient } from '../client/admin.ts';
 import { BuyerClient } from '../client/buyer.ts';
 import { withRetries } from '../client/retry.ts';
 import { ShopClient } from '../client/shop.ts';
+import type { WantedLine } from '../contract/lines.ts';
 import type { SaleDocument } from '../contract/sale-document.ts';
 import { formatTime } from '../contract/time.ts';
-import { SKU, visit } from './buyer.ts';
-import { Observations } from './observations.ts';
-import { HOLD_SECONDS, headStartMs, type Plan, roleOf, TURN_SECONDS } from './plan.ts';
+import { visit } from './buyer.ts';
+import { judgeLine } from './judge-line.ts';
+import { Observations, unitsPaid } from './observations.ts';
+import { HOLD_SECONDS, headStartMs, MAX_QUANTITY, type Plan, roleOf, sizesOf, TURN_SECONDS } from './plan.ts';
 import { type Report, reportOf } from './report.ts';
 import { Transport } from './transport.ts';
 import { judge } from './verdicts.ts';
@@ -51,7 +53,7 @@ export async function rehearse(
   const deadline = opensAt + plan.maxSeconds * 1000;
   try {
     while (performance.now() < deadline && !(await Promise.race([everyoneLeft, setTimeout(1000, false)]))) {
-      const paid = [...observed.wins.values()].filter(({ wasPaid }) => wasPaid).length;
+      const paid = unitsPaid([...observed.wins.values()]);
       const { requests = 0, refusals = 0 } = observed.seconds.at(-2) ?? {};
       say(
         `${String(observed.seconds.length).padStart(4)} s  ${requests} requests/s, ${refusals} refused; ${observed.wins.size} won, ${paid} of ${plan.stock} paid`,
@@ -63,14 +65,15 @@ export async function rehearse(
     const measured = reportOf(sale, plan, observed);
 
     say('Checking the promises…');
-    async function canBuy(quantity: number): Promise<boolean> {
-      const items = document.items.map((item) => ({ ...item, limitPerBuyer: quantity }));
-      await save({ entry: 'direct', challenge: 'never', items });
+    async function canBuy(lines: WantedLine[]): Promise<boolean> {
+      const items = document.items.map((item) => ({ ...item, limitPerBuyer: plan.stock }));
+      await save({ entry: 'direct', challenge: 'never', maxItemsPerOrder: items.length, items });
       await setTimeout(LEAD_MS);
-      const order = await probe.buy({ sku: SKU, key: randomUUID(), quantity, entry: 'direct' }).catch(() => undefined);
+      const order = await probe.buy({ lines, key: randomUUID(), entry: 'direct' }).catch(() => undefined);
       return order?.state === 'held' && (await probe.cancel(order.id)).state === 'cancelled';
     }
     const verdicts = await judge({ admin, sale, stock: plan.stock, observed, canBuy });
+    if (plan.entry === 'room') verdicts.push(judgeLine(observed.waits));
     await save({ closesAt: formatTime(Math.round(Date.now() + offsetMs)), items: [] });
     return { ...measured, verdicts, passed: verdicts.every(({ kept }) => kept) };
   } finally {
@@ -89,7 +92,8 @@ async function tokensFor(admin: AdminClient, total: number): Promise<string[]> {
   return tokens;
 }
 
-function saleOf({ entry, stock, maxSeconds }: Plan, opensAt: number): SaleDocument {
+function saleOf(plan: Plan, opensAt: number): SaleDocument {
+  const { entry, stock, maxSeconds } = plan;
   return {
     name: 'Rehearsal',
     rehearsal: true,
@@ -99,6 +103,6 @@ function saleOf({ entry, stock, maxSeconds }: Plan, opensAt: number): SaleDocume
     holdSeconds: HOLD_SECONDS,
     entry,
     room: { admitPerSecond: Math.min(1_000_000, Math.max(100, stock)), turnSeconds: TURN_SECONDS },
-    items: [{ sku: SKU, name: 'Unit', price: '1.00', stock }],
+    items: sizesOf(plan).map((size) => ({ ...size, name: size.sku, price: '1.00', limitPerBuyer: MAX_QUANTITY })),
   };
 }

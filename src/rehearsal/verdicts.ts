@@ -2,9 +2,11 @@ import { setTimeout } from 'node:timers/promises';
 import { parseString } from '@fast-csv/parse';
 import type { AdminClient } from '../client/admin.ts';
 import { refusalCodeOf, withRetries } from '../client/retry.ts';
+import type { WantedLine } from '../contract/lines.ts';
 import type { AuditView } from '../contract/views.ts';
 import { messageOf } from '../platform/errors.ts';
 import type { Observations, Win } from './observations.ts';
+import { unitsPaid } from './observations.ts';
 import { HOLD_SECONDS } from './plan.ts';
 
 /** This leaves time for the last holds to lapse, and for a replica to catch up. */
@@ -18,13 +20,15 @@ export interface PromiseCheck {
   evidence: string;
 }
 
+type Row = Record<'id' | 'state' | 'quantity', string>;
+
 export interface Evidence {
   admin: AdminClient;
   sale: string;
   stock: number;
   observed: Observations;
-  /** Buys this many units as a new buyer, and says whether that worked. */
-  canBuy(units: number): Promise<boolean>;
+  /** Buys these units as a new buyer, and says whether that worked. */
+  canBuy(lines: WantedLine[]): Promise<boolean>;
 }
 
 async function onceTrue<Value>(read: () => Promise<Value>, holds: (value: Value) => boolean): Promise<Value> {
@@ -59,24 +63,30 @@ async function repeatAll(wins: Win[]): Promise<{ limited: number; mismatches: st
 export async function judge({ admin, sale, stock, observed, canBuy }: Evidence): Promise<PromiseCheck[]> {
   const wins = [...observed.wins.values()];
   const audit = await onceTrue(() => admin.audit(sale), isSettled);
-  const { available = 0, held = 0, sold = 0, queued = 0 } = audit.items[0] ?? {};
+  const total = (count: 'available' | 'held' | 'sold' | 'queued') =>
+    audit.items.reduce((sum, item) => sum + item[count], 0);
+  const [available, held, sold, queued] = [total('available'), total('held'), total('sold'), total('queued')];
   const readRows = async () => {
     const text = await (await admin.exportOrders(sale)).text();
-    const rows: { id: string; state: string }[] = await parseString(text, { headers: true }).toArray();
-    return new Map(rows.map(({ id, state }) => [id, state]));
+    const rows: Row[] = await parseString(text, { headers: true }).toArray();
+    return new Map(rows.map((row) => [row.id, row]));
   };
-  const lostIn = (rows: Map<string, string>) =>
+  const lostIn = (rows: Map<string, Row>) =>
     wins.filter(({ order, wasPaid }) =>
-      wasPaid ? rows.get(order.id) !== 'paid' : (rows.get(order.id) ?? 'rejected') === 'rejected',
+      wasPaid ? rows.get(order.id)?.state !== 'paid' : (rows.get(order.id)?.state ?? 'rejected') === 'rejected',
     );
   const rows = await onceTrue(readRows, (read) => lostIn(read).length === 0);
-  const rowsIn = (state: string) => [...rows.values()].filter((stored) => stored === state).length;
+  const rowsIn = (state: string) => [...rows.values()].filter((row) => row.state === state);
+  const storedPaid = rowsIn('paid').reduce((sum, row) => sum + Number(row.quantity), 0);
 
-  const isOnSale = available === 0 || (await canBuy(available));
+  const left = audit.items
+    .filter((item) => item.available > 0)
+    .map(({ sku, available }) => ({ sku, quantity: available }));
+  const isOnSale = available === 0 || (await canBuy(left));
   const repeated = wins.slice(0, MAX_REPEATS);
   const { limited, mismatches } = await repeatAll(repeated);
 
-  const toldPaid = wins.filter(({ wasPaid }) => wasPaid).length;
+  const toldPaid = unitsPaid(wins);
   const lost = lostIn(rows).length;
   const unasked = [...rows.keys()].filter((id) => !observed.orderIds.has(id)).length;
   const refused = Object.values(observed.refusals).reduce((sum, count) => sum + count, 0);
@@ -88,12 +98,12 @@ export async function judge({ admin, sale, stock, observed, canBuy }: Evidence):
         audit.balanced &&
         available >= 0 &&
         available + held + sold === stock &&
-        Math.max(toldPaid, rowsIn('paid')) <= stock,
-      evidence: `Of ${stock} units, ${toldPaid} were answered paid and ${rowsIn('paid')} are stored as paid. ${audit.problems[0] ?? 'The audit balances.'}`,
+        Math.max(toldPaid, storedPaid) <= stock,
+      evidence: `Of ${stock} units, ${toldPaid} were answered paid and ${storedPaid} are stored as paid. ${audit.problems[0] ?? 'The audit balances.'}`,
     },
     {
       promise: 'Never stranded',
-      kept: held + queued === 0 && sold === rowsIn('paid') && isOnSale,
+      kept: held + queued === 0 && sold === storedPaid && isOnSale,
       evidence: `${sold} sold, ${held + queued} still held or queued, ${available} left${available === 0 ? '' : isOnSale ? ', which a new buyer could buy' : ', which a new buyer could not buy'}.`,
     },
     {
@@ -111,8 +121,8 @@ export async function judge({ admin, sale, stock, observed, canBuy }: Evidence):
     },
     {
       promise: 'Losers are free',
-      kept: unasked <= observed.uncertainPurchases && rowsIn('rejected') <= stock,
-      evidence: `${refused} refusals, and ${rows.size} rows: ${rowsIn('rejected')} rejected, ${unasked} that no answer named.`,
+      kept: unasked <= observed.uncertainPurchases && rowsIn('rejected').length <= stock,
+      evidence: `${refused} refusals, and ${rows.size} rows: ${rowsIn('rejected').length} rejected, ${unasked} that no answer named.`,
     },
   ];
 }

@@ -14,6 +14,7 @@ export function readSaleDocument(document: SaleDocument, stored?: Terms | null):
   const terms: Terms = {
     holdSeconds: 900,
     checkoutSeconds: 600,
+    maxItemsPerOrder: 1,
     maxUnpaidPerBuyer: 3,
     entry: 'pass',
     challenge: 'suspicious',

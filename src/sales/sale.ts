@@ -16,6 +16,8 @@ export interface Terms {
   holdSeconds: number;
   checkoutSeconds: number;
   limitPerBuyer?: number;
+  /** Sales that were stored before format 6 lack this, and take one item in an order. */
+  maxItemsPerOrder?: number;
   maxUnpaidPerBuyer: number;
   entry: 'direct' | 'pass' | 'room';
   room: { admitPerSecond: number; turnSeconds: number };
@@ -66,8 +68,6 @@ export interface ItemStock {
 
 export interface Stock {
   items: ItemStock[];
-  /** Counts all orders ever made, in any state. */
-  orderCount: number;
 }
 
 export type SaleState = 'upcoming' | 'open' | 'paused' | 'closed';

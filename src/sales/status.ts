@@ -38,7 +38,7 @@ export class StatusCache {
     return slot.loading;
   }
 
-  /** Says whether the sale is open and no item has a free unit. */
+  /** Says whether the sale is open and has no free unit. A room never counts, because a turn may begin at any moment. */
   async isSoldOut(sale: Sale): Promise<boolean> {
     await this.read(sale);
     return this.#slots.get(sale)?.isSoldOut ?? false;
@@ -53,7 +53,7 @@ export class StatusCache {
       ]);
       const view = viewStatus(sale, stock, now);
       slot.json = JSON.stringify({ ...view, room });
-      slot.isSoldOut = view.state === 'open' && view.items.every(({ state }) => state !== 'available');
+      slot.isSoldOut = !room && view.state === 'open' && view.items.every(({ state }) => state !== 'available');
       const nextChange = now < sale.opensAt ? sale.opensAt : now < sale.closesAt ? sale.closesAt : Infinity;
       slot.freshUntil = Math.min(now + FRESH_FOR_MS, nextChange);
       return slot.json;
@@ -63,17 +63,16 @@ export class StatusCache {
   }
 }
 
+export const waitersPollSeconds = ({ room }: Sale) => Math.max(0.5, Math.min(2, room.turnSeconds / 10));
+
 function viewStatus(sale: Sale, stock: Stock, now: number): StatusView {
   const state = stateOf(sale, now);
   const items = sale.items.map(({ item, sku }) => ({ sku, state: stateOfItem(stock.items[item]) }));
   const isOver = state === 'closed' || items.every((item) => item.state === 'sold_out');
   const secondsToOpening = (sale.opensAt - now) / 1000;
   const usualSeconds = isOver || secondsToOpening > 60 ? 15 : state === 'open' ? 2 : 3;
-  // A waiter must hear of a turn while most of it is left.
-  const pollAfterSeconds =
-    sale.entry === 'room' && !isOver && secondsToOpening < 5
-      ? Math.max(0.5, Math.min(usualSeconds, sale.room.turnSeconds / 10))
-      : usualSeconds;
+  // A roll call may begin at any moment, because the opening can be moved and a paid order cancelled.
+  const pollAfterSeconds = sale.entry === 'room' && state !== 'closed' ? waitersPollSeconds(sale) : usualSeconds;
   return { state, items, edition: sale.edition, pollAfterSeconds };
 }
 

@@ -13,6 +13,11 @@ export interface SaleRow {
   revision: number;
   stockVersion: number;
   orderCount: number;
+  /** These hold the JSON of the line's Claims and of its LineHead, once the sale has had a room. */
+  claims: string | null;
+  line: string | null;
+  /** Rises with every change to the line. */
+  lineRevision: number;
 }
 
 export interface ItemRow {

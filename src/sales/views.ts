@@ -12,6 +12,7 @@ import type { ItemTerms, Sale } from './sale.ts';
 export function viewSale(sale: Sale): StoredSale {
   const { decimals, edition: _edition, createdAt: _createdAt, items, ...fields } = sale;
   return {
+    maxItemsPerOrder: 1,
     ...fields,
     opensAt: formatTime(sale.opensAt),
     closesAt: formatTime(sale.closesAt),

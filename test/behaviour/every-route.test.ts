@@ -38,7 +38,9 @@ test('every route that is not public refuses each wrong kind of credential', asy
   for (const route of routes.filter((route) => kindsOf(route).length > 0)) {
     const url = route.path.replace(/\{(\w+)\}/g, (_text, name) => (name === 'sale' ? room.id : REAL[name]));
     for (const [kind, bearer] of Object.entries(strangers).filter(([kind]) => !kindsOf(route).includes(kind))) {
-      const { status } = await flashgate.call(route.method, url, { bearer, headers: { 'idempotency-key': 'k' } });
+      const json =
+        route.method === 'POST' && route.path === '/v1/sales/{sale}/orders' ? { lines: [{ sku: 'phone' }] } : undefined;
+      const { status } = await flashgate.call(route.method, url, { bearer, json, headers: { 'idempotency-key': 'k' } });
       if (status !== 401) letIn.push(`${route.method} ${route.path} with ${kind}: ${status}`);
     }
   }

@@ -7,6 +7,8 @@ import { useFlashgate } from '../support/profile.js';
 
 const [CONNECTIONS, AT_ONCE, MOST_PURCHASES] = [100, 50, 400_000];
 const ACCEPTED = process.env.TEST_PROFILE === 'embedded' ? '"held"' : '"queued"';
+/** An order's lines have braces too, which come after a total. */
+const END_OF_ANSWER = /(?<!"total":"[\d.]+")\}/;
 const flashgate = await useFlashgate({ FLASHGATE_MAX_LAG_MS: 1 });
 const [crowded] = flashgate.apis;
 const { pay } = driver([crowded.url]);
@@ -32,8 +34,8 @@ test('a process that sheds a crowd takes a payment meanwhile, and stores exactly
     while (!payment && sent < MOST_PURCHASES) {
       socket.write(nextPurchases());
       let text = '';
-      while (text.split('}').length <= AT_ONCE) text += (await chunks.next()).value;
-      answers.push(...text.split('}', AT_ONCE).map(gistOf));
+      while (text.split(END_OF_ANSWER).length <= AT_ONCE) text += (await chunks.next()).value;
+      answers.push(...text.split(END_OF_ANSWER, AT_ONCE).map(gistOf));
       shed += text.split('"overloaded"').length - 1;
       if (shed >= 500) paying ??= pay(order).then((answer) => (payment = answer));
     }

@@ -30,7 +30,7 @@ async function rehearse(url, flags) {
 test.concurrent('a rehearsal keeps every promise, and the shop hears nothing of it', async ({ expect }) => {
   const { code, output, report, page } = await rehearse(flashgate.urls[0], '--buyers 100 --stock 20 --max-seconds 3');
   expect(code, output).toBe(0);
-  expect(report.verdicts.map(({ kept }) => kept)).toEqual([true, true, true, true, true]);
+  expect(report.verdicts.map(({ kept }) => kept)).toEqual([true, true, true, true, true, true]);
   expect(report.refusals.total).toBeGreaterThan(0);
   expect(page).toContain('<svg');
 
@@ -73,7 +73,7 @@ test.concurrent('the verdict fails against a deployment that tells losers that t
     const isFake = request.url.includes('.fake');
     const lie = isFake
       ? { state: 'paid' }
-      : answer.body.code === 'sold_out' && { id: `${sale}.fake${lies++}`, state: 'held' };
+      : answer.body.code === 'sold_out' && { id: `${sale}.fake${lies++}`, state: 'held', quantity: 1 };
     response.writeHead(lie ? 200 : answer.status, {
       'content-type': lie ? 'application/json' : answer.headers['content-type'],
     });

@@ -1,5 +1,6 @@
+import { hash } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
-import { inSeconds, outcome } from '../support/driver.js';
+import { inSeconds, item, outcome } from '../support/driver.js';
 import { cli, countBy, inParallel } from '../support/flashgate.js';
 import { until } from '../support/processes.js';
 import { useFlashgate } from '../support/profile.js';
@@ -9,11 +10,6 @@ const roomSale = (fields, turnSeconds = 2) =>
   flashgate.createSale({ entry: 'room', room: { admitPerSecond: 1000, turnSeconds }, ...fields });
 const serving = (sale, place) =>
   until(`place ${place} to be called`, async () => (await sale.status()).room.serving >= place);
-
-async function buyInTurn(sale, buyer) {
-  const answer = await sale.pass(buyer);
-  return answer.status === 201 ? sale.buy(buyer, { bearer: answer.body.pass }) : answer;
-}
 
 test('the draw is secret until the opening, can be checked after, and survives a restart', async () => {
   const sale = await roomSale({ opensAt: inSeconds(3000) }, 600);
@@ -33,7 +29,7 @@ test('the draw is secret until the opening, can be checked after, and survives a
   expect(outcome(await sale.pass('late'))).toBe('not_your_turn');
 
   const verify = (hash) =>
-    cli(['verify-draw', sale.id, '--url', flashgate.urls[0], '--hash', hash, '--buyer', 'buyer-7']);
+    cli(['verify-draw', sale.id, '--url', flashgate.urls[0], '--hash', hash, '--entrant', joined[7].entrant]);
   expect(await verify(drawHash)).toMatchObject({
     code: 0,
     output: expect.stringContaining(`drew place ${places[7]}.`),
@@ -41,19 +37,74 @@ test('the draw is secret until the opening, can be checked after, and survives a
   expect(await verify('0'.repeat(64))).toMatchObject({ code: 1 });
 });
 
-describe.concurrent('turns', () => {
-  test('when the first 20 of 30 leave, the last ten are called, and one who missed goes to the back', async () => {
+test('the public list does not show whether a given buyer has entered', async () => {
+  const sale = await roomSale({ opensAt: inSeconds(3000) });
+  const { entrant } = (await sale.join('ann@example.com')).body;
+  await sale.save({ opensAt: inSeconds(-1) });
+  expect((await flashgate.call('GET', `${sale.path}/draw`)).body).toEqual({ total: 1, entrants: [entrant] });
+  expect(entrant).not.toBe(hash('sha256', `${sale.id}\nann@example.com`, 'base64url').slice(0, 12));
+});
+
+test('a draw of nobody is made again with a new key, and a real draw stands', async () => {
+  const sale = await roomSale({}, 600);
+  const verify = () => cli(['verify-draw', sale.id, '--url', flashgate.urls[0]]);
+  const published = (await sale.status()).room.drawKey;
+  expect(published).toHaveLength(64);
+  expect(await verify()).toMatchObject({ code: 1, output: expect.stringContaining('no draw') });
+  await sale.join('tester');
+  await serving(sale, 1);
+
+  await sale.save({ opensAt: inSeconds(3000) });
+  const { drawKey, drawHash } = (await sale.status()).room;
+  expect([drawKey, drawHash === hash('sha256', published)]).toEqual([null, false]);
+  const names = ['tester', 'ann', 'bob', 'cat'];
+  for (const name of names) expect((await sale.join(name)).body).toMatchObject({ place: null, state: 'waiting' });
+  await sale.save({ opensAt: inSeconds(-1) });
+  const places = () => Promise.all(names.map(async (name) => (await sale.placeOf(name)).place));
+  const drawn = await places();
+  expect(await verify()).toMatchObject({ code: 0, output: expect.stringContaining('all 4 places') });
+
+  await sale.save({ opensAt: inSeconds(3000) });
+  expect([await places(), (await sale.status()).room.drawHash]).toEqual([drawn, drawHash]);
+  expect((await sale.join('late')).body).toMatchObject({ place: 5, isDrawn: false });
+});
+
+describe.concurrent('programs that join with no choice', () => {
+  test('a crowd of them sells out a sale with sizes and quantities', async ({ expect }) => {
+    const skus = ['s', 'm', 'l'];
+    const sale = await roomSale({ items: skus.map((sku) => item({ sku, stock: 6, limitPerBuyer: 2 })) }, 600);
+    const isSoldOut = async () => (await sale.status()).items.every(({ state }) => state !== 'available');
+    await inParallel(60, 60, async (index) => {
+      const { place } = (await sale.join(`buyer-${index}`)).body;
+      await until('a turn', async () => (await sale.status()).room.serving >= place || isSoldOut(), 60_000);
+      await sale.buyInTurn(`buyer-${index}`, { sku: skus[index % 3], quantity: index % 4 === 0 ? 2 : 1 });
+    });
+    expect((await sale.counts()).map(({ held }) => held)).toEqual([6, 6, 6]);
+  });
+
+  test('one whose item is gone may try another, or else waits for it', async ({ expect }) => {
+    const sale = await roomSale({ items: [item({ sku: 'gone', stock: 0 }), item({ sku: 'left', stock: 2 })] }, 3);
+    for (const buyer of ['ann', 'bob']) await sale.join(buyer);
+    await serving(sale, 2);
+    for (const buyer of ['ann', 'bob']) expect(outcome(await sale.buyInTurn(buyer, { sku: 'gone' }))).toBe('sold_out');
+    expect(outcome(await sale.buyInTurn('ann', { sku: 'left' }))).toBe('held');
+    await expect
+      .poll(() => sale.placeOf('bob'))
+      .toMatchObject({ state: 'waiting', place: 2, lines: [{ sku: 'gone' }] });
+  });
+
+  test('when the first 20 of 30 leave, the last ten are called, and one who saw no turn keeps their place', async () => {
     const sale = await roomSale({}, 3);
     await inParallel(30, 1, (index) => sale.join(`buyer-${index}`));
     const outcomes = await inParallel(10, 10, (index) =>
-      serving(sale, 21 + index).then(() => buyInTurn(sale, `buyer-${20 + index}`)),
+      serving(sale, 21 + index).then(() => sale.buyInTurn(`buyer-${20 + index}`)),
     );
     expect(countBy(outcomes.map(outcome))).toEqual({ held: 10 });
     expect([(await sale.placeOf('buyer-0')).state, (await sale.join('buyer-29')).body.state]).toEqual([
-      'missed',
+      'waiting',
       'done',
     ]);
-    expect((await sale.join('buyer-0')).body).toMatchObject({ place: 31, state: 'waiting' });
+    expect((await sale.join('buyer-0')).body).toMatchObject({ place: 1, state: 'waiting' });
   });
 
   test('a returned unit goes to the next in line, and the status tells everyone when all is paid', async ({
@@ -62,19 +113,20 @@ describe.concurrent('turns', () => {
     const sale = await roomSale({ stock: 1 }, 600);
     for (const buyer of ['ann', 'bob', 'cat']) await sale.join(buyer);
     await serving(sale, 1);
-    await flashgate.cancel((await buyInTurn(sale, 'ann')).body);
+    await flashgate.cancel((await sale.buyInTurn('ann')).body);
     await serving(sale, 2);
     await flashgate.pay(await sale.win('bob', { bearer: (await sale.pass('bob')).body.pass }));
     await expect.poll(sale.status).toMatchObject({ items: [{ state: 'sold_out' }], room: { serving: 2, waiting: 1 } });
   });
 
-  test('a pass ends with its turn', async ({ expect }) => {
+  test('a pass ends with its turn, and a buyer who let it pass goes to the back', async ({ expect }) => {
     const sale = await roomSale({});
     await sale.join('ann');
     await serving(sale, 1);
     const { pass } = (await sale.pass('ann')).body;
     await expect.poll(() => sale.placeOf('ann')).toMatchObject({ state: 'missed' });
     expect(outcome(await sale.buy('ann', { bearer: pass }))).toBe('pass_required');
+    expect((await sale.join('ann')).body).toMatchObject({ place: 2 });
   });
 });
 
@@ -85,7 +137,7 @@ test('100 bots that come first and retry 100 times as often win their share of t
   await inParallel(1000, 100, (index) => sale.join(names[100 + index]));
   await sale.save({ opensAt: inSeconds(-1) });
   await serving(sale, 220);
-  const winners = (await inParallel(1100, 50, (index) => buyInTurn(sale, names[index]))).filter(
+  const winners = (await inParallel(1100, 50, (index) => sale.buyInTurn(names[index]))).filter(
     (answer) => outcome(answer) === 'held',
   );
   expect(winners).toHaveLength(220);

@@ -91,7 +91,8 @@ test('the room, with a challenge', async () => {
   const page = await visit(sale);
   await press(page, 'Join the line');
   await sees(page, 'You are in line');
-  await expect.poll(() => page.locator('dd').allTextContents()).toEqual(['3', '1', expect.stringContaining('min')]);
+  await sees(page, 'You joined after the draw');
+  await expect.poll(() => page.locator('dd').allTextContents()).toEqual(['3', 'Uncertain']);
   await photograph(page, 'line');
   await page.reload();
   await sale.save({ challenge: 'always', items: [pair({ stock: 3 })] });
@@ -99,6 +100,84 @@ test('the room, with a challenge', async () => {
   await photograph(page, 'turn');
   await press(page, 'Buy now');
   await sees(page, WON);
+});
+
+const sizeSale = (fields) =>
+  drop({
+    entry: 'room',
+    items: ['M', 'L'].map((size) => pair({ sku: size, name: `Size ${size}`, stock: 2, limitPerBuyer: 2 })),
+    ...fields,
+  });
+
+test('a buyer enters the draw with a choice, checks it, and finds the turn in a second browser', async () => {
+  const sale = await sizeSale({ opensAt: inSeconds(3000) });
+  const page = await visit(sale);
+  await page.getByRole('radio', { name: 'Size L' }).check();
+  await page.getByLabel('Quantity').selectOption('2');
+  await page.getByRole('button', { name: 'Join the line' }).dblclick();
+  await sees(page, 'You are in the draw');
+  await photograph(page, 'draw');
+  await inParallel(5, 5, (index) => sale.choose(`other-${index}`, [{ sku: 'M' }]));
+  await sale.save({ opensAt: inSeconds(-1) });
+  await sees(page, 'It is your turn');
+  await press(page, 'Check the draw');
+  await sees(page, 'the key is the one promised before the opening');
+  await photograph(page, 'checked');
+
+  await sale.save({ opensAt: inSeconds(3000) });
+  await sees(page, 'The draw has been made, and its order stands');
+  await sees(page, 'Your turn is kept');
+  await photograph(page, 'turn-kept');
+  await sale.save({ opensAt: inSeconds(-1) });
+  const second = await visit(sale);
+  await sees(second, 'Set aside for you: Size L × 2');
+  await press(second, 'Buy now');
+  await sees(second, WON);
+  expect(await sale.ordersOf('ann')).toMatchObject([{ sku: 'L', quantity: 2 }]);
+});
+
+test('a buyer who is told "very unlikely" changes their choice and keeps the place, or leaves', async () => {
+  const sale = await sizeSale();
+  await inParallel(20, 1, (index) => sale.choose(`early-${index}`, [{ sku: 'M' }]));
+  const page = await visit(sale);
+  await page.getByRole('radio', { name: 'Size M' }).check();
+  await press(page, 'Join the line');
+  await sees(page, 'Very unlikely');
+  await photograph(page, 'unlikely');
+  await page.getByRole('radio', { name: 'Size L' }).check();
+  await press(page, 'Change my choice, keep my place');
+  await sees(page, 'Set aside for you: Size L × 1');
+  await sale.post('pause');
+  await sees(page, 'Your turn is kept');
+  await press(page, 'Leave the line');
+  await sees(page, 'Join the line again');
+  expect(await sale.placeOf('ann')).toMatchObject({ place: 21, state: 'left' });
+});
+
+test('a buyer gives a presale code, and buys two tickets and parking in one order', async () => {
+  const items = [
+    pair({ sku: 'floor', name: 'Floor ticket', limitPerBuyer: 4 }),
+    item({ sku: 'parking', name: 'Parking', price: '15.50' }),
+    item(),
+  ];
+  const sale = await drop({ items, maxItemsPerOrder: 2 });
+  await sale.upload('PUT', 'codes', 'code\nFANS-2027');
+  const page = await newPage();
+  await page.goto(`${url}/s/${sale.id}`);
+  await page.getByLabel('Sign in with any name').fill('ann');
+  await press(page, 'Sign in');
+  await sees(page, 'Choose one to buy');
+  for (const name of ['Floor ticket', 'Parking']) await page.getByRole('checkbox', { name }).check();
+  await page.getByRole('combobox', { name: 'Floor ticket' }).selectOption('2');
+  await press(page, 'Buy now');
+  await page.getByLabel('Presale code').fill('fans 2027');
+  await photograph(page, 'basket');
+  await press(page, 'Buy now');
+  await sees(page, WON);
+  await photograph(page, 'basket-won');
+  await page.getByRole('link', { name: 'Pay now' }).click();
+  await press(page, 'Pretend to pay 273.50 USD');
+  await sees(page, 'Paid. Thank you!');
 });
 
 test('a double click makes one order, a second tab shows it, and it can be cancelled', async () => {

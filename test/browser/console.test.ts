@@ -1,7 +1,7 @@
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { DESKTOP, photograph, press, sees, useBrowser } from '../support/browser.js';
-import { item, outcome } from '../support/driver.js';
+import { inSeconds, item, outcome } from '../support/driver.js';
 import { cli, KEYS } from '../support/flashgate.js';
 import { useServer, WEBHOOK_SECRET } from '../support/loopback.js';
 import { useFlashgate } from '../support/profile.js';
@@ -255,4 +255,23 @@ test('a file with foreign headers and charset is assigned, previewed as read, an
   await press(items, 'Import');
   await sees(items, 'Imported.');
   expect((await stored(sale)).items).toMatchObject([{ sku: 'A1', name: 'Mütze', price: '19.90', stock: 30 }]);
+});
+
+test('an operator sees demand before the opening, and generates presale codes', async () => {
+  const items = [item({ sku: 'M', stock: 2 }), item({ sku: 'L', stock: 5 })];
+  const sale = await flashgate.createSale({ name: 'Presale', entry: 'room', opensAt: inSeconds(3000), items });
+  for (const buyer of ['ann', 'bob', 'cat']) await sale.choose(buyer, [{ sku: 'M' }]);
+  const page = await signIn();
+  await follow(page, 'Presale');
+  await card(page, 'Items').getByRole('cell', { name: '1.5×' }).waitFor();
+  await shoot(page, 'demand');
+
+  await follow(page, 'Files');
+  await fill(page, 'Number of new codes', '3');
+  const downloading = page.waitForEvent('download');
+  await press(page, 'Generate and download');
+  const [code] = /\w{4}-\w{4}-\w{4}/.exec(await text(await (await downloading).createReadStream()));
+  await expect.poll(async () => outcome(await sale.join('dan', { json: { code } }))).toBe('waiting');
+  await sees(page, '3 codes; 1 of 3 uses taken.');
+  await shoot(page, 'codes');
 });

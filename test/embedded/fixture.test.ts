@@ -1,7 +1,7 @@
 import { cpSync, readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { startEmbedded } from '../support/deployment.js';
-import { expectFixtureOpened } from '../support/fixture.js';
+import { expectFixtureOpened, expectOldRoomsOpened, OLD_ROOMS } from '../support/fixture.js';
 import { tempFolder } from '../support/processes.js';
 import { forThisTest } from '../support/profile.js';
 
@@ -11,4 +11,10 @@ test.each(readdirSync('test/fixtures'))('a data folder in %s opens whole', async
   const flashgate = await forThisTest(startEmbedded({ FLASHGATE_DATA_DIR: folder }, { guards: 'default' }));
   await expectFixtureOpened(flashgate);
   expect(await flashgate.handleOf('fixture-room').placeOf('ann')).toMatchObject({ state: 'waiting' });
+});
+
+test('the rooms of a data folder in format 4 keep every place', async () => {
+  const folder = tempFolder('fixture');
+  cpSync(`${OLD_ROOMS}/data`, folder, { recursive: true });
+  await expectOldRoomsOpened(await forThisTest(startEmbedded({ FLASHGATE_DATA_DIR: folder })), 'embedded');
 });

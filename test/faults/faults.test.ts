@@ -52,12 +52,23 @@ test.each(SEEDS)('a sale sells out through every fault (seed %i)', { timeout: 30
   const told = new Map();
   let [buyers, answers] = [0, 0];
 
+  // A line waits beside the rush. Its five units are in turns that outlast the run.
+  const room = crowd.handleOf((await cluster.createSale({ entry: 'room', stock: 5, room: { turnSeconds: 3000 } })).id);
+  const places = new Map();
+  async function join(buyer) {
+    places.set(buyer, (await finalAnswer(() => room.choose(buyer, [{ sku: 'phone' }]))).body.place);
+  }
+  const front = ['a', 'b', 'c', 'd', 'e'];
+  for (const buyer of front) await join(buyer);
+  await room.calledAmong(front, 5);
+
   async function visit() {
     const [buyer, plan] = [`buyer-${buyers++}`, random()];
     const skus = plan < 0.2 ? SKUS : [pick(SKUS)];
     const results = await Promise.all(
       skus.map((sku) => finalAnswer(() => sale.buy(buyer, { sku, key: `${buyer}-key` }))),
     );
+    if (buyers <= 800 && plan < 0.5) await join(buyer);
     answers++;
     for (const { body: order } of results.filter(({ body }) => body.state === 'held')) {
       const settle = plan > 0.9 ? crowd.cancel : plan > 0.6 ? crowd.pay : undefined;
@@ -90,4 +101,13 @@ test.each(SEEDS)('a sale sells out through every fault (seed %i)', { timeout: 30
   expect(new Set(winners.map(({ buyer }) => buyer)).size).toBe(winners.length);
   expect(told.size).toBeGreaterThan(STOCK);
   expect([...told].filter(([orderId, state]) => stored.get(orderId) !== state)).toEqual([]);
+
+  const line = cluster.handleOf(room.id);
+  const waiters = [...places.keys()];
+  const found = await inParallel(waiters.length, 16, async (index) => (await line.placeOf(waiters[index])).place);
+  expect(found).toEqual([...places.values()]);
+  expect(found.toSorted((a, b) => a - b)).toEqual(found.map((_place, index) => index + 1));
+  expect(found.length).toBeGreaterThan(200);
+  for (const buyer of front) expect((await finalAnswer(() => line.buyInTurn(buyer))).body.state).toBe('held');
+  expect(await line.counts()).toMatchObject([{ held: 5, setAside: 0 }]);
 });

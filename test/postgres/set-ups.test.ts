@@ -102,8 +102,8 @@ test("a new sale's purchases do not read its earlier orders, though the statisti
   expect(read).toBeLessThan(2000);
 });
 
-test('a PostgreSQL dump in format 5 opens whole', async () => {
+test.each([5, 6])('a PostgreSQL dump in format %i opens whole', async (format) => {
   const url = await plain.newDatabase();
-  await plain.runFile(url, 'test/fixtures/format-5/postgres.sql');
+  await plain.runFile(url, `test/fixtures/format-${format}/postgres.sql`);
   await expectFixtureOpened(await forThisTest(startEmbedded({ FLASHGATE_DATABASE_URL: url }, { guards: 'default' })));
 });

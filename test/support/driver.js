@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { http, KEYS, tokenOf } from './flashgate.js';
+import { http, inParallel, KEYS, tokenOf } from './flashgate.js';
 import { until } from './processes.js';
 
 export const inSeconds = (seconds) => new Date(Date.now() + seconds * 1000).toISOString();
@@ -57,13 +57,15 @@ export function driver(urls) {
       ordersOf: async (buyer) => (await as(buyer, 'GET', `${sale.path}/orders`)).body.orders,
 
       join: (buyer, options) => as(buyer, 'POST', `${sale.path}/room`, options),
+      choose: (buyer, lines, options) => sale.join(buyer, { json: { lines }, ...options }),
+      leave: (buyer) => as(buyer, 'DELETE', `${sale.path}/room`),
       placeOf: async (buyer) => (await as(buyer, 'GET', `${sale.path}/room`)).body,
       pass: (buyer, options) => as(buyer, 'POST', `${sale.path}/passes`, options),
 
       /** One purchase request, and its first answer. */
-      send: (buyer, { sku = 'phone', key = randomUUID(), quantity = 1, headers, ...options } = {}) =>
-        as(buyer, 'POST', `${sale.path}/items/${encodeURIComponent(sku)}/orders`, {
-          json: { quantity },
+      send: (buyer, { sku = 'phone', key = randomUUID(), quantity = 1, lines, headers, ...options } = {}) =>
+        as(buyer, 'POST', `${sale.path}${lines ? '' : `/items/${encodeURIComponent(sku)}`}/orders`, {
+          json: lines ? { lines } : { quantity },
           headers: { 'idempotency-key': key, ...headers },
           ...options,
         }),
@@ -77,6 +79,28 @@ export function driver(urls) {
           answer = await as(buyer, 'GET', `/v1/orders/${first.body.id}?wait=5`, credential);
         return { ...answer, firstStatus: first.status };
       },
+
+      /** Gets a pass, and buys with it. */
+      async buyInTurn(buyer, options) {
+        const answer = await sale.pass(buyer);
+        return answer.status === 201 ? sale.buy(buyer, { bearer: answer.body.pass, ...options }) : answer;
+      },
+
+      /** Answers the roll call for all these buyers until `count` of them are called, and gives those. */
+      calledAmong: (buyers, count = 1, timeoutMs = 40_000) =>
+        until(
+          `${count} to be called`,
+          async () => {
+            const states = await inParallel(
+              buyers.length,
+              20,
+              async (index) => (await sale.placeOf(buyers[index])).state,
+            );
+            const called = buyers.filter((_buyer, index) => states[index] === 'called');
+            return called.length >= count && called;
+          },
+          timeoutMs,
+        ),
 
       /** A held order. Tries again on sold_out, because a unit that came back may take a moment to show everywhere. */
       win: (buyer, options) =>

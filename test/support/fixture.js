@@ -1,4 +1,6 @@
+import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
+import { cli } from './flashgate.js';
 
 /** What the fixtures hold, which every later version must still find and build on. */
 export async function expectFixtureOpened(flashgate) {
@@ -20,4 +22,24 @@ export async function expectFixtureOpened(flashgate) {
   });
   expect(session).toMatchObject({ status: 201 });
   expect((await sale.win('', { sku: '007', bearer: session.body.token })).buyer).toBe('flashgate-account:fan');
+}
+
+export const OLD_ROOMS = 'test/fixtures/format-4/rooms';
+
+/** Version 0.1.0 stored two rooms. In one, place 1 had paid for a unit and place 2 was in its turn for the other. */
+export async function expectOldRoomsOpened(flashgate, profile) {
+  const { places, drawHash, undrawnHash } = JSON.parse(readFileSync(`${OLD_ROOMS}/expected.json`, 'utf8'))[profile];
+  const [drawn, undrawn] = ['drawn', 'undrawn'].map((id) => flashgate.handleOf(id));
+  const buyers = Object.keys(places).sort((a, b) => places[a] - places[b]);
+  expect(await drawn.calledAmong(buyers)).toEqual([buyers[1]]);
+  const views = await Promise.all(buyers.map((buyer) => drawn.placeOf(buyer)));
+  expect(views.map(({ place }) => place)).toEqual(buyers.map((buyer) => places[buyer]));
+  expect(views.map(({ state }) => state)).toEqual(['done', 'called', ...Array(10).fill('waiting')]);
+  expect((await drawn.buyInTurn(buyers[1])).body.state).toBe('held');
+  expect((await drawn.join('newcomer')).body.place).toBe(13);
+  const check = await cli(['verify-draw', 'drawn', '--url', flashgate.urls[0], '--hash', drawHash]);
+  expect(check.output).toContain('all 9 places follow');
+
+  expect((await undrawn.status()).room).toMatchObject({ waiting: 3, drawHash: undrawnHash, drawKey: null });
+  expect(await undrawn.placeOf('bob')).toMatchObject({ state: 'waiting', place: null });
 }

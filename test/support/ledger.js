@@ -30,14 +30,14 @@ export async function useDatabases() {
   };
 }
 
-/** The queries of sales and of orders, on an empty database. */
+/** The queries of sales, orders and the line, on an empty database. */
 export async function useLedger() {
   const open = await (await useDatabases())();
   const store = open();
-  const { format, sales, orders } = bindQueries(QUERIES, runQueriesOn(store, QUERIES));
+  const { format, sales, orders, line } = bindQueries(QUERIES, runQueriesOn(store, QUERIES));
   await format.migrate();
   await sales.writeOutboxFor(['gate', 'webhook']);
-  return { ledger: { ...sales, ...orders }, db: store.db };
+  return { ledger: { ...sales, ...orders, ...line }, db: store.db };
 }
 
 export const termsOf = (fields) => ({
@@ -63,5 +63,5 @@ export const itemOf = (item, stock, limitPerBuyer = 1) => ({
 export function purchaseOf(sale, buyer, { item = 0, key = 'key', quantity = 1 } = {}) {
   const sku = `sku${item}`;
   const tags = { buyerTag: buyerTagOf(buyer), orderTag: orderTagOf(sale, sku, buyer, key) };
-  return { ...tags, buyer, item, sku, quantity, unitPrice: 100, keyHash: 1, createdAt: 1 };
+  return { ...tags, buyer, item, sku, quantity, unitPrice: 100, moreLines: null, keyHash: 1, createdAt: 1 };
 }

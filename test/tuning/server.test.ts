@@ -3,8 +3,9 @@ import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { setImmediate } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { createTunedServer, receiveBody } from '../../src/platform/http/tuning/index.ts';
+import { createTunedServer } from '../../src/platform/http/tuning/index.ts';
 import { IterationLimit } from '../../src/platform/http/tuning/iteration-limit.ts';
+import { receiveBody } from '../../src/platform/http/tuning/request-body.ts';
 import { PRETENURING_FLAG } from '../../src/platform/http/tuning/v8.ts';
 
 async function serve(handle, stores = {}) {

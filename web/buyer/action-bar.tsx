@@ -5,15 +5,16 @@ import { type Notice, useWords } from './words.ts';
 
 export interface Offer {
   live: LiveSale;
-  chosen: Item | undefined;
+  chosen: Item[];
   stockOf: StockOf;
   notice: Notice | undefined;
 }
 
-/** Gives the stock of the chosen item or, with none chosen, of the best-stocked one. */
+/** Gives the stock of the scarcest chosen item or, with none chosen, of the best-stocked one. */
 export function stockOnOffer({ live, chosen, stockOf }: Offer): ReturnType<StockOf> {
-  const states = (chosen ? [chosen] : live.sale.items).map(stockOf);
-  return states.includes('available') ? 'available' : states.includes('all_held') ? 'all_held' : 'sold_out';
+  const fromBest = ['available', 'all_held', 'sold_out'] as const;
+  const states = (chosen.length > 0 ? chosen : live.sale.items).map(stockOf);
+  return (chosen.length > 0 ? [...fromBest].reverse() : fromBest).find((state) => states.includes(state)) ?? 'sold_out';
 }
 
 /** Shows the buyer's next step, or why it cannot be taken. */

@@ -1,70 +1,103 @@
 import type { ComponentChildren } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
-import { unitsAllowed } from '../../src/contract/buyer-limits.ts';
-import { formatMoney } from '../../src/contract/money.ts';
+import { useEffect, useMemo, useState } from 'preact/hooks';
 import { takesUnits } from '../../src/contract/order-states.ts';
 import { ActionBar, ActionButton, type Offer, stockOnOffer } from './action-bar.tsx';
-import { OrderCard, PlaceCard } from './cards.tsx';
-import type { Item } from './picker.tsx';
+import { Quantities, signatureOf, useBasket } from './basket.tsx';
+import { OrderCard } from './cards.tsx';
+import { PlaceCard } from './place-card.tsx';
 import { useOrders } from './use-orders.ts';
 import { usePlace } from './use-place.ts';
 import type { SignedIn } from './use-session.ts';
 import { useSettled } from './use-settled.ts';
 import { type Notice, useWords } from './words.ts';
 
-const MAX_QUANTITY_OFFERED = 20;
-
 interface Props {
   offer: Offer;
   signedIn: SignedIn;
   picker: ComponentChildren;
+  onChoose(skus: string[]): void;
   onNotice(notice?: Notice): void;
   onSignOut(): void;
 }
 
-function totalOf({ price }: Item, quantity: number): string {
-  const decimals = price.split('.')[1]?.length ?? 0;
-  return formatMoney(BigInt(price.replace('.', '')) * BigInt(quantity), decimals);
-}
+type NextStep = { label: string; onPress?: () => void };
 
 /** Shows a signed-in buyer's part of the page. */
-export function BuyerPanel({ offer, signedIn, picker, onNotice, onSignOut }: Props) {
+export function BuyerPanel({ offer, signedIn, picker, onChoose, onNotice, onSignOut }: Props) {
   const words = useWords();
   const { live, chosen } = offer;
   const { sale, phase } = live;
   const purchases = useOrders(sale, signedIn, onNotice);
   const room = usePlace(live, signedIn, onNotice);
-  const [wanted, setWanted] = useState(1);
-  const allowedOf = ({ sku, limitPerBuyer = 1 }: Item) =>
-    unitsAllowed({ ofItem: limitPerBuyer, ofSale: sale.limitPerBuyer }, sku, purchases.orders);
-  const mayBuyMore = sale.items.length === 0 || sale.items.some((item) => allowedOf(item) > 0);
-  const allowed = chosen ? Math.min(MAX_QUANTITY_OFFERED, allowedOf(chosen)) : 0;
-  const quantity = Math.min(wanted, allowed);
-  const isOver = phase === 'closed' || (live.status && stockOnOffer({ ...offer, chosen: undefined }) === 'sold_out');
+  const basket = useBasket(sale, chosen, purchases.orders);
+  const { lines, mayBuyMore } = basket;
+  const isOver = phase === 'closed' || (live.status && stockOnOffer({ ...offer, chosen: [] }) === 'sold_out');
+
+  const { place } = room;
+  const isInLine = place?.state === 'waiting' || place?.state === 'called';
+  const storedChoice = isInLine ? place.lines : [];
+  // The choice may have been made before a reload, or in another browser.
+  useEffect(() => {
+    if (storedChoice.length === 0) return;
+    onChoose(storedChoice.map(({ sku }) => sku));
+    basket.setQuantities(storedChoice);
+  }, [signatureOf(storedChoice)]);
+
+  // The field appears once the sale has asked for a code.
+  const [typedCode, setTypedCode] = useState<string>();
+  useEffect(() => {
+    if (offer.notice === 'code_required') setTypedCode((typed) => typed ?? '');
+  }, [offer.notice]);
+  const code = typedCode?.trim() || undefined;
 
   // After each order the Buy button goes away, and only a deliberate press on "Buy more" brings it back.
   const latestOrder = purchases.orders.find(takesUnits)?.id;
   const [wantsMoreAfter, setWantsMoreAfter] = useState<string>();
-  const isBuying = mayBuyMore && (latestOrder === undefined || wantsMoreAfter === latestOrder);
+  const isBuying = mayBuyMore && (latestOrder === undefined || isInLine || wantsMoreAfter === latestOrder);
   const isOrderSettled = useSettled(latestOrder);
   const arePricesSettled = useSettled(useMemo(() => sale.currency + sale.items.map(({ price }) => price), [sale]));
 
-  function nextStep(): { label: string; onPress?: () => void } {
+  /** Gives nothing once the buyer has a turn that covers what they have chosen. */
+  function stepInRoom(): NextStep | undefined {
+    const isCovered = lines.every(({ sku, quantity }) =>
+      storedChoice.some((own) => own.sku === sku && quantity <= own.quantity),
+    );
+    if (place?.state === 'called' && (isCovered || storedChoice.length === 0)) return undefined;
+    if (place?.state === 'waiting' && (chosen.length === 0 || signatureOf(lines) === signatureOf(storedChoice))) {
+      return { label: words.waitButton };
+    }
+    const label = isInLine ? words.changeChoice : place ? words.rejoin : words.join;
+    const stock = stockOnOffer(offer);
+    return stock === 'sold_out' && chosen.length > 0
+      ? { label: words.stock[stock] }
+      : (obstacle() ?? { label, onPress: () => room.join(lines, code) });
+  }
+
+  function obstacle(): NextStep | undefined {
+    if (chosen.length === 0) return { label: words.chooseFirst };
+    const { overLimit } = basket;
+    return (
+      overLimit && {
+        label: words.limit(
+          chosen.length > 1 ? (sale.limitPerBuyer ?? overLimit.limitPerBuyer ?? 1) : (overLimit.limitPerBuyer ?? 1),
+        ),
+      }
+    );
+  }
+
+  function nextStep(): NextStep {
     const busy = purchases.busy ?? room.busy;
     if (busy || !phase) return { label: words.step[busy ?? 'sending'] };
     if (purchases.hasOpenAttempt) return { label: words.checkAgain, onPress: purchases.lookUpAttempt };
     if (isOver) return { label: phase === 'closed' ? words.phase.closed : words.stock.sold_out };
-    if (sale.entry === 'room' && !room.hasTurn && room.place?.state !== 'called') {
-      if (room.place?.state === 'waiting') return { label: words.waitButton };
-      return { label: room.place ? words.rejoin : words.join, onPress: room.join };
-    }
+    const inRoom = sale.entry === 'room' && stepInRoom();
+    if (inRoom) return inRoom;
     if (phase !== 'open') return { label: words.phase[phase] };
     const stock = stockOnOffer(offer);
-    if (stock !== 'available') return { label: words.stock[stock] };
-    if (!chosen) return { label: words.chooseFirst };
-    if (allowed <= 0) return { label: words.limit(chosen.limitPerBuyer ?? 1) };
-    const choice = { sku: chosen.sku, quantity, expectedTotal: totalOf(chosen, quantity) };
-    return { label: words.buy, onPress: arePricesSettled ? () => purchases.buy(choice) : undefined };
+    // The status may be a moment old, and a turn's units are certain.
+    if (stock !== 'available' && storedChoice.length === 0) return { label: words.stock[stock] };
+    const buy = () => purchases.buy({ lines, expectedTotal: basket.total, code }).then(room.look);
+    return obstacle() ?? { label: words.buy, onPress: arePricesSettled ? buy : undefined };
   }
 
   return (
@@ -78,8 +111,8 @@ export function BuyerPanel({ offer, signedIn, picker, onNotice, onSignOut }: Pro
           onCancel={() => purchases.cancel(order.id)}
         />
       ))}
-      {mayBuyMore && !isOver && room.place && room.place.state !== 'done' && (
-        <PlaceCard place={room.place} live={live} />
+      {mayBuyMore && !isOver && place && (isInLine || place.state === 'missed') && (
+        <PlaceCard place={place} live={live} client={signedIn.client} onLeave={room.leave} />
       )}
       {mayBuyMore && !isBuying && !isOver && (
         <button
@@ -92,18 +125,25 @@ export function BuyerPanel({ offer, signedIn, picker, onNotice, onSignOut }: Pro
         </button>
       )}
       {isBuying && picker}
-      {isBuying && allowed > 1 && (
-        <label class="line">
-          {words.quantity}
-          <select value={quantity} onChange={(event) => setWanted(Number(event.currentTarget.value))}>
-            {Array.from({ length: allowed }, (_, index) => (
-              <option key={index}>{index + 1}</option>
-            ))}
-          </select>
-        </label>
-      )}
-      <ActionBar offer={offer} isQuiet={!isBuying}>
-        {isBuying && <ActionButton {...nextStep()} />}
+      {isBuying && <Quantities basket={basket} currency={sale.currency} />}
+      <ActionBar offer={offer} isQuiet={!isBuying || isInLine}>
+        {isBuying && (
+          <>
+            {!isInLine && typedCode !== undefined && (
+              <label class="code">
+                {words.code}
+                <input
+                  value={typedCode}
+                  maxLength={100}
+                  autocapitalize="characters"
+                  autocomplete="off"
+                  onInput={(event) => setTypedCode(event.currentTarget.value)}
+                />
+              </label>
+            )}
+            <ActionButton {...nextStep()} />
+          </>
+        )}
       </ActionBar>
       <footer class="fine">
         <span>

@@ -1,11 +1,11 @@
 import { useEffect, useRef } from 'preact/hooks';
-import type { OrderView, PlaceView } from '../../src/client/index.ts';
+import type { OrderView } from '../../src/client/index.ts';
 import { Countdown, Price } from './figures.tsx';
 import type { LiveSale } from './use-sale.ts';
 import { useWords } from './words.ts';
 
 /** News takes the focus, which also brings it into view and has a screen reader say it. */
-function Headline({ text, isUrgent }: { text: string; isUrgent: boolean }) {
+export function Headline({ text, isUrgent }: { text: string; isUrgent: boolean }) {
   const heading = useRef<HTMLHeadingElement>(null);
   useEffect(() => {
     if (!isUrgent) return;
@@ -49,14 +49,24 @@ export function OrderCard({
         }
         isUrgent={isLatest}
       />
-      <p class="line">
-        <span>
-          {sale.items.find(({ sku }) => sku === order.sku)?.name ?? order.sku} × {order.quantity}
-        </span>
-        <b>
-          <Price amount={order.total} currency={order.currency} />
-        </b>
-      </p>
+      {order.lines.map(({ sku, name, quantity, total }) => (
+        <p key={sku} class="line">
+          <span>
+            {name} × {quantity}
+          </span>
+          <b>
+            <Price amount={total} currency={order.currency} />
+          </b>
+        </p>
+      ))}
+      {order.lines.length > 1 && (
+        <p class="line">
+          <b>{words.total}</b>
+          <b>
+            <Price amount={order.total} currency={order.currency} />
+          </b>
+        </p>
+      )}
       {isHeld && order.expiresAt && <Countdown label={words.payLeft} until={order.expiresAt} now={now} />}
       {isHeld && !sale.checkoutUrl && sale.paymentNote && <p class="prose">{sale.paymentNote}</p>}
       {isHeld && sale.checkoutUrl && (
@@ -66,7 +76,7 @@ export function OrderCard({
       )}
       <p class="line fine">
         <span>
-          {words.orderId} <code>{order.id}</code>
+          {words.orderId} <code>{order.number ?? order.id}</code>
         </span>
         {isHeld && !order.checkoutReference && (
           <button type="button" class="link" onClick={() => confirm(words.confirmCancel) && onCancel()}>
@@ -74,47 +84,6 @@ export function OrderCard({
           </button>
         )}
       </p>
-    </section>
-  );
-}
-
-export function PlaceCard({ place, live: { status, now } }: { place: PlaceView; live: LiveSale }) {
-  const words = useWords();
-  if (place.turnEndsAt) {
-    return (
-      <section class="card held">
-        <Headline text={words.yourTurn} isUrgent />
-        <Countdown label={words.turnLeft} until={place.turnEndsAt} now={now} />
-      </section>
-    );
-  }
-  if (place.state !== 'waiting')
-    return (
-      <section class="card">
-        <Headline text={words.missed} isUrgent />
-      </section>
-    );
-  const ahead = Math.max(0, (place.place ?? 0) - (status?.room?.serving ?? 0) - 1);
-  return (
-    <section class="card">
-      <Headline text={place.place ? words.inLine : words.inDraw} isUrgent />
-      {place.place && (
-        <dl>
-          <div>
-            <dt>{words.place}</dt>
-            <dd>{place.place.toLocaleString(words.locale)}</dd>
-          </div>
-          <div>
-            <dt>{words.ahead}</dt>
-            <dd>{ahead.toLocaleString(words.locale)}</dd>
-          </div>
-          <div>
-            <dt>{words.wait}</dt>
-            <dd>{words.minutes(Math.ceil((ahead + 1) / (status?.room?.callsPerSecond ?? 1) / 60))}</dd>
-          </div>
-        </dl>
-      )}
-      <p class="fine">{words.keepOpen}</p>
     </section>
   );
 }

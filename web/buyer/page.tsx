@@ -16,10 +16,13 @@ export function Page({ first, apiUrl }: { first: PublicSale; apiUrl: string }) {
   const live = useSale(first, apiUrl);
   const { sale, status } = live;
   const { signedIn, wasRefused, use } = useSession(first, apiUrl);
-  const [sku, setSku] = useState<string>();
+  const [skus, setSkus] = useState<string[]>([]);
   const [notice, setNotice] = useState<Notice>();
 
-  const chosen = sale.items.length === 1 ? sale.items[0] : sale.items.find((item) => item.sku === sku);
+  const chosen = useMemo(
+    () => (sale.items.length === 1 ? sale.items : sale.items.filter(({ sku }) => skus.includes(sku))),
+    [sale, skus],
+  );
   const stockOf = useMemo((): StockOf => {
     const states = new Map(status?.items.map((item) => [item.sku, item.state]));
     return (item) => states.get(item.sku) ?? 'available';
@@ -27,10 +30,10 @@ export function Page({ first, apiUrl }: { first: PublicSale; apiUrl: string }) {
   const offer: Offer = { live, chosen, stockOf, notice: notice ?? (wasRefused ? 'token_refused' : undefined) };
   // The clock redraws the page each second, and a sale may have 2,000 items.
   const picker = useMemo(
-    () => sale.items.length > 1 && <Picker sale={sale} chosen={chosen} stockOf={stockOf} onChoose={setSku} />,
+    () => sale.items.length > 1 && <Picker sale={sale} chosen={chosen} stockOf={stockOf} onChoose={setSkus} />,
     [sale, chosen, stockOf],
   );
-  const shown = chosen ?? sale.items[0];
+  const shown = chosen[0] ?? sale.items[0];
   const image = shown?.imageUrl;
 
   function onNotice(next?: Notice) {
@@ -66,6 +69,7 @@ export function Page({ first, apiUrl }: { first: PublicSale; apiUrl: string }) {
               offer={offer}
               signedIn={signedIn}
               picker={picker}
+              onChoose={setSkus}
               onNotice={onNotice}
               onSignOut={() => use(undefined)}
             />
@@ -84,7 +88,7 @@ export function Page({ first, apiUrl }: { first: PublicSale; apiUrl: string }) {
   );
 }
 
-function SaleSummary({ live: { sale, phase, now }, item }: { live: LiveSale; item: Item | undefined }) {
+function SaleSummary({ live: { sale, status, phase, now }, item }: { live: LiveSale; item: Item | undefined }) {
   const words = useWords();
   const saving = item?.listPrice ? Math.floor(100 - (100 * Number(item.price)) / Number(item.listPrice)) : 0;
   const limit = sale.limitPerBuyer ?? (sale.items.length === 1 ? item?.limitPerBuyer : undefined);
@@ -124,7 +128,9 @@ function SaleSummary({ live: { sale, phase, now }, item }: { live: LiveSale; ite
       )}
       {item?.description && <p class="prose">{item.description}</p>}
       {limit && <p class="fine">{words.limit(limit)}</p>}
-      {sale.entry === 'room' && phase === 'upcoming' && <p class="fine">{words.drawNote}</p>}
+      {sale.entry === 'room' && phase === 'upcoming' && (
+        <p class="fine">{status?.room?.drawKey ? words.drawStands : words.drawNote}</p>
+      )}
     </>
   );
 }

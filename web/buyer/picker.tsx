@@ -18,20 +18,23 @@ export function Picker({
   onChoose,
 }: {
   sale: PublicSale;
-  chosen?: Item;
+  chosen: Item[];
   stockOf: StockOf;
-  onChoose(sku: string): void;
+  onChoose(skus: string[]): void;
 }) {
   const words = useWords();
   const [search, setSearch] = useState('');
-  const { items, currency } = sale;
+  const { items, currency, maxItemsPerOrder = 1 } = sale;
+  const takesSeveral = maxItemsPerOrder > 1;
+  const toggle = (item: Item) =>
+    !takesSeveral ? [item] : chosen.includes(item) ? chosen.filter((other) => other !== item) : [...chosen, item];
   const areSizes =
     items.length <= MAX_SIZES &&
     items.every(({ name, price }) => name.length <= MAX_SIZE_NAME && price === items[0]?.price);
   const shown = items.filter(({ name }) => name.toLowerCase().includes(search.toLowerCase()));
   return (
     <fieldset class={areSizes ? 'sizes' : 'rows'}>
-      <legend>{words.choose}</legend>
+      <legend>{takesSeveral ? words.chooseUpTo(maxItemsPerOrder) : words.choose}</legend>
       {items.length > MAX_ROWS && (
         <input
           type="search"
@@ -46,7 +49,13 @@ export function Picker({
           const stock = stockOf(item);
           return (
             <label key={item.sku} class={stock}>
-              <input type="radio" name="item" checked={item === chosen} onChange={() => onChoose(item.sku)} />
+              <input
+                type={takesSeveral ? 'checkbox' : 'radio'}
+                name="item"
+                checked={chosen.includes(item)}
+                disabled={takesSeveral && chosen.length >= maxItemsPerOrder && !chosen.includes(item)}
+                onChange={() => onChoose(toggle(item).map(({ sku }) => sku))}
+              />
               {!areSizes && item.imageUrl && <img src={item.imageUrl} alt="" loading="lazy" />}
               <span>{item.name}</span>
               {stock !== 'available' && <small>{words.stock[stock]}</small>}

@@ -2,12 +2,13 @@ import { useEffect, useRef, useState } from 'preact/hooks';
 import type { OrderView, PublicSale, Step } from '../../src/client/index.ts';
 import { isRetryable, pause, refusalCodeOf } from '../../src/client/retry.ts';
 import { localStore } from '../shared/storage.ts';
+import { type Lines, signatureOf } from './basket.tsx';
 import type { SignedIn } from './use-session.ts';
 import type { Notice } from './words.ts';
 
-export interface Choice {
-  sku: string;
-  quantity: number;
+interface Choice {
+  lines: Lines;
+  code: string | undefined;
   /** This is the total that is on the screen. */
   expectedTotal: string;
 }
@@ -15,8 +16,8 @@ export interface Choice {
 /** A purchase whose answer has not come. It is saved before it is sent, so that a lost reply loses no order. */
 interface Attempt {
   key: string;
-  sku: string;
-  quantity: number;
+  /** This is the signature of its lines. */
+  signature: string;
   /** The buyer's orders from before it, so that its own can be recognised in the list. */
   earlierOrders?: string[];
   /** It was looked for and not found. Its key is kept, in case the request is still on its way. */
@@ -58,7 +59,9 @@ export function useOrders(sale: PublicSale, { buyer, client }: SignedIn, onNotic
     try {
       const found = await refresh();
       if (isLocked.current || savedAttempt()?.key !== attempt.key) return;
-      const wasPlaced = found.some(({ id, sku }) => sku === attempt.sku && !attempt.earlierOrders?.includes(id));
+      const wasPlaced = found.some(
+        ({ id, lines }) => signatureOf(lines) === attempt.signature && !attempt.earlierOrders?.includes(id),
+      );
       localStore.set(pendingKey, wasPlaced ? undefined : { ...attempt, isMissing: true });
       if (wasPlaced || !attempt.isMissing) onNotice(wasPlaced ? undefined : 'not_placed');
     } catch (error) {
@@ -66,17 +69,20 @@ export function useOrders(sale: PublicSale, { buyer, client }: SignedIn, onNotic
     }
   }
 
-  async function buy({ sku, quantity, expectedTotal }: Choice) {
+  async function buy({ lines, expectedTotal, code }: Choice) {
     if (isLocked.current) return;
     isLocked.current = true;
     const earlier = savedAttempt();
-    const key = earlier?.sku === sku && earlier.quantity === quantity ? earlier.key : newKey();
-    localStore.set(pendingKey, { key, sku, quantity, earlierOrders: orders.map(({ id }) => id) } satisfies Attempt);
+    const signature = signatureOf(lines);
+    const key = earlier?.signature === signature ? earlier.key : newKey();
+    localStore.set(pendingKey, { key, signature, earlierOrders: orders.map(({ id }) => id) } satisfies Attempt);
     onNotice();
     setBusy('sending');
     try {
       const progress = { onStep: setBusy, onRetry: () => setBusy('retrying') };
-      keep([await client.buy({ key, sku, quantity, expectedTotal, entry: sale.entry, ...progress })]);
+      // The route for one item is the cheaper one to be refused on.
+      const wanted = lines[0] && lines.length === 1 ? lines[0] : { lines };
+      keep([await client.buy({ key, ...wanted, expectedTotal, code, entry: sale.entry, ...progress })]);
       localStore.set(pendingKey, undefined);
     } catch (error) {
       if (!isRetryable(error) && refusalCodeOf(error) !== 'unauthenticated') localStore.set(pendingKey, undefined);

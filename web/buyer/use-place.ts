@@ -1,7 +1,8 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { PlaceView } from '../../src/client/index.ts';
-import { refusalCodeOf } from '../../src/client/retry.ts';
-import { localStore } from '../shared/storage.ts';
+import { isRetryable, refusalCodeOf } from '../../src/client/retry.ts';
+import { isAskedFor } from '../../src/contract/roll-call.ts';
+import type { Lines } from './basket.tsx';
 import { type Busy, noticeOf } from './use-orders.ts';
 import type { LiveSale } from './use-sale.ts';
 import type { SignedIn } from './use-session.ts';
@@ -9,53 +10,70 @@ import type { Notice } from './words.ts';
 
 /** Thousands may share one address, whose limit lets them in a hundred a second. */
 const JOIN_PATIENCE_MS = 600_000;
+/** Only those with a chance ask again by the clock, and their number is bounded by the stock. */
+const REFRESH_PROSPECTS_MS = 15_000;
 
-/** Follows the buyer's place in the room. It is asked for only when the public status says that it has changed. */
-export function usePlace(
-  { sale, status, now = 0 }: LiveSale,
-  { buyer, client }: SignedIn,
-  onNotice: (notice?: Notice) => void,
-) {
+/** Follows the buyer's place in the room. It is asked for only when the public status gives a reason to. */
+export function usePlace({ sale, status }: LiveSale, { client }: SignedIn, onNotice: (notice?: Notice) => void) {
   const [place, setPlace] = useState<PlaceView>();
   const [busy, setBusy] = useState<Busy>();
-  const isAsking = useRef(false);
-  const joinedKey = `${sale.id}:${buyer}:room`;
+  /** An answer counts only if no request was sent after its own. */
+  const requests = useRef({ sent: 0, isLooking: false, isChanging: false, lookedAt: 0, stockSeen: '' }).current;
+  const stock = `${status?.state} ${status?.room?.drawHash} ${status?.items.filter(({ sku }) => place?.lines.some((line) => line.sku === sku)).map(({ state }) => state)}`;
 
-  async function ask(request: () => Promise<PlaceView>) {
-    if (isAsking.current) return;
-    isAsking.current = true;
+  async function look() {
+    if (sale.entry !== 'room' || requests.isLooking || requests.isChanging) return;
+    const request = ++requests.sent;
+    requests.isLooking = true;
     try {
-      setPlace(await request());
-      localStore.set(joinedKey, true);
+      // The next poll of the status tries again, which is sooner than a back-off would.
+      const view = await client.place({ patienceMs: 0 });
+      if (request === requests.sent) setPlace(view);
+      Object.assign(requests, { lookedAt: Date.now(), stockSeen: stock });
     } catch (error) {
-      if (refusalCodeOf(error) === 'not_found') {
-        localStore.set(joinedKey, undefined);
+      if (!isRetryable(error) && request === requests.sent) {
+        requests.lookedAt = Date.now();
         setPlace(undefined);
-      } else onNotice(noticeOf(error));
+        if (refusalCodeOf(error) !== 'not_found') onNotice(noticeOf(error));
+      }
     }
-    isAsking.current = false;
+    requests.isLooking = false;
+  }
+
+  async function change(request: () => Promise<PlaceView>) {
+    if (requests.isChanging) return;
+    requests.isChanging = true;
+    requests.sent++;
+    onNotice();
+    await request().then(setPlace, (error) =>
+      onNotice(refusalCodeOf(error) === 'wrong_state' ? 'cannot_change' : noticeOf(error)),
+    );
+    Object.assign(requests, { isChanging: false, lookedAt: Date.now() });
     setBusy(undefined);
   }
 
-  const room = status?.room;
-  const turnEndsAt = Date.parse(place?.turnEndsAt ?? '');
   useEffect(() => {
-    if (sale.entry !== 'room' || !localStore.get(joinedKey)) return;
-    const isCalled = place?.state === 'waiting' && room?.drawKey && room.serving >= (place.place ?? 0);
-    // A line shorter than this place is one that the server has lost.
-    const isLost = room && room.serving + room.waiting < (place?.place ?? 0);
-    if (!place || isCalled || isLost || now >= turnEndsAt) void ask(() => client.place());
+    const hasChance = place?.prospects === 'good' || place?.prospects === 'possible';
+    const isOutdated =
+      place?.state === 'waiting' &&
+      (stock !== requests.stockSeen || (hasChance && Date.now() - requests.lookedAt > REFRESH_PROSPECTS_MS));
+    // A page that has just opened looks once, because the buyer may have joined in another browser.
+    if (!requests.lookedAt || place?.state === 'called' || isOutdated || (place && isAskedFor(place, status?.room)))
+      void look();
   }, [status]);
 
+  useEffect(() => {
+    const lookOnReturn = () => !document.hidden && look();
+    document.addEventListener('visibilitychange', lookOnReturn);
+    return () => document.removeEventListener('visibilitychange', lookOnReturn);
+  }, [client, sale.entry]);
+
+  const progress = { patienceMs: JOIN_PATIENCE_MS, onStep: setBusy, onRetry: () => setBusy('retrying') };
   return {
     place,
     busy,
-    hasTurn: now < turnEndsAt,
-    join() {
-      onNotice();
-      return ask(() =>
-        client.join({ patienceMs: JOIN_PATIENCE_MS, onStep: setBusy, onRetry: () => setBusy('retrying') }),
-      );
-    },
+    look,
+    join: (lines: Lines, code: string | undefined) => change(() => client.join({ lines, code, ...progress })),
+    leave: () => change(() => client.leave()),
   };
 }

@@ -5,7 +5,13 @@ import type { Language } from '../shared/language.tsx';
 
 type Refusals = Partial<
   Record<
-    FlashgateError['code'] | 'wrong_password' | 'bad_account' | 'cannot_cancel' | 'not_placed' | 'token_refused',
+    | FlashgateError['code']
+    | 'wrong_password'
+    | 'bad_account'
+    | 'cannot_cancel'
+    | 'cannot_change'
+    | 'not_placed'
+    | 'token_refused',
     string
   >
 >;
@@ -20,6 +26,9 @@ const en = {
   listPrice: 'List price',
   saving: (percent: number) => `Save ${percent}%`,
   choose: 'Choose one',
+  chooseUpTo: (items: number) => `Choose up to ${items}`,
+  total: 'Total',
+  code: 'Presale code',
   search: 'Search',
   quantity: 'Quantity',
   limit: (units: number) => `Limit ${units} per person`,
@@ -54,9 +63,33 @@ const en = {
   drawNote: 'Everyone who joins before the opening gets a random place. Coming early changes nothing.',
   inDraw: 'You are in the draw',
   inLine: 'You are in line',
-  keepOpen: 'Keep this page open: your turn will appear here.',
+  drawStands: 'The draw has been made, and its order stands. If you join now, you come after it.',
+  afterTheDraw: 'You joined after the draw, so your place is in order of arrival.',
+  keepOpen: 'Keep this page open and awake. If it sleeps, you may be passed over, but you keep your place.',
+  yourChoice: 'Waiting for',
+  keptForYou: 'Set aside for you:',
+  changeChoice: 'Change my choice, keep my place',
+  leave: 'Leave the line',
+  confirmLeave: 'Give up your place? If you join again, you may be at the back.',
+  turnIsKept: 'The sale is interrupted. Your turn is kept, and its clock has stopped.',
+  chances: 'Your chances',
+  prospects: { good: 'Good', possible: 'Uncertain', very_unlikely: 'Very unlikely', none: 'None' },
+  advice: {
+    possible: 'You will get your choice only if people ahead of you do not buy or do not pay.',
+    very_unlikely:
+      'Far more people ahead of you want this than there are units. You can choose another and keep your place.',
+    none: 'Too few are left for this choice. You can choose another, or fewer, and keep your place.',
+  },
+  receipt: 'Receipt',
+  checkDraw: 'Check the draw',
+  drawCheck: {
+    passed: 'Checked: the key is the one promised before the opening, and your place follows from it.',
+    passedWithoutPromise:
+      'Checked: your place follows from the key. This browser did not see its hash before the opening.',
+    failed: 'The check FAILED: your place does not follow from the promised key. Please tell the shop.',
+    unknown: 'The check could not be made just now. Please try again.',
+  },
   place: 'Your place',
-  ahead: 'Ahead of you',
   wait: 'Estimated wait',
   minutes: (minutes: number) => (minutes <= 1 ? '< 1 min' : `${minutes} min`),
   yourTurn: 'It is your turn',
@@ -86,6 +119,8 @@ const en = {
     paused: 'The sale is paused. Please wait.',
     closed: 'The sale has ended.',
     not_eligible: 'This account cannot take part in this sale.',
+    code_required: 'This sale needs a presale code that is valid and not used up.',
+    cannot_change: 'You cannot change your choice again in this turn.',
     not_your_turn: 'It is not your turn.',
     unauthenticated: 'Your sign-in has run out. Please sign in again.',
     challenge_required: 'We could not check your browser. Please try again.',
@@ -113,6 +148,9 @@ const zh: typeof en = {
   listPrice: '原价',
   saving: (percent) => `直降 ${percent}%`,
   choose: '请选择',
+  chooseUpTo: (items) => `请选择，最多 ${items} 种`,
+  total: '合计',
+  code: '预售码',
   search: '搜索',
   quantity: '数量',
   limit: (units) => `每人限购 ${units} 件`,
@@ -142,9 +180,31 @@ const zh: typeof en = {
   drawNote: '开抢前加入的所有人随机排序，早到不会更靠前。',
   inDraw: '您已参与抽签',
   inLine: '您正在排队',
-  keepOpen: '请保持页面打开，轮到您时会在这里显示。',
+  drawStands: '抽签已经完成，结果不变。现在加入将排在抽签号码之后。',
+  afterTheDraw: '您在抽签之后加入，号码按到达顺序排列。',
+  keepOpen: '请保持页面打开并亮屏。页面休眠时可能被跳过，但号码会保留。',
+  yourChoice: '正在等候',
+  keptForYou: '已为您预留：',
+  changeChoice: '更改选择，保留号码',
+  leave: '退出排队',
+  confirmLeave: '确定放弃号码吗？再次加入可能排在队尾。',
+  turnIsKept: '活动暂时中断。您的购买资格已保留，计时已暂停。',
+  chances: '抢到的机会',
+  prospects: { good: '较大', possible: '不确定', very_unlikely: '很小', none: '没有' },
+  advice: {
+    possible: '只有前面的人放弃购买或未付款，您才能买到所选商品。',
+    very_unlikely: '前面想要此商品的人远多于库存。您可以改选其他商品，号码不变。',
+    none: '剩余数量不足。您可以改选其他商品或减少数量，号码不变。',
+  },
+  receipt: '抽签凭证',
+  checkDraw: '验证抽签',
+  drawCheck: {
+    passed: '验证通过：密钥与开抢前的承诺一致，您的号码由它得出。',
+    passedWithoutPromise: '验证通过：您的号码由密钥得出。本浏览器未在开抢前记录密钥的哈希。',
+    failed: '验证未通过：您的号码与承诺的密钥不符。请联系商家。',
+    unknown: '暂时无法验证，请重试。',
+  },
   place: '您的号码',
-  ahead: '前方人数',
   wait: '预计等待',
   minutes: (minutes) => (minutes <= 1 ? '1 分钟内' : `${minutes} 分钟`),
   yourTurn: '轮到您了',
@@ -174,6 +234,8 @@ const zh: typeof en = {
     paused: '活动已暂停，请稍候。',
     closed: '活动已结束。',
     not_eligible: '该账号无法参加本场活动。',
+    code_required: '本场活动需要有效且未用完的预售码。',
+    cannot_change: '本轮已无法再更改选择。',
     not_your_turn: '还没有轮到您。',
     unauthenticated: '登录已过期，请重新登录。',
     challenge_required: '浏览器验证未通过，请重试。',

@@ -19,15 +19,18 @@ export function ItemImport({ sale, onDone }: { sale: string; onDone(): void }) {
   );
 }
 
+export function saveFile(file: Blob, name: string): void {
+  const href = URL.createObjectURL(file);
+  Object.assign(document.createElement('a'), { href, download: name }).click();
+  URL.revokeObjectURL(href);
+}
+
 export function OrderExport({ sale }: { sale: string }) {
   const t = useWords();
   const admin = useAdmin();
   const action = useAction();
-  async function download() {
-    const href = URL.createObjectURL(await (await admin.exportOrders(sale, { excel: true })).blob());
-    Object.assign(document.createElement('a'), { href, download: `${sale}-orders.csv` }).click();
-    URL.revokeObjectURL(href);
-  }
+  const download = async () =>
+    saveFile(await (await admin.exportOrders(sale, { excel: true })).blob(), `${sale}-orders.csv`);
   return (
     <Card title={t.exportOrders}>
       <p>

@@ -84,12 +84,17 @@ export function Live({
           />
         </Card>
       </div>
-      <Stock id={id} items={counts.items} onChange={onChange} />
+      <Stock id={id} counts={counts} onChange={onChange} />
     </>
   );
 }
 
-function Stock({ id, items, onChange }: { id: string; items: LiveSale['items']; onChange(): void }) {
+/** Says how many units are wanted for each that is unsold. */
+function demandOf({ wanted = 0, stock, sold }: LiveSale['items'][number]): string {
+  return wanted > 0 && stock > sold ? `${(wanted / (stock - sold)).toFixed(1)}×` : '–';
+}
+
+function Stock({ id, counts: { items, room }, onChange }: { id: string; counts: LiveSale; onChange(): void }) {
   const t = useWords();
   const admin = useAdmin();
   const action = useAction(onChange);
@@ -105,11 +110,18 @@ function Stock({ id, items, onChange }: { id: string; items: LiveSale['items']; 
     <Card title={t.items}>
       <Outcome of={action} />
       <Table
-        heads={[t.itemFields.sku, t.itemFields.stock, ...UNITS.map((unit) => t.units[unit]), '']}
+        heads={[
+          t.itemFields.sku,
+          t.itemFields.stock,
+          ...UNITS.map((unit) => t.units[unit]),
+          ...(room ? [t.setAside, t.wanted, t.demand] : []),
+          '',
+        ]}
         rows={items.map((item) => [
           item.sku,
           item.stock,
           ...UNITS.map((unit) => item[unit]),
+          ...(room ? [item.setAside, item.wanted, demandOf(item)] : []),
           <Button onClick={() => action.run(() => addStock(item.sku))}>{t.addStock}</Button>,
         ])}
       />

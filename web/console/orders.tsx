@@ -68,10 +68,11 @@ export function Orders({ sale }: { sale: string }) {
         rows={page.data?.orders.map((order) => [
           <>
             {order.buyer}
+            <small>{order.number}</small>
             <small>{order.id}</small>
             {opened === order.id && <History key={order.version} id={order.id} />}
           </>,
-          `${order.sku} × ${order.quantity}`,
+          order.lines.map(({ sku, quantity }) => `${sku} × ${quantity}`).join(', '),
           `${order.total} ${order.currency}`,
           <>
             <Badge state={order.state} />

@@ -8,7 +8,13 @@ export type Values = Record<string, string>;
 type Words = typeof en;
 type Value = FieldChange['to'];
 
-export const COUNTS = ['holdSeconds', 'checkoutSeconds', 'limitPerBuyer', 'maxUnpaidPerBuyer'] as const;
+export const COUNTS = [
+  'holdSeconds',
+  'checkoutSeconds',
+  'limitPerBuyer',
+  'maxItemsPerOrder',
+  'maxUnpaidPerBuyer',
+] as const;
 export const ROOM_COUNTS = ['admitPerSecond', 'turnSeconds'] as const;
 export const URLS = ['loginUrl', 'checkoutUrl'] as const;
 export const PROSE = ['description', 'paymentNote'] as const;

@@ -2,6 +2,7 @@ import type { LiveSale, LiveView } from '../../src/contract/admin-views.ts';
 import type { StoredSale } from '../../src/contract/sale-document.ts';
 import { useAction, useAdmin, useRead } from './api.ts';
 import { BuyerList } from './buyer-list.tsx';
+import { Codes } from './codes.tsx';
 import { ItemImport, OrderExport } from './files.tsx';
 import { Live } from './live.tsx';
 import { Orders } from './orders.tsx';
@@ -42,6 +43,7 @@ export function SaleView({ id, tab, live }: { id: string; tab: string; live: Liv
         <>
           <ItemImport sale={id} onDone={reload} />
           <BuyerList sale={id} />
+          <Codes sale={id} />
           <OrderExport sale={id} />
         </>
       )}

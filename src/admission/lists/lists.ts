@@ -3,10 +3,11 @@ import { LRUCache } from 'lru-cache';
 import { Refused, refuse } from '../../contract/refusals.ts';
 import { Outage } from '../../platform/errors.ts';
 import { TAG_SET_PARTS, TagSet } from '../../platform/tag-set.ts';
-import { BUYER_TAG_LENGTH } from '../buyer-tag.ts';
-import type { Policies } from '../policy.ts';
+import type { Sale } from '../../sales/sale.ts';
+import { BUYER_TAG_LENGTH, buyerTagOf } from '../buyer-tag.ts';
+import type { Policies, Policy } from '../policy.ts';
 import type { AdmissionQueries } from '../queries.ts';
-import { type Guard, isEntryPoint, type Verdict } from '../request.ts';
+import { type Guard, type Identity, isEntryPoint, type Verdict } from '../request.ts';
 import { LIST_IS_FULL, MAX_LIST_ENTRIES } from '../sql/lists.ts';
 import type { ListHead } from '../sql/settings.ts';
 import { hasBuyer, listTagOf, tagsMeantBy } from './tags.ts';
@@ -38,19 +39,17 @@ export class Lists {
     this.#policies = policies;
   }
 
-  readonly guard: Guard = (request, { lists }) => {
+  readonly guard: Guard = (request, policy) => {
     const { endpoint, sale, identity } = request;
     if (!sale || !identity || endpoint === 'reads' || endpoint === 'accounts') return undefined;
-    const allowName = allowListOf(sale.id);
-    const block = lists[BLOCK_LIST];
-    const allow = isEntryPoint(request) ? lists[allowName] : undefined;
-    if (!block && !allow) return undefined;
-    const isOn = (list: TagSet) => hasBuyer(list, identity.buyer, identity.buyerTag);
-    const judge = ([blocked, allowed]: (TagSet | undefined)[]): Verdict =>
-      (blocked && isOn(blocked)) || (allowed && !isOn(allowed)) ? NOT_ELIGIBLE : undefined;
-    const sets = [block && this.#tagsOf(BLOCK_LIST, block), allow && this.#tagsOf(allowName, allow)];
-    return sets.some((set) => set instanceof Promise) ? Promise.all(sets).then(judge) : judge(sets as TagSet[]);
+    // A buyer may wait in a room for long, so there a later allow-list counts too.
+    return this.#judge(policy, sale, identity, isEntryPoint(request) || sale.entry === 'room');
   };
+
+  /** Refuses a buyer who is blocked, or who is missing from the sale's allow-list. */
+  async check(sale: Sale, buyer: string): Promise<Verdict> {
+    return this.#judge(await this.#policies.get(), sale, { buyer, buyerTag: buyerTagOf(buyer) }, true);
+  }
 
   async has(name: string, buyer: string): Promise<boolean> {
     return (await this.#tagsMeantBy(name, buyer)).length > 0;
@@ -91,6 +90,23 @@ export class Lists {
       ? (await liveSales()).map(({ id }) => id)
       : [];
     for (const name of [BLOCK_LIST, ...saleIds.map(allowListOf)]) if (lists[name]) await this.#load(name, lists[name]);
+  }
+
+  #judge(
+    { lists }: Policy,
+    sale: Sale,
+    { buyer, buyerTag }: Pick<Identity, 'buyer' | 'buyerTag'>,
+    withAllowList: boolean,
+  ): Verdict | Promise<Verdict> {
+    const allowName = allowListOf(sale.id);
+    const block = lists[BLOCK_LIST];
+    const allow = withAllowList ? lists[allowName] : undefined;
+    if (!block && !allow) return undefined;
+    const isOn = (list: TagSet) => hasBuyer(list, buyer, buyerTag);
+    const judge = ([blocked, allowed]: (TagSet | undefined)[]): Verdict =>
+      (blocked && isOn(blocked)) || (allowed && !isOn(allowed)) ? NOT_ELIGIBLE : undefined;
+    const sets = [block && this.#tagsOf(BLOCK_LIST, block), allow && this.#tagsOf(allowName, allow)];
+    return sets.some((set) => set instanceof Promise) ? Promise.all(sets).then(judge) : judge(sets as TagSet[]);
   }
 
   /** Reads the settings from SQL, because another node may have changed the list a moment ago. */

@@ -1,6 +1,7 @@
 import Type from 'typebox';
+import { PresaleCode } from '../../contract/lines.ts';
 import { orThrow, type Refusal } from '../../contract/refusals.ts';
-import { Time } from '../../contract/schema.ts';
+import { Strict, Time } from '../../contract/schema.ts';
 import { formatTime } from '../../contract/time.ts';
 import { ChallengeView, PassView } from '../../contract/views.ts';
 import type { Clock } from '../../platform/clock.ts';
@@ -18,7 +19,8 @@ export interface AdmissionRouteParts {
   catalog: Catalog;
   status: StatusCache;
   admission: Admission;
-  passes: Passes /** Says when the buyer's turn in the sale's room ends, or refuses if it is not their turn. */;
+  passes: Passes;
+  /** Says when the buyer's turn in the sale's room ends, or refuses if it is not their turn. */
   turnEndOf(sale: Sale, identity: Identity): Promise<number | Refusal>;
   clock: Clock;
 }
@@ -40,10 +42,12 @@ export function admissionRoutes(
 
   api.post(
     '/v1/sales/:sale/passes',
-    { schema: { ...about('Get a pass to buy with.'), response: { 201: PassView } } },
-    async ({ params }, reply) => {
+    {
+      schema: { ...about('Get a pass to buy with.'), body: Strict({ code: PresaleCode }), response: { 201: PassView } },
+    },
+    async ({ params, body }, reply) => {
       const sale = await findSale(catalog, params.sale);
-      const identity = await admission.admitBuyer(reply.raw, 'passes', sale);
+      const identity = await admission.admitBuyer(reply.raw, 'passes', sale, body.code);
       // This header tells nginx to answer the next requests for passes itself.
       if (await status.isSoldOut(sale).catch(onOutage(false))) reply.raw.setHeader('flashgate-sold-out', '1');
       const expiresAt = sale.entry === 'room' ? orThrow(await turnEndOf(sale, identity)) : clock() + PASS_LIFETIME_MS;

@@ -18,6 +18,8 @@ export interface Settings {
   traffic?: { rules: Rule[] };
   essentialOnly: boolean;
   lists: Record<string, ListHead | undefined>;
+  /** These are the ids of the sales that need a presale code. */
+  salesWithCodes?: string[];
 }
 
 const UNTOUCHED = JSON.stringify({ edition: 0, essentialOnly: false, lists: {} } satisfies Settings);

@@ -4,6 +4,7 @@ import { deadLetterTables } from './002-dead-letters.ts';
 import { admissionTables } from './003-admission.ts';
 import { operationTables } from './004-operations.ts';
 import { deploymentMigration } from './005-deployment.ts';
+import { lineMigration } from './006-line.ts';
 
 /** Migration n leads to format n. A released migration never changes. */
 export const MIGRATIONS: Migration[] = [
@@ -12,4 +13,5 @@ export const MIGRATIONS: Migration[] = [
   { tables: admissionTables },
   { tables: operationTables },
   deploymentMigration,
+  lineMigration,
 ];

@@ -1,5 +1,4 @@
 import { RedisLimits } from '../../admission/limits/redis-limits.ts';
-import { RedisRooms } from '../../line/redis-rooms.ts';
 import { Gate } from '../../orders/gate/gate.ts';
 import { GateOrderPlacer } from '../../orders/gate/gate-placer.ts';
 import { Reconciler } from '../../orders/gate/reconciler.ts';
@@ -36,7 +35,7 @@ export async function clusterProfile(
   return {
     placer: new GateOrderPlacer(parts),
     limitStore: new RedisLimits(redis),
-    roomStore: new RedisRooms(redis),
+    redis,
     peers,
     gate,
     sharedCache: new SharedCache(redis, peers, timeline),

@@ -1,13 +1,11 @@
 import { MemoryLimits } from '../../admission/limits/memory-limits.ts';
-import { MemoryRooms } from '../../line/memory-rooms.ts';
 import { SqlOrderPlacer } from '../../orders/sql-placer.ts';
 import type { Profile, ProfileParts } from './profile.ts';
 
-export async function embeddedProfile({ database, timeline, clock, metrics }: ProfileParts): Promise<Profile> {
+export async function embeddedProfile({ database, clock, metrics }: ProfileParts): Promise<Profile> {
   return {
     placer: new SqlOrderPlacer(database.main.orders, clock, metrics),
     limitStore: new MemoryLimits(),
-    roomStore: new MemoryRooms(database.main.line, clock, timeline),
     breakers: [],
     backlogSeconds: async () => 0,
     jobs: [],

@@ -1,6 +1,5 @@
 import type { Redis } from 'ioredis';
 import type { LimitStore } from '../../admission/limits/limit.ts';
-import type { RoomStore } from '../../line/room-store.ts';
 import type { Gate } from '../../orders/gate/gate.ts';
 import type { OrderPlacer } from '../../orders/placer.ts';
 import type { Breaker } from '../../platform/breaker.ts';
@@ -11,6 +10,7 @@ import type { Config } from '../../platform/config.ts';
 import type { Log } from '../../platform/log.ts';
 import type { Metrics } from '../../platform/metrics.ts';
 import type { Peers } from '../../platform/redis/peers.ts';
+import type { RedisStore } from '../../platform/redis/store.ts';
 import type { Job } from '../../platform/scheduler.ts';
 import type { AppDatabase } from '../database.ts';
 
@@ -27,7 +27,7 @@ export interface ProfileParts {
 export interface Profile {
   placer: OrderPlacer;
   limitStore: LimitStore;
-  roomStore: RoomStore;
+  redis?: RedisStore;
   peers?: Peers;
   gate?: Gate;
   sharedCache?: SharedCache;

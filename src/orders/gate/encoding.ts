@@ -1,32 +1,43 @@
 import type { OrderState } from '../../contract/order-states.ts';
 import type { Order } from '../order.ts';
+import { linesOf } from '../order.ts';
 
 /**
  * Encodes an order as one line of text, for the gate, its scripts and the queue. The scripts read the fields before the
  * JSON. They never decode the JSON, which cjson would mangle.
  */
 export function encodeOrder(order: Order): string {
-  const rest = [order.buyer, order.sku, order.unitPrice, order.createdAt, order.expiresAt];
-  const later =
-    order.version > 1 || order.reason
-      ? [order.reason, order.paidAt, order.checkoutReference, order.paymentReference]
-      : [];
+  const lines = order.moreLines ? linesOf(order) : undefined;
+  const items = lines?.map((line) => line.item) ?? order.item;
+  const quantities = lines?.map((line) => line.quantity) ?? order.quantity;
   const keyHash = (order.keyHash >>> 0).toString(16).padStart(KEY_HASH_LENGTH, '0');
-  return `${order.buyerTag}\t${order.orderTag}\t${order.state}\t${order.version}\t${order.item}\t${order.quantity}\t${keyHash}\t${JSON.stringify([...rest, ...later])}`;
+  const { seq = 0, moreLines, buyer, sku, unitPrice, createdAt, expiresAt } = order;
+  const rest: unknown[] = [RECORD_VERSION, seq, moreLines ?? 0, buyer, sku, unitPrice, createdAt, expiresAt];
+  if (order.version > 1 || order.reason) {
+    rest.push(order.reason, order.paidAt, order.checkoutReference, order.paymentReference);
+  }
+  return `${order.buyerTag}\t${order.orderTag}\t${order.state}\t${order.version}\t${items}\t${quantities}\t${keyHash}\t${JSON.stringify(rest)}`;
 }
+
+/** A record of format 4 has no version, and begins with its buyer. One may still be queued after an upgrade. */
+const RECORD_VERSION = 2;
 
 export const KEY_HASH_LENGTH = 8;
 export const readKeyHash = (hex: string) => Number.parseInt(hex, 16) | 0;
 
-const LINE = /^([\w-]{12})\t([\w-]{16})\t(\w+)\t(\d+)\t(\d{1,4})\t([1-9]\d{0,7})\t([0-9a-f]{8})\t(\[.*\])$/s;
+const LINE =
+  /^([\w-]{12})\t([\w-]{16})\t(\w+)\t(\d+)\t(\d{1,4})(?:,\d+)*\t([1-9]\d{0,7})(?:,\d+)*\t([0-9a-f]{8})\t(\[.*\])$/s;
 
 /** Throws on text that `encodeOrder` did not write. */
 export function decodeOrder(line: string): Order {
   const [, buyerTag, orderTag, state, version, item, quantity, keyHash, json] = LINE.exec(line) ?? [];
   if (!buyerTag || !orderTag || !keyHash || !json) throw new Error('The line is not an order.');
-  const [buyer, sku, unitPrice, createdAt, expiresAt, reason, paidAt, checkoutReference, paymentReference] =
-    JSON.parse(json);
+  const fields = JSON.parse(json);
+  const [, seq, moreLines] = fields[0] === RECORD_VERSION ? fields.splice(0, 3) : [];
+  const [buyer, sku, unitPrice, createdAt, expiresAt, reason, paidAt, checkoutReference, paymentReference] = fields;
+  if (typeof buyer !== 'string') throw new Error('The order was written by a newer Flashgate.');
   return {
+    seq: seq || undefined,
     buyerTag,
     orderTag,
     buyer,
@@ -34,6 +45,7 @@ export function decodeOrder(line: string): Order {
     sku,
     quantity: Number(quantity),
     unitPrice,
+    moreLines: moreLines || null,
     keyHash: readKeyHash(keyHash),
     createdAt,
     state: state as OrderState,

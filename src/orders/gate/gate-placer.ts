@@ -1,4 +1,3 @@
-import { takesUnits } from '../../contract/order-states.ts';
 import type { Refusal } from '../../contract/refusals.ts';
 import { refuse } from '../../contract/refusals.ts';
 import { Batcher } from '../../platform/batcher.ts';
@@ -94,11 +93,6 @@ export class GateOrderPlacer implements OrderPlacer {
     const reading = this.#inLedger.add(sale.id, buyerTag);
     const decided = await (mirrored ? reading.catch(onOutage([])) : reading);
     return [...decided, ...(mirrored ?? []).filter((order) => !pick(decided, order))];
-  }
-
-  async hasWon(sale: Sale, buyerTag: string): Promise<boolean> {
-    const orders = (await this.#inGate.add(sale.id, buyerTag)) ?? (await this.#inLedger.add(sale.id, buyerTag));
-    return orders.some(takesUnits);
   }
 
   async stock(sale: Sale): Promise<Stock> {

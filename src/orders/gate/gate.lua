@@ -34,14 +34,15 @@ local function linesOf(text)
 end
 
 -- The fields that follow a line's tags. Most lines of a batch share them, and so one table.
+-- An order of several items lists them, and their quantities, with commas.
 local knownFields = {}
 local function fieldsOf(line)
-  local text = match(line, '^[^\t]+\t%d+\t%d+\t%d+\t', TAGS_END + 1)
+  local text = match(line, '^[^\t]+\t%d+\t[%d,]+\t[%d,]+\t', TAGS_END + 1)
   if not knownFields[text] then
-    local state, version, item, quantity = match(text, '(%S+)\t(%d+)\t(%d+)\t(%d+)')
-    knownFields[text] = {
-      state = state, version = tonumber(version), item = item, quantity = tonumber(quantity), endsAt = TAGS_END + #text,
-    }
+    local state, version, items, quantities = match(text, '(%S+)\t(%d+)\t(%S+)\t(%S+)')
+    local units, nextQuantity = {}, string.gmatch(quantities, '%d+')
+    for item in string.gmatch(items, '%d+') do units[#units + 1] = { item = item, quantity = tonumber(nextQuantity()) } end
+    knownFields[text] = { state = state, version = tonumber(version), units = units, endsAt = TAGS_END + #text }
   end
   return knownFields[text]
 end
@@ -78,8 +79,11 @@ local function count(gate, order, sign)
   if order.state == 'queued' then gate.backlog = gate.backlog + sign end
   local counter = COUNTER_OF_STATE[order.state]
   if not counter then return end
-  local item = itemOf(gate, order.item)
-  item[counter] = item[counter] + sign * order.quantity
+  for index = 1, #order.units do
+    local units = order.units[index]
+    local item = itemOf(gate, units.item)
+    item[counter] = item[counter] + sign * units.quantity
+  end
 end
 
 -- The only way that a count changes: an order's old line is counted out and its new one in.

@@ -7,6 +7,7 @@ import type { ItemStock, Sale, Stock } from '../../sales/sale.ts';
 import type { LedgerStock } from '../../sales/sql/read-sales.ts';
 import { MAX_ORDERS_PER_BUYER } from '../limits.ts';
 import type { Order } from '../order.ts';
+import { linesOf } from '../order.ts';
 import { decodeOrder, decodeOrders, encodeOrder, KEY_HASH_LENGTH, readKeyHash } from './encoding.ts';
 import { gateKeys } from './keys.ts';
 
@@ -56,7 +57,7 @@ export class Gate {
 
   async reserve(sale: Sale, orders: Order[]): Promise<Reservation[]> {
     const items: Record<number, number | undefined> = {};
-    for (const { item } of orders) items[item] = sale.items[item]?.limitPerBuyer;
+    for (const { item } of orders.flatMap(linesOf)) items[item] = sale.items[item]?.limitPerBuyer;
     const limits = {
       items,
       sale: sale.limitPerBuyer,
@@ -116,7 +117,6 @@ export class Gate {
       epoch: String(fields.epoch),
       sum: Number(fields.sum),
       leavesAt: Number(fields.leavesAt),
-      orderCount: Number(fields.orders),
       hasLostQueue: hasLostQueue === 1,
       items,
       keyHashes: page.match(/.{8}/g)?.map(readKeyHash) ?? [],

@@ -9,28 +9,35 @@ local lines, limits = linesOf(ARGV[2]), cjson.decode(ARGV[3])
 
 -- This repeats contract/buyer-limits.ts and orders/limits.ts, because Redis must decide and take units in one step.
 local function isWithinLimits(purchase, orders)
-  local ofItem, ofSale, unpaid = purchase.quantity, purchase.quantity, 0
-  for index = 1, #orders do
-    local order = fieldsOf(orders[index])
+  local taken, ofSale, unpaid = {}, 0, 0
+  for index = 0, #orders do
+    local order = index == 0 and purchase or fieldsOf(orders[index])
     if COUNTER_OF_STATE[order.state] then
-      ofSale = ofSale + order.quantity
-      if order.item == purchase.item then ofItem = ofItem + order.quantity end
+      for _, units in ipairs(order.units) do
+        ofSale, taken[units.item] = ofSale + units.quantity, (taken[units.item] or 0) + units.quantity
+      end
     elseif order.state == 'expired' or order.state == 'cancelled' then
       unpaid = unpaid + 1
     end
   end
-  return ofItem <= limits.items[purchase.item] and ofSale <= (limits.sale or ofSale)
-    and unpaid < limits.unpaid and #orders < limits.orders
+  for _, units in ipairs(purchase.units) do
+    if taken[units.item] > limits.items[units.item] then return false end
+  end
+  return ofSale <= (limits.sale or ofSale) and unpaid < limits.unpaid and #orders < limits.orders
 end
 
 local function decide(buyerTag, line)
   local known = find(gate, buyerTag, line)
   if known then return known end
-  local purchase, text = fieldsOf(line), gate.buyers[buyerTag]
-  local item = itemOf(gate, purchase.item)
-  if not gate.isReady or item.stock < 0 then return 'not_ready' end
+  if not gate.isReady then return 'not_ready' end
+  local purchase, text, isSoldOut = fieldsOf(line), gate.buyers[buyerTag], false
+  for _, units in ipairs(purchase.units) do
+    local item = itemOf(gate, units.item)
+    if item.stock < 0 then return 'not_ready' end
+    isSoldOut = isSoldOut or units.quantity > item.stock - item.queued - item.held - item.sold
+  end
   if not isWithinLimits(purchase, text and linesOf(text) or NONE) then return 'limit_reached' end
-  if purchase.quantity > item.stock - item.queued - item.held - item.sold then return 'sold_out' end
+  if isSoldOut then return 'sold_out' end
   if gate.backlog >= limits.backlog then return 'overloaded' end
   put(gate, buyerTag, line)
   return 'queued'

@@ -15,7 +15,7 @@ import { ORDERS_PER_SEARCH } from '../sql/search-orders.ts';
 import { locateOrder, ORDER_NOT_FOUND, OrderParams } from './locate-order.ts';
 
 const Search = Strict({
-  q: Type.Optional(Line(200, "An order's id, a buyer, or a checkout or payment reference.")),
+  q: Type.Optional(Line(200, "An order's id or number, a buyer, or a checkout or payment reference.")),
   state: Type.Optional(Choice(ORDER_STATES)),
   before: Type.Optional(Digits("The previous page's `next`.")),
 });

@@ -1,10 +1,10 @@
 import type { ServerResponse } from 'node:http';
 import { parse as parseQuery } from 'node:querystring';
-import Type from 'typebox';
+import Type, { type TSchema } from 'typebox';
 import type { Admission } from '../../admission/admission.ts';
+import { MAX_LINES_BODY_BYTES, PresaleCode, Quantity, WantedLines } from '../../contract/lines.ts';
 import { isRefusal, refuse } from '../../contract/refusals.ts';
-import { MAX_UNITS } from '../../contract/sale-document.ts';
-import { checker, Money, Strict, Whole } from '../../contract/schema.ts';
+import { checker, Money, Strict } from '../../contract/schema.ts';
 import { OrderView } from '../../contract/views.ts';
 import type { Clock } from '../../platform/clock.ts';
 import { type Answer, answer, JSON_TYPE, problem } from '../../platform/http/answers.ts';
@@ -12,17 +12,18 @@ import { type FastRoute, jsonOf, pathParameter } from '../../platform/http/fast-
 import { readJson, SMALL_BODY_BYTES } from '../../platform/http/request.ts';
 import type { CachedSale, Catalog } from '../../sales/catalog.ts';
 import { findCachedSale } from '../../sales/find-sale.ts';
-import type { Item, Sale } from '../../sales/sale.ts';
+import { type OrderLine, readLines } from '../../sales/lines.ts';
+import type { Sale } from '../../sales/sale.ts';
 import type { Buy } from '../buy.ts';
 import { viewOrder } from '../order.ts';
 import type { SoldOutMemory } from '../sold-out-memory.ts';
 
 const IDEMPOTENCY_KEY = /^[!-~]{1,128}$/;
-const PurchaseBody = Strict({
-  quantity: Type.Optional(Whole(1, MAX_UNITS, 'Default 1.')),
-  expectedTotal: Type.Optional(Money),
-});
-const checkBody = checker(PurchaseBody);
+const COMMON_FIELDS = { expectedTotal: Type.Optional(Money), code: PresaleCode };
+const OneItemBody = Strict({ quantity: Quantity, ...COMMON_FIELDS });
+const LinesBody = Strict({ lines: WantedLines, ...COMMON_FIELDS });
+const checkOneItemBody = checker(OneItemBody);
+const checkLinesBody = checker(LinesBody);
 const checkNoQuery = checker(Strict({}));
 
 const SOLD_OUT = problem(refuse('sold_out'));
@@ -37,57 +38,93 @@ export interface PurchaseRouteParts {
   clock: Clock;
 }
 
-export function purchaseRoute({ catalog, soldOut, admission, buy, clock }: PurchaseRouteParts): FastRoute {
+type Handler = (response: ServerResponse, cached: CachedSale, key: string, sku: string) => Answer | Promise<Answer>;
+
+/** One route buys a single item, and the other any lines. They differ only in how they read the request. */
+export function purchaseRoutes({ catalog, soldOut, admission, buy, clock }: PurchaseRouteParts): FastRoute[] {
   /** Refuses what can be refused from memory, before the body or the token is read. */
-  function screen(response: ServerResponse, { sale, itemsBySku }: CachedSale, sku: string): Answer | Promise<Answer> {
-    const { url = '' } = response.req;
-    if (url.includes('?')) checkNoQuery(parseQuery(url.slice(url.indexOf('?') + 1)));
+  const buyOneItem: Handler = (response, { sale, itemsBySku }, key, sku) => {
     const item = itemsBySku.get(sku);
     if (!item) return NO_SUCH_ITEM;
-    const key = response.req.headers['idempotency-key'];
-    if (typeof key !== 'string' || !IDEMPOTENCY_KEY.test(key)) return BAD_KEY;
     const now = clock();
     if (soldOut.refuses(sale, item, key, now)) return SOLD_OUT;
     const overloaded = admission.shed(now);
-    return overloaded ? problem(overloaded) : purchase(response, sale, item, key);
-  }
+    if (overloaded) return problem(overloaded);
+    return readJson(response.req, SMALL_BODY_BYTES).then((json) => {
+      const body = checkOneItemBody(json);
+      const lines = [{ item: item.item, sku, quantity: body.quantity ?? 1, unitPrice: item.price }];
+      return purchase(response, sale, key, lines, body);
+    });
+  };
 
-  async function purchase(response: ServerResponse, sale: Sale, item: Item, key: string): Promise<Answer> {
-    const { quantity = 1, expectedTotal } = checkBody(await readJson(response.req, SMALL_BODY_BYTES));
-    const result = await buy(admission.describe(response, 'orders', sale, item), { key, quantity, expectedTotal });
+  const buyLines: Handler = async (response, cached, key) => {
+    const { sale } = cached;
+    const overloaded = admission.shed(clock());
+    if (overloaded) return problem(overloaded);
+    const body = checkLinesBody(await readJson(response.req, MAX_LINES_BODY_BYTES));
+    const lines = readLines(cached, body.lines);
+    if (lines.some((line) => soldOut.refuses(sale, line, key, clock()))) return SOLD_OUT;
+    return purchase(response, sale, key, lines, body);
+  };
+
+  async function purchase(
+    response: ServerResponse,
+    sale: Sale,
+    key: string,
+    lines: OrderLine[],
+    { expectedTotal, code }: { expectedTotal?: string; code?: string },
+  ): Promise<Answer> {
+    const request = admission.describe(response, 'orders', sale, lines[0], code);
+    const result = await buy(request, { key, lines, expectedTotal });
     if (isRefusal(result)) return problem(result);
     const status = !result.isNew ? 200 : result.order.state === 'queued' ? 202 : 201;
     return answer(status, JSON_TYPE, 'no-store', JSON.stringify(viewOrder(sale, result.order)));
   }
 
-  return {
-    method: 'POST',
-    path: '/v1/sales/{sale}/items/{sku}/orders',
-    handle(response, [saleId = '', sku = '']) {
-      const cached = catalog.peek(saleId);
-      if (cached) return screen(response, cached, sku);
-      return findCachedSale(catalog, saleId).then((found) => screen(response, found, sku));
-    },
-    describe: {
-      tags: ['buyer'],
-      summary: 'Buy. Sending the same purchase again gives the same order.',
-      security: [{ buyerToken: [] }, { pass: [] }],
-      parameters: [
-        pathParameter('sale'),
-        pathParameter('sku'),
-        {
-          name: 'Idempotency-Key',
-          in: 'header',
-          required: true,
-          schema: { type: 'string', pattern: IDEMPOTENCY_KEY.source },
-        },
-      ],
-      requestBody: jsonOf('What to buy. A new order with a total other than expectedTotal is refused.', PurchaseBody),
-      responses: {
-        200: jsonOf('A repeat: the order as it is now.', OrderView),
-        201: jsonOf('The units are held.', OrderView),
-        202: jsonOf('Queued, not yet decided. Read the order with ?wait.', OrderView),
+  function route(path: string, summary: string, body: TSchema, handler: Handler): FastRoute {
+    function checkAndHandle(response: ServerResponse, cached: CachedSale, sku: string) {
+      const { url = '', headers } = response.req;
+      if (url.includes('?')) checkNoQuery(parseQuery(url.slice(url.indexOf('?') + 1)));
+      const key = headers['idempotency-key'];
+      return typeof key === 'string' && IDEMPOTENCY_KEY.test(key) ? handler(response, cached, key, sku) : BAD_KEY;
+    }
+    return {
+      method: 'POST',
+      path,
+      handle(response, [saleId = '', sku = '']) {
+        const cached = catalog.peek(saleId);
+        if (cached) return checkAndHandle(response, cached, sku);
+        return findCachedSale(catalog, saleId).then((found) => checkAndHandle(response, found, sku));
       },
+      describe: describePurchase(path, summary, body),
+    };
+  }
+
+  return [
+    route('/v1/sales/{sale}/items/{sku}/orders', 'Buy one item.', OneItemBody, buyOneItem),
+    route('/v1/sales/{sale}/orders', 'Buy several items, all or none.', LinesBody, buyLines),
+  ];
+}
+
+function describePurchase(path: string, summary: string, body: TSchema): FastRoute['describe'] {
+  return {
+    tags: ['buyer'],
+    summary: `${summary} Sending the same purchase again gives the same order.`,
+    security: [{ buyerToken: [] }, { pass: [] }],
+    parameters: [
+      ...['sale', 'sku'].filter((name) => path.includes(`{${name}}`)).map((name) => pathParameter(name)),
+      {
+        name: 'Idempotency-Key',
+        in: 'header',
+        required: true,
+        schema: { type: 'string', pattern: IDEMPOTENCY_KEY.source },
+      },
+    ],
+    requestBody: jsonOf('What to buy. A new order with a total other than expectedTotal is refused.', body),
+    responses: {
+      200: jsonOf('A repeat: the order as it is now.', OrderView),
+      201: jsonOf('The units are held.', OrderView),
+      202: jsonOf('Queued, not yet decided. Read the order with ?wait.', OrderView),
     },
   };
 }

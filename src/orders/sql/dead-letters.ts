@@ -46,11 +46,11 @@ export function deadLetterPurchase(store: Store, failed: Unrecordable, now: numb
 async function reject(store: Store, trx: Trx, saleId: string, purchase: Purchase, now: number): Promise<Order | null> {
   const sale = await lockSale(store, trx, saleId);
   if (!sale) return null;
-  const transaction = new SaleTransaction(store, trx, sale);
+  const transaction = new SaleTransaction(store, trx, sale, now);
   await transaction.load([purchase], []);
   const existing = transaction.find(purchase);
   if (existing) return existing;
-  const minimal = { ...purchase, buyer: '', sku: '', unitPrice: 0, createdAt: now };
+  const minimal = { ...purchase, buyer: '', sku: '', unitPrice: 0, moreLines: null, createdAt: now };
   const order = transaction.insert(minimal, 'rejected', null, 'unrecordable');
   await transaction.save(now);
   return order;

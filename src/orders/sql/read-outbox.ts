@@ -1,7 +1,8 @@
 import { type Db, isEmpty, type Store } from '../../platform/sql/store.ts';
-import type { Sale, Terms } from '../../sales/sale.ts';
+import type { Terms } from '../../sales/sale.ts';
 import type { Consumer, OutboxKey } from '../../sales/sql/outbox.ts';
 import type { Order, Progress } from '../order.ts';
+import { itemsOf, type SaleOfOrder } from '../order.ts';
 import { ORDER_COLUMNS } from '../tables.ts';
 
 /** The rest of an order never changes, so it is read from the order's own row. */
@@ -10,7 +11,7 @@ export type OrderChange = [seq: number, isEvent: boolean, progress: Progress];
 /** Holds one transaction's changes, with each order as it was just then. */
 export interface OutboxEntry extends OutboxKey {
   at: number;
-  sale: Pick<Sale, 'id' | 'currency' | 'decimals'>;
+  sale: SaleOfOrder;
   changes: { seq: number; isEvent: boolean; order: Order }[];
 }
 
@@ -63,10 +64,17 @@ async function describe(db: Db, saleKey: number, changes: OrderChange[]) {
     : [];
   const bySeq = new Map(rows.map((row) => [row.seq, row]));
   return {
-    sale: { id, currency, decimals },
+    sale: { id, currency, decimals, items: await selectItemNames(db, saleKey, itemsOf(rows)) },
     changes: changes.flatMap(([seq, isEvent, progress]) => {
       const row = bySeq.get(seq);
       return row ? [{ seq, isEvent, order: { ...row, ...UNSET, ...progress } }] : [];
     }),
   };
+}
+
+async function selectItemNames(db: Db, saleKey: number, items: number[]): Promise<SaleOfOrder['items']> {
+  if (items.length === 0) return {};
+  const query = db.selectFrom('item_details').select(['item', 'details']).where('saleKey', '=', saleKey);
+  const rows = await query.where('item', 'in', [...new Set(items)]).execute();
+  return Object.fromEntries(rows.map(({ item, details }) => [item, { name: JSON.parse(details).name }]));
 }

@@ -1,14 +1,15 @@
-import { unitsAllowed } from '../../contract/buyer-limits.ts';
-import { type Refusal, refuse } from '../../contract/refusals.ts';
+import { isRefusal, type Refusal, refuse } from '../../contract/refusals.ts';
 import type { Store } from '../../platform/sql/store.ts';
+import { type Allotment, NO_ALLOTMENT, takeFromSpare } from '../../sales/claims.ts';
 import { mayOrderAgain } from '../limits.ts';
 import type { Order, Progress, Purchase } from '../order.ts';
+import { itemsOf, linesOf } from '../order.ts';
 import { inSaleTransaction, type SaleTransaction } from './sale-transaction.ts';
 
 export type Obstacle = 'sold_out' | 'limit_reached';
 
 /** A new order is its purchase plus `created`, which keeps the answer small on its way between threads. */
-export type Recorded = { created: Progress } | { existing: Order } | Refusal;
+export type Recorded = { created: Progress & { seq: number } } | { existing: Order } | Refusal;
 
 /**
  * Decides a batch of purchases in arrival order, in one transaction.
@@ -22,32 +23,37 @@ export function record(
   refusals: 'return' | 'store',
 ): Promise<Recorded[]> {
   return inSaleTransaction(store, saleId, now, async (transaction) => {
-    await transaction.load(
-      purchases,
-      purchases.map((purchase) => purchase.item),
-    );
-    const expiresAt = now + transaction.terms.holdSeconds * 1000;
+    await transaction.load(purchases, itemsOf(purchases));
     return purchases.map((purchase): Recorded => {
-      const existing = transaction.find(purchase);
-      if (existing) return { existing };
-      const reason = mayOrderAgain(transaction.terms, transaction.ordersOf(purchase.buyerTag))
-        ? obstacleTo(transaction, purchase)
-        : 'limit_reached';
-      if (!reason) {
-        transaction.insert(purchase, 'held', expiresAt, null);
-        return { created: { state: 'held', version: 1, expiresAt } };
-      }
-      if (refusals === 'return') return refuse(reason);
-      transaction.insert(purchase, 'rejected', null, reason);
-      return { created: { state: 'rejected', version: 1, expiresAt: null, reason } };
+      const recorded = decide(transaction, purchase, NO_ALLOTMENT, now);
+      if (!isRefusal(recorded) || refusals === 'return') return recorded;
+      const reason = recorded.code;
+      const { seq } = transaction.insert(purchase, 'rejected', null, reason);
+      return { created: { seq, state: 'rejected', version: 1, expiresAt: null, reason } };
     });
   });
 }
 
-/** Says why a buyer cannot have these units, if they cannot. A new purchase and a late payment both ask this. */
-export function obstacleTo(transaction: SaleTransaction, purchase: Purchase): Obstacle | undefined {
-  const limits = { ofItem: transaction.item(purchase.item).limitPerBuyer, ofSale: transaction.terms.limitPerBuyer };
-  if (purchase.quantity > unitsAllowed(limits, purchase.sku, transaction.ordersOf(purchase.buyerTag)))
-    return 'limit_reached';
-  return transaction.hasUnitsFor(purchase) ? undefined : 'sold_out';
+/** Makes a held order of a purchase, unless it is a repeat or is refused. `own` is what the buyer's turn gives them. */
+export function decide(transaction: SaleTransaction, purchase: Purchase, own: Allotment, now: number): Recorded {
+  const existing = transaction.find(purchase);
+  if (existing) return { existing };
+  if (!mayOrderAgain(transaction.terms, transaction.ordersOf(purchase.buyerTag))) return refuse('limit_reached');
+  const obstacle = secureUnits(transaction, purchase, own);
+  if (obstacle) return refuse(obstacle);
+  const expiresAt = now + transaction.terms.holdSeconds * 1000;
+  const { seq } = transaction.insert(purchase, 'held', expiresAt, null);
+  return { created: { seq, state: 'held', version: 1, expiresAt } };
+}
+
+/**
+ * Says why a buyer cannot have these units, if they cannot. Otherwise the caller must take them. A new purchase and a
+ * late payment both ask this.
+ */
+export function secureUnits(transaction: SaleTransaction, purchase: Purchase, own: Allotment): Obstacle | undefined {
+  const lines = linesOf(purchase);
+  if (!transaction.isWithinLimits(purchase.buyerTag, lines)) return 'limit_reached';
+  const freeOf = (item: number) => transaction.freeUnits(item);
+  if (lines.some(({ item, quantity }) => quantity > freeOf(item))) return 'sold_out';
+  return !transaction.claims || takeFromSpare(transaction.claims, lines, own, freeOf) ? undefined : 'sold_out';
 }

@@ -1,11 +1,16 @@
 import { sql } from 'kysely';
+import { isWithinLimits } from '../../contract/buyer-limits.ts';
+import { takesUnits } from '../../contract/order-states.ts';
 import { invariant } from '../../platform/errors.ts';
 import type { Store, Tables, Trx } from '../../platform/sql/store.ts';
+import { type Claims, claimsInForce } from '../../sales/claims.ts';
+import type { OrderLine } from '../../sales/lines.ts';
 import type { Terms } from '../../sales/sale.ts';
 import { lockSale } from '../../sales/sql/lock-sale.ts';
 import { appendOutbox } from '../../sales/sql/outbox.ts';
 import type { ItemRow, SaleRow } from '../../sales/tables.ts';
 import type { Order, Progress, Purchase } from '../order.ts';
+import { itemsOf, linesOf } from '../order.ts';
 import type { Tags } from '../order-id.ts';
 import type { StoredOrder } from '../tables.ts';
 import type { Actor, Change } from '../transitions.ts';
@@ -18,6 +23,8 @@ import type { OrderChange } from './read-outbox.ts';
  */
 export class SaleTransaction {
   readonly terms: Terms;
+  /** This is undefined unless the sale has a line now. */
+  readonly claims: Claims | undefined;
   readonly #store: Store;
   readonly #trx: Trx;
   readonly #sale: SaleRow;
@@ -29,20 +36,22 @@ export class SaleTransaction {
   readonly #history: Tables['order_changes'][] = [];
   readonly #changes: OrderChange[] = [];
 
-  constructor(store: Store, trx: Trx, sale: SaleRow) {
+  constructor(store: Store, trx: Trx, sale: SaleRow, now: number) {
     this.#store = store;
     this.#trx = trx;
     this.#sale = sale;
     this.terms = JSON.parse(sale.terms);
+    this.claims = claimsInForce(sale, this.terms, now);
   }
 
   /** Reads every order of these buyers, and the items that those orders or `moreItems` name. */
   async load(buyers: Tags[], moreItems: number[]): Promise<void> {
     const { saleKey } = this.#sale;
     const buyerTags = [...new Set(buyers.map((tags) => tags.buyerTag))];
-    const orders = await selectOrdersOfBuyers(this.#store.dialect, this.#trx, saleKey, buyerTags);
+    const orders =
+      buyerTags.length > 0 ? await selectOrdersOfBuyers(this.#store.dialect, this.#trx, saleKey, buyerTags) : [];
     for (const order of orders) this.#file(order);
-    const items = [...new Set([...moreItems, ...orders.map((order) => order.item)])];
+    const items = [...new Set([...moreItems, ...itemsOf(orders)])];
     if (items.length === 0) return;
     const query = this.#trx.selectFrom('items').selectAll().where('saleKey', '=', saleKey).where('item', 'in', items);
     for (const row of await query.execute()) this.#items.set(row.item, row);
@@ -56,15 +65,18 @@ export class SaleTransaction {
     return this.#ordersByBuyer.get(buyerTag)?.find((order) => order.orderTag === orderTag);
   }
 
-  item(item: number): ItemRow {
-    const row = this.#items.get(item);
-    invariant(row, `sale ${this.#sale.id} has an item ${item}`);
-    return row;
+  freeUnits(item: number): number {
+    const { stock, held, sold } = this.#item(item);
+    return stock - held - sold;
   }
 
-  hasUnitsFor({ item, quantity }: Purchase): boolean {
-    const { stock, held, sold } = this.item(item);
-    return quantity <= stock - held - sold;
+  /** Says whether the buyer's limits allow these lines on top of the buyer's orders. */
+  isWithinLimits(buyerTag: string, lines: OrderLine[]): boolean {
+    const limits = {
+      ofItem: (sku: string) => this.#item(lines.find((line) => line.sku === sku)?.item ?? -1).limitPerBuyer,
+      ofSale: this.terms.limitPerBuyer,
+    };
+    return isWithinLimits(limits, lines, this.ordersOf(buyerTag).filter(takesUnits).flatMap(linesOf));
   }
 
   insert(purchase: Purchase, state: 'held' | 'rejected', expiresAt: number | null, reason: string | null): StoredOrder {
@@ -78,6 +90,7 @@ export class SaleTransaction {
       sku: purchase.sku,
       quantity: purchase.quantity,
       unitPrice: purchase.unitPrice,
+      moreLines: purchase.moreLines,
       keyHash: purchase.keyHash,
       createdAt: purchase.createdAt,
       state,
@@ -117,12 +130,20 @@ export class SaleTransaction {
     if (this.#inserted.length > 0) await dialect.insertRows(this.#trx, 'orders', this.#inserted);
     if (this.#updates.size > 0) await this.#saveUpdates();
     if (this.#touchedItems.size > 0) await this.#saveCounters();
-    await this.#trx.updateTable('sales').set({ revision, orderCount }).where('saleKey', '=', saleKey).execute();
-    // A new order needs no row for the gate: its stream entry stays until the gate has mirrored it.
+    const claims = this.claims && JSON.stringify(this.claims);
+    await this.#trx.updateTable('sales').set({ revision, orderCount, claims }).where('saleKey', '=', saleKey).execute();
+    // A new order needs no row for the gate, because its stream entry stays until the gate has mirrored it. Only an
+    // order from a line has no such entry.
     const consumers = everyConsumer.filter((consumer) =>
-      consumer === 'gate' ? this.#updates.size > 0 : !this.terms.rehearsal,
+      consumer === 'gate' ? this.#updates.size > 0 || this.terms.entry === 'room' : !this.terms.rehearsal,
     );
     if (this.#changes.length > 0) await appendOutbox(this.#trx, consumers, this.#sale, now, this.#changes);
+  }
+
+  #item(item: number): ItemRow {
+    const row = this.#items.get(item);
+    invariant(row, `sale ${this.#sale.id} has an item ${item}`);
+    return row;
   }
 
   #file(order: StoredOrder): void {
@@ -133,9 +154,11 @@ export class SaleTransaction {
 
   #count(order: Order, sign: 1 | -1): void {
     if (order.state !== 'held' && order.state !== 'paid') return;
-    const item = this.item(order.item);
-    item[order.state === 'held' ? 'held' : 'sold'] += sign * order.quantity;
-    this.#touchedItems.add(item);
+    for (const line of linesOf(order)) {
+      const item = this.#item(line.item);
+      item[order.state === 'held' ? 'held' : 'sold'] += sign * line.quantity;
+      this.#touchedItems.add(item);
+    }
   }
 
   /** Orders that changed alike, as a batch of expiries does, share one statement. */
@@ -181,7 +204,7 @@ export function inSaleTransaction<Result>(
   return store.dialect.write(async (trx) => {
     const sale = await lockSale(store, trx, saleId);
     invariant(sale, `the ledger has a sale ${saleId}`);
-    const transaction = new SaleTransaction(store, trx, sale);
+    const transaction = new SaleTransaction(store, trx, sale, now);
     const result = await decide(transaction);
     await transaction.save(now);
     return result;

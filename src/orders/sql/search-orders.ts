@@ -3,12 +3,13 @@ import type { OrderState } from '../../contract/order-states.ts';
 import type { Store, Tables } from '../../platform/sql/store.ts';
 import { saleKeyOf } from '../../sales/sale-key.ts';
 import { parseOrderId } from '../order-id.ts';
+import { parseOrderNumber } from '../order-number.ts';
 import { ORDER_COLUMNS, type StoredOrder } from '../tables.ts';
 
 export const ORDERS_PER_SEARCH = 50;
 
 export interface Search {
-  /** This may be an order's id, a buyer, or a checkout or payment reference. */
+  /** This may be an order's id or number, a buyer, or a checkout or payment reference. */
   text?: string | undefined;
   /** This is the buyer's id if the text is the name of a built-in account. */
   account?: string | undefined;
@@ -36,6 +37,8 @@ export function searchOrders(
     const found = ofBuyers.filter(
       (order) => order.seq < beforeSeq && (buyers.includes(order.buyer) || order.orderTag === tags?.orderTag),
     );
+    const seq = parseOrderNumber(saleId, text);
+    if (seq !== undefined) found.push(...(await page.where('seq', '=', seq).execute()));
     if (found.length > 0) return found.sort((a, b) => b.seq - a.seq).slice(0, ORDERS_PER_SEARCH);
     // No index serves this, so it comes last.
     return page.where((is) => is('paymentReference', '=', text).or('checkoutReference', '=', text)).execute();

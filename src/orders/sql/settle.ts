@@ -1,9 +1,10 @@
 import { isRefusal, type Refusal } from '../../contract/refusals.ts';
 import type { Store } from '../../platform/sql/store.ts';
+import { NO_ALLOTMENT } from '../../sales/claims.ts';
 import { saleKeyOf } from '../../sales/sale-key.ts';
 import { NO_SUCH_ORDER, type Order } from '../order.ts';
 import { type Settlement, transition } from '../transitions.ts';
-import { obstacleTo } from './record.ts';
+import { secureUnits } from './record.ts';
 import { inSaleTransaction } from './sale-transaction.ts';
 
 /** Applies claims, payments, cancellations and expiries in arrival order, in one transaction. */
@@ -16,7 +17,7 @@ export function settle(store: Store, saleId: string, steps: Settlement[], now: n
       const change = transition(order, step, {
         now,
         terms: transaction.terms,
-        obstacle: () => obstacleTo(transaction, order),
+        obstacle: () => secureUnits(transaction, order, NO_ALLOTMENT),
       });
       if (isRefusal(change)) return change;
       if (change) transaction.change(order, change, step.actor, now);

@@ -15,7 +15,7 @@ export type SaleSummary = Pick<
   revision: number;
 };
 
-async function selectSaleRow(db: Db, saleId: string): Promise<SaleRow | undefined> {
+export async function selectSaleRow(db: Db, saleId: string): Promise<SaleRow | undefined> {
   const row = await db.selectFrom('sales').selectAll().where('saleKey', '=', saleKeyOf(saleId)).executeTakeFirst();
   return row?.id === saleId ? row : undefined;
 }
@@ -45,10 +45,10 @@ export function readSale({ dialect }: Store, saleId: string): Promise<Sale | nul
 }
 
 export async function selectStock(db: Db, saleId: string): Promise<LedgerStock> {
-  const { revision = 0, stockVersion = 0, orderCount = 0 } = (await selectSaleRow(db, saleId)) ?? {};
+  const { revision = 0, stockVersion = 0 } = (await selectSaleRow(db, saleId)) ?? {};
   const rows = await selectItemRows(db, saleKeyOf(saleId));
   const items = rows.map(({ item, stock, held, sold }) => ({ item, stock, queued: 0, held, sold }));
-  return { revision, stockVersion, orderCount, items };
+  return { revision, stockVersion, items };
 }
 
 export function readStock({ dialect }: Store, saleId: string): Promise<LedgerStock> {
@@ -58,7 +58,12 @@ export function readStock({ dialect }: Store, saleId: string): Promise<LedgerSto
 /** Lists the sales that close after the given time, the latest first. */
 export async function listSales({ dialect }: Store, closingAfter: number): Promise<SaleSummary[]> {
   const rows = await dialect.snapshot((trx) =>
-    trx.selectFrom('sales').selectAll().where('closesAt', '>', closingAfter).orderBy('closesAt', 'desc').execute(),
+    trx
+      .selectFrom('sales')
+      .select(['id', 'terms', 'edition', 'revision', 'paused'])
+      .where('closesAt', '>', closingAfter)
+      .orderBy('closesAt', 'desc')
+      .execute(),
   );
   return rows.map(({ id, terms, edition, revision, paused }) => {
     const { name, opensAt, closesAt, entry, rehearsal }: Terms = JSON.parse(terms);

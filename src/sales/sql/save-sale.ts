@@ -1,6 +1,7 @@
 import { type Refusal, refuse } from '../../contract/refusals.ts';
 import { MAX_ITEMS_PER_SALE } from '../../contract/sale-document.ts';
 import type { Store, Trx } from '../../platform/sql/store.ts';
+import { claimsInForce, type UnitsByItem } from '../claims.ts';
 import { type ItemTerms, NO_SUCH_SALE, type Sale, type Terms } from '../sale.ts';
 import { saleKeyOf } from '../sale-key.ts';
 import type { ItemRow, SaleRow } from '../tables.ts';
@@ -27,8 +28,8 @@ export async function saveSale(
     store.dialect.write(async (trx) => {
       const row = await lockSale(store, trx, id);
       if (row) return edit(store, trx, row, fields, items, now);
-      const counters = { paused: 0, edition: 0, revision: 0, stockVersion: 0, orderCount: 0 };
-      const fresh = { saleKey: saleKeyOf(id), id, createdAt: now, ...fields, ...counters };
+      const counters = { paused: 0, edition: 0, revision: 0, stockVersion: 0, orderCount: 0, lineRevision: 0 };
+      const fresh = { saleKey: saleKeyOf(id), id, createdAt: now, claims: null, line: null, ...fields, ...counters };
       await trx.insertInto('sales').values(fresh).execute();
       return edit(store, trx, fresh, fields, items, now);
     });
@@ -69,7 +70,9 @@ async function edit(
 ): Promise<Saved | Refusal> {
   const known = new Map((await selectItemRows(trx, row.saleKey)).map((item) => [item.sku, item]));
   const next = { ...row, ...fields, edition: row.edition + 1 };
-  const refusal = checkItems(known, items) ?? checkCurrency(row, next, known, items) ?? checkRehearsal(row, next);
+  const setAside = claimsInForce(next, JSON.parse(next.terms), now)?.setAside ?? {};
+  const refusal =
+    checkItems(known, items, setAside) ?? checkCurrency(row, next, known, items) ?? checkRehearsal(row, next);
   if (refusal) return refusal;
 
   await writeItems(trx, row.saleKey, known, items);
@@ -89,12 +92,13 @@ async function edit(
   return { sale: await selectSale(trx, next), created: row.edition === 0 };
 }
 
-function checkItems(known: Map<string, ItemRow>, items: ItemTerms[]): Refusal | undefined {
+function checkItems(known: Map<string, ItemRow>, items: ItemTerms[], setAside: UnitsByItem): Refusal | undefined {
   for (const { sku, stock } of items) {
-    const { held = 0, sold = 0 } = known.get(sku) ?? {};
-    if (stock < held + sold) {
-      return refuse('stock_below_committed', `The stock of "${sku}" cannot be ${stock}: ${held} held, ${sold} sold.`);
-    }
+    const { item = -1, held = 0, sold = 0 } = known.get(sku) ?? {};
+    const inTurns = setAside[item] ?? 0;
+    if (stock >= held + sold + inTurns) continue;
+    const committed = `${held} held, ${sold} sold${inTurns > 0 ? `, ${inTurns} set aside for turns` : ''}`;
+    return refuse('stock_below_committed', `The stock of "${sku}" cannot be ${stock}: ${committed}.`);
   }
   if (known.size + items.filter(({ sku }) => !known.has(sku)).length > MAX_ITEMS_PER_SALE) {
     return refuse('invalid_request', `items: a sale has at most ${MAX_ITEMS_PER_SALE}.`);

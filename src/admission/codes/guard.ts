@@ -1,0 +1,63 @@
+import { LRUCache } from 'lru-cache';
+import { refuse } from '../../contract/refusals.ts';
+import { Batcher } from '../../platform/batcher.ts';
+import type { Sale } from '../../sales/sale.ts';
+import type { Challenges } from '../challenges.ts';
+import { type LimitStore, limitOf } from '../limits/limit.ts';
+import type { AdmissionQueries } from '../queries.ts';
+import { type AdmissionRequest, type Guard, type Identity, isEntryPoint, type Verdict } from '../request.ts';
+import { codeTagOf } from './code-file.ts';
+
+const WINDOW_SECONDS = 60;
+const perMinute = (per: 'buyer' | 'ip', limit: number) => [
+  limitOf({ name: 'codes', on: 'passes', per, algorithm: 'sliding_window', limit, windowSeconds: WINDOW_SECONDS }),
+];
+const TRIES_OF_A_BUYER = perMinute('buyer', 10);
+const MISSES_OF_AN_ADDRESS = perMinute('ip', 30);
+const MAX_REMEMBERED = 100_000;
+
+const MISSING = refuse('code_required', 'Send a presale code as `code`.');
+const WRONG = refuse('code_required', 'The code is unknown, or has been used up.');
+
+/**
+ * Lets only buyers with a presale code into a sale that has codes. A buyer has few tries. Many people may share an
+ * address, so one with many misses is not shut out, but pays a challenge for each try.
+ */
+export function requireCode(queries: AdmissionQueries, limits: LimitStore, challenges: Challenges): Guard {
+  const redemptions = new Batcher({ maxBatchSize: 500, maxWaiting: 20_000 }, queries.redeemCodes);
+  const admitted = new LRUCache<string, true>({ max: MAX_REMEMBERED });
+  const guessingAddresses = new LRUCache<string, true>({ max: MAX_REMEMBERED, ttl: WINDOW_SECONDS * 1000 });
+
+  async function slowDown(request: AdmissionRequest, { buyerTag }: Identity): Promise<Verdict> {
+    const unsolved = guessingAddresses.has(request.address) && (await challenges.demand(request));
+    if (unsolved) return unsolved;
+    const { refusedBy, waitMs } = await limits.take(TRIES_OF_A_BUYER, {
+      subjects: [buyerTag],
+      now: request.now,
+      since: 0,
+    });
+    if (refusedBy === undefined) return undefined;
+    return { ...refuse('rate_limited', 'Too many codes were tried.'), retryAfterSeconds: Math.ceil(waitMs / 1000) };
+  }
+
+  async function check(request: AdmissionRequest, sale: Sale, identity: Identity): Promise<Verdict> {
+    const { presaleCode, address, now } = request;
+    const { buyerTag } = identity;
+    const slowed = presaleCode && (await slowDown(request, identity));
+    if (slowed) return slowed;
+    if (await redemptions.add(sale.id, { buyerTag, codeTag: presaleCode && codeTagOf(sale.id, presaleCode) })) {
+      admitted.set(`${sale.id} ${buyerTag}`, true);
+      return undefined;
+    }
+    if (!presaleCode) return MISSING;
+    const { refusedBy } = await limits.take(MISSES_OF_AN_ADDRESS, { subjects: [address], now, since: 0 });
+    if (refusedBy !== undefined) guessingAddresses.set(address, true);
+    return WRONG;
+  }
+
+  return (request, { salesWithCodes }) => {
+    const { sale, identity } = request;
+    if (!sale || !identity || !salesWithCodes?.includes(sale.id) || !isEntryPoint(request)) return undefined;
+    return admitted.has(`${sale.id} ${identity.buyerTag}`) ? undefined : check(request, sale, identity);
+  };
+}

@@ -1,0 +1,148 @@
+import type { Lists } from '../admission/lists/lists.ts';
+import type { Clock } from '../platform/clock.ts';
+import { freeUnits, type Sale } from '../sales/sale.ts';
+import { waitersPollSeconds } from '../sales/status.ts';
+import { type Attendance, type Chosen, chooseTurns, type Supply, type Waiter } from './choosing.ts';
+import { drawStepDue, STALL_MS, stalledMsOf } from './head.ts';
+import type { LineCopies } from './line-copies.ts';
+import type { LineCopy } from './line-copy.ts';
+import type { Presence } from './presence.ts';
+import type { LineQueries } from './queries.ts';
+import { extendReach, RollCall, whomToAsk } from './roll-call.ts';
+import type { LineState } from './sql/read-line.ts';
+import { hasLapsed, type Serving } from './sql/turns.ts';
+
+const MAX_TURNS_PER_TRANSACTION = 500;
+const KEEP_TIME_EVERY_MS = STALL_MS / 3;
+/** While requests are being refused, an answer may need several tries. */
+const ROLL_CALL_UNDER_OVERLOAD_MS = 30_000;
+
+/** A roll call outlasts two polls of the status, and a CDN's copy of it. So the speed of an answer decides nothing. */
+export const rollCallMs = (sale: Sale) => (2 * waitersPollSeconds(sale) + 2) * 1000;
+
+export interface CallerParts {
+  queries: LineQueries;
+  copies: LineCopies;
+  presence: Presence;
+  lists: Lists;
+  clock: Clock;
+}
+
+/** `again` asks to be run at once, `busy` on the next tick, and `idle` only when the sale or its line has changed. */
+export type Outlook = 'again' | 'busy' | 'idle';
+
+export function supplyOf({ stock, claims }: LineState): Supply {
+  const byItem = stock.map((item) => Math.max(0, freeUnits(item) - (claims.setAside[item.item] ?? 0)));
+  return { byItem, inAll: Math.max(0, byItem.reduce((sum, units) => sum + units, 0) - claims.setAsideOfAny) };
+}
+
+/** Serves one sale's line: it ends the turns that are over, holds the roll call, and calls the next buyers. */
+export class Caller {
+  readonly #parts: CallerParts;
+  readonly #rollCall = new RollCall();
+  #ranAt = 0;
+  #wasIdle = false;
+  /** This is the number of calls that `admitPerSecond` allows now. */
+  #credit = 0;
+
+  constructor(parts: CallerParts) {
+    this.#parts = parts;
+  }
+
+  async run(sale: Sale): Promise<Outlook> {
+    const outlook = await this.#serve(sale, await this.#parts.copies.latest(sale.id));
+    this.#wasIdle = outlook === 'idle';
+    return outlook;
+  }
+
+  async #serve(sale: Sale, copy: LineCopy): Promise<Outlook> {
+    const { queries, presence, clock } = this.#parts;
+    const { head, claims } = copy.state;
+    const now = clock();
+    const write = (serving: Serving) => queries.serveLine(sale.id, serving, clock());
+    const isPaused = sale.paused || now < sale.opensAt;
+    const mustKeepTime = copy.turns.size > 0 && now - head.servedAt >= KEEP_TIME_EVERY_MS;
+    this.#notePassingTime(sale, isPaused, now);
+
+    if (drawStepDue(head, sale.opensAt, now)) return queries.openLine(sale.id, now).then(() => 'busy');
+    if (isPaused || !copy.drawn) {
+      if (mustKeepTime) await write({});
+      return copy.turns.size > 0 ? 'busy' : 'idle';
+    }
+
+    const lineTime = now - stalledMsOf(head, false, now);
+    const lapsed = [...copy.turns].filter(([, turn]) => hasLapsed(turn, lineTime)).map(([entry]) => entry);
+    if (lapsed.length > 0) return this.#passOver(sale, 'lapsed', lapsed.slice(0, MAX_TURNS_PER_TRANSACTION));
+
+    const { isUnfinished, ...serving } = this.#plan(sale, copy, now);
+    const barred = await this.#findBarred(sale, serving.calls);
+    if (barred.length > 0) return this.#passOver(sale, 'barred', barred);
+
+    const isNews =
+      JSON.stringify([serving.spare, serving.spareInAll, serving.rollCall]) !==
+      JSON.stringify([claims.spare, claims.spareInAll, head.rollCall]);
+    if (serving.calls.length > 0 || isNews || mustKeepTime) await write(serving);
+    this.#rollCall.publish(serving.rollCall, clock());
+    this.#credit -= serving.calls.length;
+    // Whoever is called must show up again to be called a second time.
+    for (const { entry } of serving.calls) presence.in(sale.id).forget(entry);
+    if (serving.calls.length === MAX_TURNS_PER_TRANSACTION) return 'again';
+    return isUnfinished || copy.turns.size + serving.calls.length > 0 ? 'busy' : 'idle';
+  }
+
+  #notePassingTime({ room }: Sale, isPaused: boolean, now: number): void {
+    const sinceMs = Math.max(0, now - this.#ranAt);
+    this.#ranAt = now;
+    this.#credit = Math.min(room.admitPerSecond, this.#credit + (sinceMs * room.admitPerSecond) / 1000);
+    const wasCutOff = !this.#wasIdle && sinceMs > STALL_MS;
+    if (isPaused || wasCutOff || this.#parts.presence.isDeaf(now)) this.#rollCall.restart();
+  }
+
+  #plan(sale: Sale, copy: LineCopy, now: number) {
+    const { presence } = this.#parts;
+    const { claims } = copy.state;
+    const sightings = presence.in(sale.id);
+    const wasOverloaded = now - presence.overloadedAt < rollCallMs(sale);
+    const askedBy = now - (wasOverloaded ? ROLL_CALL_UNDER_OVERLOAD_MS : rollCallMs(sale));
+    const attendanceOf = (waiter: Waiter): Attendance => {
+      if (sightings.has(waiter.entry, now)) return 'present';
+      if (waiter.lines.length === 0) return waiter.isAway ? 'absent' : 'present';
+      return this.#rollCall.hasAskedSince(waiter, askedBy) ? 'absent' : 'unknown';
+    };
+
+    const supply = supplyOf(copy.state);
+    // A long line is not walked for units that nobody in it wants.
+    const isWanted =
+      claims.waitingWithoutChoice > 0 || supply.byItem.some((units, item) => units > 0 && claims.wanted[item]);
+    const waiters = () => (isWanted ? copy.waiters() : []);
+    const allowed = sale.items.map(({ item, limitPerBuyer }) => Math.min(limitPerBuyer, supply.byItem[item] ?? 0));
+    const chosen = chooseTurns(supply, waiters(), {
+      attendanceOf,
+      maxCalls: Math.min(MAX_TURNS_PER_TRANSACTION, Math.floor(this.#credit)),
+      mostOfOneItem: Math.min(sale.limitPerBuyer ?? Infinity, Math.max(1, ...allowed)),
+    });
+    const rollCall = whomToAsk(supply, waiters(), (waiter) => attendanceOf(waiter) === 'absent');
+    // The roll call is also how a buyer hears of their turn.
+    for (const turn of [...copy.turns.values(), ...chosen.calls]) extendReach(rollCall, turn);
+    return { ...chosen, rollCall };
+  }
+
+  async #findBarred(sale: Sale, calls: Chosen['calls']): Promise<number[]> {
+    if (calls.length === 0) return [];
+    const barred: number[] = [];
+    for (const { entry, buyer } of await this.#parts.queries.readEntries(
+      sale.id,
+      calls.map((call) => call.entry),
+    )) {
+      if (buyer !== null && (await this.#parts.lists.check(sale, buyer))) barred.push(entry);
+    }
+    return barred;
+  }
+
+  async #passOver(sale: Sale, cause: 'lapsed' | 'barred', entries: number[]): Promise<Outlook> {
+    const { queries, presence, clock } = this.#parts;
+    await queries.serveLine(sale.id, { [cause]: entries }, clock());
+    for (const entry of entries) presence.in(sale.id).forget(entry);
+    return 'again';
+  }
+}

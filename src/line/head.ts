@@ -1,0 +1,41 @@
+import { randomBytes } from 'node:crypto';
+
+/** A caller that writes less often than this during a turn has been away. */
+export const STALL_MS = 3000;
+
+/** The state of a sale's line, apart from its entries and its claims on units. */
+export interface LineHead {
+  drawKey: string;
+  salt: string;
+  /** The first `size` entries were drawn. `madeFor` is the opening at which that happened. */
+  draw: { size: number; madeFor: number } | null;
+  entries: number;
+  lastPlace: number;
+  waiting: number;
+  /** This is the highest place that has been called. */
+  serving: number;
+  turnsGiven: number;
+  /** For each item, the place up to which its waiters are asked to read their place. */
+  rollCall: Record<number, number>;
+  /** The line's clock is this far behind the real one, because it stands still during a pause or an outage. */
+  stalledMs: number;
+  servedAt: number;
+}
+
+export const newSecret = () => randomBytes(32).toString('hex');
+
+export function newHead(): LineHead {
+  const counts = { entries: 0, lastPlace: 0, waiting: 0, serving: 0, turnsGiven: 0, stalledMs: 0, servedAt: 0 };
+  return { drawKey: newSecret(), salt: newSecret(), draw: null, rollCall: {}, ...counts };
+}
+
+export function stalledMsOf({ stalledMs, servedAt }: LineHead, isPaused: boolean, now: number): number {
+  const sinceMs = Math.max(0, now - servedAt);
+  return servedAt > 0 && (isPaused || sinceMs > STALL_MS) ? stalledMs + sinceMs : stalledMs;
+}
+
+/** A draw of nobody is taken back if the opening is then moved into the future. A real draw always stands. */
+export function drawStepDue({ draw }: LineHead, opensAt: number, now: number): 'make' | 'take_back' | undefined {
+  if (!draw) return now >= opensAt ? 'make' : undefined;
+  return draw.size === 0 && now < opensAt && draw.madeFor !== opensAt ? 'take_back' : undefined;
+}

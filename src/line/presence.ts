@@ -1,0 +1,87 @@
+import { LRUCache } from 'lru-cache';
+import type { Clock } from '../platform/clock.ts';
+import type { Peers } from '../platform/redis/peers.ts';
+
+const PRESENT_FOR_MS = 10_000;
+const MAX_SALES = 1000;
+const MAX_REMEMBERED = 500_000;
+const MAX_UNSENT = 50_000;
+const REPORT_EVERY_MS = 500;
+const DEAF_AFTER_MS = 3 * REPORT_EVERY_MS;
+
+/** Says when each entry's buyer was last there. Two maps take turns, so old times go without a search for them. */
+class Sightings {
+  version = 0;
+  #current = new Map<number, number>();
+  #former = new Map<number, number>();
+  #begunAt = 0;
+
+  note(entry: number, now: number): void {
+    if (now - this.#begunAt > PRESENT_FOR_MS || this.#current.size >= MAX_REMEMBERED) {
+      [this.#former, this.#current, this.#begunAt] = [this.#current, new Map(), now];
+    }
+    this.#current.set(entry, now);
+    this.version++;
+  }
+
+  has(entry: number, now: number): boolean {
+    return now - (this.#current.get(entry) ?? this.#former.get(entry) ?? 0) < PRESENT_FOR_MS;
+  }
+
+  forget(entry: number): void {
+    this.#current.delete(entry);
+    this.#former.delete(entry);
+  }
+}
+
+interface Report {
+  seen: [saleId: string, entry: number][];
+  isOverloaded: boolean;
+}
+
+/** Knows which waiters are there. This is never stored: API nodes tell the others, and a waiter answers again and again. */
+export class Presence {
+  /** An API node was last refusing requests at this time, and so perhaps answers too. */
+  overloadedAt = 0;
+  readonly #sales = new LRUCache<string, Sightings>({ max: MAX_SALES, memoMethod: () => new Sightings() });
+  readonly #peers: Peers | undefined;
+  readonly #clock: Clock;
+  #unsent: Report['seen'] = [];
+  #sentAt = 0;
+  #heardAt = 0;
+
+  constructor(peers: Peers | undefined, clock: Clock) {
+    this.#peers = peers;
+    this.#clock = clock;
+    peers?.on('present', (report) => this.#hear(JSON.parse(report)));
+  }
+
+  in(saleId: string): Sightings {
+    return this.#sales.memo(saleId);
+  }
+
+  note(saleId: string, entry: number): void {
+    if (this.#unsent.length < MAX_UNSENT) this.#unsent.push([saleId, entry]);
+  }
+
+  /** An API node reports even when it has seen nobody, so that silence can be told from absence. */
+  report(isOverloaded: boolean): void {
+    const now = this.#clock();
+    if (this.#unsent.length === 0 && now - this.#sentAt < REPORT_EVERY_MS) return;
+    const report = { seen: this.#unsent, isOverloaded };
+    [this.#unsent, this.#sentAt] = [[], now];
+    if (this.#peers) this.#peers.tell('present', JSON.stringify(report));
+    else this.#hear(report);
+  }
+
+  /** While no report arrives, nobody may be taken for absent. */
+  isDeaf(now: number): boolean {
+    return now - this.#heardAt > DEAF_AFTER_MS;
+  }
+
+  #hear({ seen, isOverloaded }: Report): void {
+    this.#heardAt = this.#clock();
+    if (isOverloaded) this.overloadedAt = this.#heardAt;
+    for (const [saleId, entry] of seen) this.in(saleId).note(entry, this.#heardAt);
+  }
+}

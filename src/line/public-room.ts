@@ -1,0 +1,72 @@
+import { LRUCache } from 'lru-cache';
+import { type Refusal, refuse } from '../contract/refusals.ts';
+import type { DrawPage, RoomStatus } from '../contract/views.ts';
+import { Outage } from '../platform/errors.ts';
+import { type Claims, noClaims } from '../sales/claims.ts';
+import type { Sale } from '../sales/sale.ts';
+import type { CallerParts } from './caller.ts';
+import { drawHashOf } from './draw.ts';
+import { drawStepDue, type LineHead } from './head.ts';
+
+export const ENTRANTS_PER_PAGE = 1000;
+const MAX_HEADS_REMEMBERED = 500;
+
+/** Shows what anyone may know of a room. */
+export class PublicRoom {
+  readonly #parts: CallerParts;
+  /** The status goes on with these while SQL is away. */
+  readonly #lastHeads = new LRUCache<string, LineHead>({ max: MAX_HEADS_REMEMBERED });
+
+  constructor(parts: CallerParts) {
+    this.#parts = parts;
+  }
+
+  async status(sale: Sale): Promise<RoomStatus> {
+    const head = await this.#readHead(sale).catch(
+      (error) => (error instanceof Outage && this.#lastHeads.get(sale.id)) || Promise.reject(error),
+    );
+    this.#lastHeads.set(sale.id, head);
+    return {
+      serving: head.serving,
+      waiting: head.waiting,
+      rollCall: Object.entries(head.rollCall).map(([item, upTo]) => ({
+        sku: sale.items[Number(item)]?.sku ?? '',
+        upTo,
+      })),
+      callsPerSecond: paceOf(sale, head, this.#parts.clock()),
+      drawHash: drawHashOf(head.drawKey),
+      drawKey: head.draw ? head.drawKey : null,
+    };
+  }
+
+  async claims(sale: Sale): Promise<Claims> {
+    const hasLine = this.#parts.clock() < sale.closesAt;
+    return (hasLine && (await this.#parts.queries.readLine(sale.id))?.claims) || noClaims();
+  }
+
+  async draw(sale: Sale, from: number): Promise<DrawPage | Refusal> {
+    const { queries, copies } = this.#parts;
+    const { draw, drawKey } = await this.#readHead(sale);
+    const known = copies.peek(sale.id);
+    const drawn =
+      draw && ((known?.state.head.drawKey === drawKey && known.drawn) || (await copies.latest(sale.id)).drawn);
+    if (!drawn) return refuse('not_open', 'The draw is made at the opening.');
+    const numbers = [...drawn.subarray(from, from + ENTRANTS_PER_PAGE)];
+    const entrants = new Map(
+      (await queries.readEntries(sale.id, numbers)).map(({ entry, entrant }) => [entry, entrant]),
+    );
+    return { total: drawn.length, entrants: numbers.map((entry) => entrants.get(entry) ?? '') };
+  }
+
+  async #readHead(sale: Sale): Promise<LineHead> {
+    const { queries, clock } = this.#parts;
+    const head = (await queries.readLine(sale.id))?.head;
+    return head && !drawStepDue(head, sale.opensAt, clock()) ? head : queries.openLine(sale.id, clock());
+  }
+}
+
+function paceOf({ room, opensAt }: Sale, { turnsGiven }: LineHead, now: number): number {
+  if (turnsGiven === 0) return room.admitPerSecond;
+  const sinceOpening = (turnsGiven * 1000) / Math.max(1000, now - opensAt);
+  return Number(Math.min(room.admitPerSecond, sinceOpening).toPrecision(2));
+}

@@ -1,0 +1,177 @@
+import { SaleTransaction } from '../../orders/sql/sale-transaction.ts';
+import { invariant } from '../../platform/errors.ts';
+import type { Store, Trx } from '../../platform/sql/store.ts';
+import { addUnits, type Claims, noClaims } from '../../sales/claims.ts';
+import { countUnits } from '../../sales/lines.ts';
+import { lockSale } from '../../sales/sql/lock-sale.ts';
+import type { SaleRow } from '../../sales/tables.ts';
+import { entrantOf } from '../draw.ts';
+import { type Entry, isWaiting, parseChoice, turnOf } from '../entry.ts';
+import { drawStepDue, type LineHead, newHead, newSecret } from '../head.ts';
+import { selectByEntrant, selectByNumber } from './read-line.ts';
+
+/**
+ * Holds the part of one locked sale's line that a batch touches. The line's counts and claims follow from the entries'
+ * states here and nowhere else.
+ */
+export class LineTransaction {
+  readonly orders: SaleTransaction;
+  readonly head: LineHead;
+  readonly claims: Claims;
+  /** This is false once the sale has closed or has no room any more. No entry may change then. */
+  readonly isInForce: boolean;
+  readonly isPaused: boolean;
+  readonly #store: Store;
+  readonly #trx: Trx;
+  readonly #sale: SaleRow;
+  readonly #byEntrant = new Map<string, Entry>();
+  readonly #changed = new Set<Entry>();
+  readonly #storedEntries: number;
+
+  constructor(store: Store, trx: Trx, sale: SaleRow, now: number) {
+    sale.claims ??= JSON.stringify(noClaims());
+    this.orders = new SaleTransaction(store, trx, sale, now);
+    this.head = sale.line ? JSON.parse(sale.line) : newHead();
+    this.claims = this.orders.claims ?? JSON.parse(sale.claims);
+    this.isInForce = this.orders.claims !== undefined;
+    this.isPaused = sale.paused === 1 || now < this.orders.terms.opensAt;
+    this.#store = store;
+    this.#trx = trx;
+    this.#sale = sale;
+    this.#storedEntries = this.head.entries;
+  }
+
+  /** Reads these buyers' entries, and gives their entrants. */
+  async loadBuyers(buyers: string[]): Promise<string[]> {
+    const entrants = buyers.map((buyer) => entrantOf(this.#sale.id, buyer, this.head.salt));
+    const entries = await selectByEntrant(this.#store.dialect, this.#trx, this.#sale.saleKey, entrants);
+    for (const entry of entries) this.#byEntrant.set(entry.entrant, entry);
+    return entrants;
+  }
+
+  async loadNumbers(numbers: number[]): Promise<Map<number, Entry>> {
+    const entries = await selectByNumber(this.#trx, this.#sale.saleKey, numbers);
+    return new Map(entries.map((entry) => [entry.entry, entry]));
+  }
+
+  find(entrant: string): Entry | undefined {
+    return this.#byEntrant.get(entrant);
+  }
+
+  /** Gives the place at the back, or null while an entry still goes into the draw. */
+  takePlace(): number | null {
+    return this.head.draw ? ++this.head.lastPlace : null;
+  }
+
+  insert(entrant: string, buyer: string, choice: string): Entry {
+    const entry: Entry = {
+      entry: ++this.head.entries,
+      entrant,
+      buyer,
+      latePlace: this.takePlace(),
+      choice,
+      state: 'waiting',
+      turn: null,
+      turnsGivenBack: 0,
+      revision: 0,
+    };
+    this.#byEntrant.set(entrant, entry);
+    this.#count(entry, 1);
+    this.#changed.add(entry);
+    return entry;
+  }
+
+  change(entry: Entry, change: Partial<Entry>): void {
+    this.#count(entry, -1);
+    Object.assign(entry, change);
+    this.#count(entry, 1);
+    this.#changed.add(entry);
+  }
+
+  /** Whichever transaction comes first after the opening makes the draw, so no later entry can slip into it. */
+  async advanceDraw(now: number): Promise<void> {
+    const { head } = this;
+    const { opensAt } = this.orders.terms;
+    const step = drawStepDue(head, opensAt, now);
+    if (step === 'make')
+      Object.assign(head, { draw: { size: head.entries, madeFor: opensAt }, lastPlace: head.entries });
+    if (step !== 'take_back') return;
+
+    // The old key is public. Those who had joined in order of arrival go into the new draw, and their turns end.
+    const entries = this.#trx.updateTable('entries').where('saleKey', '=', this.#sale.saleKey);
+    const called = await this.#trx
+      .selectFrom('entries')
+      .select('entry')
+      .where('saleKey', '=', this.#sale.saleKey)
+      .where('state', '=', 'called')
+      .execute();
+    await entries.set({ latePlace: null }).execute();
+    for (const entry of (await this.loadNumbers(called.map((row) => row.entry))).values()) {
+      this.#byEntrant.set(entry.entrant, entry);
+      this.change(entry, { state: 'waiting', turn: null });
+    }
+    Object.assign(head, { drawKey: newSecret(), draw: null, lastPlace: 0, serving: 0, rollCall: {} });
+    await this.#saveEntries();
+  }
+
+  async save(now: number): Promise<void> {
+    await this.orders.save(now);
+    const sale = this.#sale;
+    const [line, claims] = [JSON.stringify(this.head), JSON.stringify(this.claims)];
+    if (this.#changed.size === 0 && line === sale.line && claims === sale.claims) return;
+    await this.#saveEntries();
+    const columns = { line, claims, lineRevision: ++sale.lineRevision };
+    await this.#trx.updateTable('sales').set(columns).where('saleKey', '=', sale.saleKey).execute();
+  }
+
+  async #saveEntries(): Promise<void> {
+    const { saleKey } = this.#sale;
+    const rows = [...this.#changed].map((entry) => {
+      entry.revision = ++this.#sale.lineRevision;
+      return { saleKey, ...entry };
+    });
+    this.#changed.clear();
+    // Delete and insert is the one upsert that every engine and proxy spells alike; the sale's lock makes it safe.
+    const stored = rows.map((row) => row.entry).filter((entry) => entry <= this.#storedEntries);
+    if (stored.length > 0) {
+      await this.#trx.deleteFrom('entries').where('saleKey', '=', saleKey).where('entry', 'in', stored).execute();
+    }
+    if (rows.length > 0) await this.#store.dialect.insertRows(this.#trx, 'entries', rows);
+  }
+
+  #count(entry: Entry, sign: 1 | -1): void {
+    const { claims } = this;
+    const turn = turnOf(entry);
+    if (turn) {
+      addUnits(claims.setAside, turn.lines, sign);
+      if (!turn.askedFor) claims.setAsideOfAny += sign * turn.ofAny;
+    }
+    if (!isWaiting(entry)) return;
+    const lines = parseChoice(entry.choice);
+    this.head.waiting += sign;
+    addUnits(claims.wanted, lines, sign);
+    if (lines.length === 0) claims.waitingWithoutChoice += sign;
+    if (sign < 0) return;
+    // Until the line is next served, this entry may be one that can use the spare units.
+    addUnits(claims.spare, lines, -1);
+    claims.spareInAll = Math.max(0, claims.spareInAll - (countUnits(lines) || 1));
+  }
+}
+
+/** Locks a sale, lets `decide` work on its line, and saves the result. The first such transaction creates the line. */
+export function inLineTransaction<Result>(
+  store: Store,
+  saleId: string,
+  now: number,
+  decide: (line: LineTransaction) => Promise<Result>,
+): Promise<Result> {
+  return store.dialect.write(async (trx) => {
+    const sale = await lockSale(store, trx, saleId);
+    invariant(sale, `the ledger has a sale ${saleId}`);
+    const line = new LineTransaction(store, trx, sale, now);
+    await line.advanceDraw(now);
+    const result = await decide(line);
+    await line.save(now);
+    return result;
+  });
+}

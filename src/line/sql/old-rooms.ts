@@ -1,0 +1,72 @@
+import type { Store } from '../../platform/sql/store.ts';
+import { noClaims } from '../../sales/claims.ts';
+import { saleKeyOf } from '../../sales/sale-key.ts';
+import { lockSale } from '../../sales/sql/lock-sale.ts';
+import type { Entry } from '../entry.ts';
+import type { LineHead } from '../head.ts';
+
+/** The migration to format 6 gives this line revision to each sale whose room has yet to be copied. */
+const NOT_COPIED = -1;
+
+export async function listOldRooms({ dialect }: Store): Promise<string[]> {
+  const rows = await dialect.snapshot((trx) =>
+    trx.selectFrom('sales').select('id').where('lineRevision', '=', NOT_COPIED).execute(),
+  );
+  return rows.map(({ id }) => id);
+}
+
+export function readOldRoom({ dialect }: Store, saleId: string) {
+  const saleKey = saleKeyOf(saleId);
+  return dialect.snapshot(async (trx) => {
+    const batches = await trx
+      .selectFrom('room_joins')
+      .select('joins')
+      .where('saleKey', '=', saleKey)
+      .orderBy('seq')
+      .execute();
+    const room = await trx.selectFrom('rooms').select('progress').where('saleKey', '=', saleKey).executeTakeFirst();
+    const key = await trx.selectFrom('draw_keys').select('drawKey').where('saleKey', '=', saleKey).executeTakeFirst();
+    return {
+      batches: batches.map(({ joins }) => joins),
+      progress: room?.progress ?? '',
+      drawKey: key?.drawKey ?? null,
+    };
+  });
+}
+
+/** Stores the entries that follow the first `from`, unless that has been done. The last page completes the line. */
+export function copyOldEntries(
+  store: Store,
+  saleId: string,
+  head: LineHead,
+  from: number,
+  entries: Entry[],
+): Promise<void> {
+  return store.dialect.write(async (trx) => {
+    const sale = await lockSale(store, trx, saleId);
+    if (sale?.lineRevision !== NOT_COPIED || (sale.line ? JSON.parse(sale.line).entries : 0) !== from) return;
+    const { saleKey } = sale;
+    if (entries.length > 0)
+      await store.dialect.insertRows(
+        trx,
+        'entries',
+        entries.map((entry) => ({ saleKey, ...entry })),
+      );
+    const copied = from + entries.length;
+    const columns = {
+      line: JSON.stringify({ ...head, entries: copied }),
+      claims: JSON.stringify({ ...noClaims(), waitingWithoutChoice: head.waiting }),
+      lineRevision: copied === head.entries ? copied + 1 : NOT_COPIED,
+    };
+    await trx.updateTable('sales').set(columns).where('saleKey', '=', saleKey).execute();
+  });
+}
+
+declare module '../../platform/sql/store.ts' {
+  interface Tables {
+    /** Nothing writes these three since format 6. */
+    rooms: { saleKey: number; progress: string };
+    room_joins: { saleKey: number; seq: number; joins: string };
+    draw_keys: { saleKey: number; drawKey: string };
+  }
+}

@@ -1,0 +1,129 @@
+import type { Db, Dialect, Store } from '../../platform/sql/store.ts';
+import { type Claims, noClaims } from '../../sales/claims.ts';
+import type { ItemStock } from '../../sales/sale.ts';
+import { saleKeyOf } from '../../sales/sale-key.ts';
+import { selectSaleRow, selectStock } from '../../sales/sql/read-sales.ts';
+import type { SaleRow } from '../../sales/tables.ts';
+import { entrantOf } from '../draw.ts';
+import type { Entry, EntryState } from '../entry.ts';
+import type { LineHead } from '../head.ts';
+
+const CHANGES_PER_PAGE = 5000;
+const ENTRY_COLUMNS = [
+  'entry',
+  'entrant',
+  'buyer',
+  'latePlace',
+  'choice',
+  'state',
+  'turn',
+  'turnsGivenBack',
+  'revision',
+] as const;
+
+export interface LineSummary {
+  head: LineHead;
+  claims: Claims;
+  revision: number;
+}
+
+export type LineState = LineSummary & { stock: ItemStock[] };
+
+/** This is a list because a million of them may have to cross between threads. */
+export type ChangedEntry = [
+  entry: number,
+  revision: number,
+  entrant: string,
+  latePlace: number | null,
+  choice: string,
+  state: EntryState,
+  turn: string | null,
+];
+
+export interface LineChanges {
+  state: LineState;
+  entries: ChangedEntry[];
+  /** Otherwise more entries have changed than fit on one page. */
+  isComplete: boolean;
+}
+
+function summaryOf(row: SaleRow | undefined): LineSummary | null {
+  if (!row?.line) return null;
+  return {
+    head: JSON.parse(row.line),
+    claims: row.claims ? JSON.parse(row.claims) : noClaims(),
+    revision: row.lineRevision,
+  };
+}
+
+export function readLine({ dialect }: Store, saleId: string): Promise<LineSummary | null> {
+  return dialect.snapshot(async (trx) => summaryOf(await selectSaleRow(trx, saleId)));
+}
+
+export function readLineChanges(
+  { dialect }: Store,
+  saleId: string,
+  afterRevision: number,
+): Promise<LineChanges | null> {
+  return dialect.snapshot(async (trx) => {
+    const summary = summaryOf(await selectSaleRow(trx, saleId));
+    if (!summary) return null;
+    const rows = await dialect
+      .selectByIndex(trx, 'entries', 'by_revision', ['saleKey', saleKeyOf(saleId)])
+      .select(['entry', 'revision', 'entrant', 'latePlace', 'choice', 'state', 'turn'])
+      .where('revision', '>', afterRevision)
+      .orderBy('revision')
+      .limit(CHANGES_PER_PAGE)
+      .execute();
+    return {
+      state: { ...summary, stock: (await selectStock(trx, saleId)).items },
+      entries: rows.map((row) => [
+        row.entry,
+        row.revision,
+        row.entrant,
+        row.latePlace,
+        row.choice,
+        row.state,
+        row.turn,
+      ]),
+      isComplete: rows.length < CHANGES_PER_PAGE,
+    };
+  });
+}
+
+export function selectByEntrant(dialect: Dialect, db: Db, saleKey: number, entrants: string[]): Promise<Entry[]> {
+  const query = dialect.selectByIndex(db, 'entries', 'by_entrant', ['saleKey', saleKey]).select(ENTRY_COLUMNS);
+  return query.where('entrant', 'in', entrants).execute();
+}
+
+export async function selectByNumber(db: Db, saleKey: number, numbers: number[]): Promise<Entry[]> {
+  if (numbers.length === 0) return [];
+  return db
+    .selectFrom('entries')
+    .select(ENTRY_COLUMNS)
+    .where('saleKey', '=', saleKey)
+    .where('entry', 'in', numbers)
+    .execute();
+}
+
+export function readEntries({ dialect }: Store, saleId: string, numbers: number[]): Promise<Entry[]> {
+  return dialect.snapshot((trx) => selectByNumber(trx, saleKeyOf(saleId), numbers));
+}
+
+/** Gives each buyer's entry, or null if they have none. */
+export function entriesOfBuyers({ dialect }: Store, saleId: string, buyers: string[]) {
+  return dialect.snapshot(async (trx) => {
+    const head = summaryOf(await selectSaleRow(trx, saleId))?.head;
+    if (!head) return null;
+    const entrants = buyers.map((buyer) => entrantOf(saleId, buyer, head.salt));
+    const entries = await selectByEntrant(dialect, trx, saleKeyOf(saleId), entrants);
+    const byEntrant = new Map(entries.map((entry) => [entry.entrant, entry]));
+    return { head, results: entrants.map((entrant) => byEntrant.get(entrant) ?? null) };
+  });
+}
+
+/** One read shows which of all the lines have changed, so that an idle one costs next to nothing. */
+export function listLines({ db }: Store, now: number) {
+  const query = db.selectFrom('sales').select(['id', 'edition', 'revision', 'lineRevision']);
+  return query.where('closesAt', '>', now).where('lineRevision', '>', 0).execute();
+}

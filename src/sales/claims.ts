@@ -1,0 +1,75 @@
+import { countUnits, type Units } from './lines.ts';
+import type { Terms } from './sale.ts';
+import type { SaleRow } from './tables.ts';
+
+export type UnitsByItem = Record<number, number>;
+
+/**
+ * What a sale's line lays claim to among the free units. It is kept in the sale's row, so whoever locks the sale to take
+ * units or to cut stock has it at hand.
+ */
+export interface Claims {
+  /** These are kept for the turns of buyers with a choice. */
+  setAside: UnitsByItem;
+  /** Turns without a choice have this many units between them, of no particular item. */
+  setAsideOfAny: number;
+  /** Those who wait have chosen these. */
+  wanted: UnitsByItem;
+  waitingWithoutChoice: number;
+  /** When the line was last served, no entry could use these. A unit that has come back since is not among them. */
+  spare: UnitsByItem;
+  spareInAll: number;
+}
+
+/** What a turn gives its buyer: particular units, or else a number of any. */
+export interface Allotment {
+  lines: Units[];
+  ofAny: number;
+}
+
+export const NO_ALLOTMENT: Allotment = { lines: [], ofAny: 0 };
+
+export function noClaims(): Claims {
+  return { setAside: {}, setAsideOfAny: 0, wanted: {}, waitingWithoutChoice: 0, spare: {}, spareInAll: 0 };
+}
+
+/** A line has no claims once the sale has closed, or has been given another kind of entry. */
+export function claimsInForce(row: SaleRow, terms: Terms, now: number): Claims | undefined {
+  return row.claims && terms.entry === 'room' && now < terms.closesAt ? JSON.parse(row.claims) : undefined;
+}
+
+/** A count stops at zero, where its item is dropped to keep the stored text short. */
+export function addUnits(counts: UnitsByItem, lines: Units[], sign: 1 | -1): void {
+  for (const { item, quantity } of lines) {
+    const count = (counts[item] ?? 0) + sign * quantity;
+    if (count > 0) counts[item] = count;
+    else delete counts[item];
+  }
+}
+
+/** Takes what the buyer's own turn does not cover from the units that no entry can use. Returns false if too few are. */
+export function takeFromSpare(
+  claims: Claims,
+  lines: Units[],
+  own: Allotment,
+  freeOf: (item: number) => number,
+): boolean {
+  const beyondOwn = lines.map(({ item, quantity }) => ({
+    item,
+    quantity: Math.max(0, quantity - (own.lines.find((line) => line.item === item)?.quantity ?? 0)),
+  }));
+  const isSpare = ({ item, quantity }: Units) => {
+    const unclaimed = freeOf(item) - (claims.setAside[item] ?? 0);
+    const unwanted = Math.max(0, claims.spare[item] ?? 0, unclaimed - (claims.wanted[item] ?? 0));
+    return quantity === 0 || quantity <= Math.min(unclaimed, unwanted);
+  };
+  if (!beyondOwn.every(isSpare)) return false;
+
+  const inAll = Math.max(0, countUnits(beyondOwn) - own.ofAny);
+  const isAnyUnitWanted = claims.setAsideOfAny - own.ofAny + claims.waitingWithoutChoice > 0;
+  if (isAnyUnitWanted && inAll > claims.spareInAll) return false;
+
+  addUnits(claims.spare, beyondOwn, -1);
+  claims.spareInAll = Math.max(0, claims.spareInAll - inAll);
+  return true;
+}

@@ -1,0 +1,117 @@
+import { useEffect, useState } from 'preact/hooks';
+import type { BuyerClient, PlaceView } from '../../src/client/index.ts';
+import { localStore } from '../shared/storage.ts';
+import { describeLine } from './basket.tsx';
+import { Headline } from './cards.tsx';
+import { checkDraw } from './check-draw.ts';
+import { Countdown } from './figures.tsx';
+import type { LiveSale } from './use-sale.ts';
+import { useWords } from './words.ts';
+
+interface Props {
+  place: PlaceView;
+  live: LiveSale;
+  client: BuyerClient;
+  onLeave(): void;
+}
+
+export function PlaceCard({ place, live, client, onLeave }: Props) {
+  const words = useWords();
+  if (place.state === 'missed') {
+    return (
+      <section class="card">
+        <Headline text={words.missed} isUrgent />
+      </section>
+    );
+  }
+  const isCalled = place.state === 'called';
+  const isClockStopped = live.phase !== 'open' || live.isOffline;
+  return (
+    <section class={isCalled ? 'card held' : 'card'}>
+      <Headline text={isCalled ? words.yourTurn : place.place ? words.inLine : words.inDraw} isUrgent />
+      {place.lines.length > 0 && (
+        <p>
+          {isCalled ? words.keptForYou : words.yourChoice}{' '}
+          <b>{place.lines.map((line) => describeLine(live.sale, line)).join(', ')}</b>
+        </p>
+      )}
+      {place.turnEndsAt &&
+        (isClockStopped ? (
+          <p>{words.turnIsKept}</p>
+        ) : (
+          <Countdown label={words.turnLeft} until={place.turnEndsAt} now={live.now} />
+        ))}
+      {!isCalled && <Outlook place={place} />}
+      <Receipt place={place} live={live} client={client} />
+      <p>
+        <button type="button" class="link fine" onClick={() => confirm(words.confirmLeave) && onLeave()}>
+          {words.leave}
+        </button>
+      </p>
+    </section>
+  );
+}
+
+function Outlook({ place: { place, prospects, estimatedWaitSeconds, isDrawn } }: Pick<Props, 'place'>) {
+  const words = useWords();
+  const figures = [
+    [words.place, place?.toLocaleString(words.locale)],
+    [words.chances, prospects && words.prospects[prospects]],
+    [words.wait, estimatedWaitSeconds !== null && words.minutes(Math.ceil(estimatedWaitSeconds / 60))],
+  ];
+  return (
+    <>
+      {place && (
+        <dl>
+          {figures
+            .filter(([, figure]) => figure)
+            .map(([name, figure]) => (
+              <div key={name}>
+                <dt>{name}</dt>
+                <dd>{figure}</dd>
+              </div>
+            ))}
+        </dl>
+      )}
+      {prospects && prospects !== 'good' && <p>{words.advice[prospects]}</p>}
+      {!isDrawn && <p class="fine">{words.afterTheDraw}</p>}
+      <p class="fine">{words.keepOpen}</p>
+    </>
+  );
+}
+
+function Receipt({ place: { place, entrant, isDrawn }, live: { sale, status }, client }: Omit<Props, 'onLeave'>) {
+  const words = useWords();
+  const [result, setResult] = useState<keyof typeof words.drawCheck>();
+  const room = status?.room;
+  // The hash is noted before the opening, because one that is read together with the key proves nothing.
+  const promiseKey = `${sale.id}:${entrant}:drawHash`;
+  useEffect(() => {
+    if (room && !room.drawKey && !localStore.get(promiseKey)) localStore.set(promiseKey, room.drawHash);
+  }, [room]);
+  if (!isDrawn) return null;
+
+  async function check() {
+    if (!room || !place) return;
+    const promised = localStore.get<string>(promiseKey);
+    const holds = await checkDraw(client, { ...room, drawHash: promised ?? room.drawHash }, entrant, place).catch(
+      () => undefined,
+    );
+    setResult(holds === undefined ? 'unknown' : !holds ? 'failed' : promised ? 'passed' : 'passedWithoutPromise');
+  }
+  return (
+    <>
+      <p class="line fine">
+        <span>
+          {words.receipt} <code>{entrant}</code>
+        </span>
+        {place && room?.drawKey && (
+          <button type="button" class="link" onClick={check}>
+            {words.checkDraw}
+          </button>
+        )}
+      </p>
+      {result && <p role="status">{words.drawCheck[result]}</p>}
+    </>
+  );
+}
