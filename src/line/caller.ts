@@ -14,6 +14,9 @@ import { hasLapsed, type Serving } from './sql/turns.ts';
 
 const MAX_TURNS_PER_TRANSACTION = 500;
 const KEEP_TIME_EVERY_MS = STALL_MS / 3;
+/** A plan may have to walk a million absent entries. Such plans are spaced out, to leave the process to its buyers. */
+const LONG_PLAN_MS = 20;
+const MAX_SHARE_FOR_PLANS = 0.1;
 /** While requests are being refused, an answer may need several tries. */
 const ROLL_CALL_UNDER_OVERLOAD_MS = 30_000;
 
@@ -42,6 +45,7 @@ export class Caller {
   readonly #rollCall = new RollCall();
   #ranAt = 0;
   #wasIdle = false;
+  #restsUntil = 0;
   /** This is the number of calls that `admitPerSecond` allows now. */
   #credit = 0;
 
@@ -74,7 +78,11 @@ export class Caller {
     const lapsed = [...copy.turns].filter(([, turn]) => hasLapsed(turn, lineTime)).map(([entry]) => entry);
     if (lapsed.length > 0) return this.#passOver(sale, 'lapsed', lapsed.slice(0, MAX_TURNS_PER_TRANSACTION));
 
+    const plannedAt = performance.now();
+    if (plannedAt < this.#restsUntil) return mustKeepTime ? write({}).then(() => 'busy') : 'busy';
     const { isUnfinished, ...serving } = this.#plan(sale, copy, now);
+    const planMs = performance.now() - plannedAt;
+    if (planMs > LONG_PLAN_MS) this.#restsUntil = plannedAt + planMs / MAX_SHARE_FOR_PLANS;
     const barred = await this.#findBarred(sale, serving.calls);
     if (barred.length > 0) return this.#passOver(sale, 'barred', barred);
 
@@ -111,17 +119,16 @@ export class Caller {
     };
 
     const supply = supplyOf(copy.state);
-    // A long line is not walked for units that nobody in it wants.
-    const isWanted =
-      claims.waitingWithoutChoice > 0 || supply.byItem.some((units, item) => units > 0 && claims.wanted[item]);
-    const waiters = () => (isWanted ? copy.waiters() : []);
     const allowed = sale.items.map(({ item, limitPerBuyer }) => Math.min(limitPerBuyer, supply.byItem[item] ?? 0));
-    const chosen = chooseTurns(supply, waiters(), {
+    const chosen = chooseTurns(supply, copy.waiters(), {
       attendanceOf,
+      isWanted: ({ byItem }) =>
+        claims.waitingWithoutChoice > 0 || byItem.some((units, item) => units > 0 && claims.wanted[item]),
       maxCalls: Math.min(MAX_TURNS_PER_TRANSACTION, Math.floor(this.#credit)),
       mostOfOneItem: Math.min(sale.limitPerBuyer ?? Infinity, Math.max(1, ...allowed)),
     });
-    const rollCall = whomToAsk(supply, waiters(), (waiter) => attendanceOf(waiter) === 'absent');
+    const wanted = { ...supply, byItem: supply.byItem.map((units, item) => (claims.wanted[item] ? units : 0)) };
+    const rollCall = whomToAsk(wanted, copy.waiters(), (waiter) => attendanceOf(waiter) === 'absent');
     // The roll call is also how a buyer hears of their turn.
     for (const turn of [...copy.turns.values(), ...chosen.calls]) extendReach(rollCall, turn);
     return { ...chosen, rollCall };

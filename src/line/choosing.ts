@@ -20,6 +20,8 @@ export interface Supply {
 
 export interface Rules {
   attendanceOf(waiter: Waiter): Attendance;
+  /** Says whether any waiter might use some of this. The rest of a long line is not walked if none does. */
+  isWanted(supply: Supply): boolean;
   maxCalls: number;
   /** An entry without a choice is given this many units, or what is left. */
   mostOfOneItem: number;
@@ -57,10 +59,11 @@ export function chooseTurns(supply: Supply, waiters: Iterable<Waiter>, rules: Ru
   let isUnfinished = false;
   /** Turns without a choice make entries compete even if they want different items. */
   const isTotalShort = supply.inAll < supply.byItem.reduce((sum, units) => sum + units, 0);
+  let isAnyWanted = rules.isWanted(left);
 
   for (const waiter of waiters) {
     const { lines } = waiter;
-    if (left.inAll <= 0) break;
+    if (left.inAll <= 0 || !isAnyWanted) break;
     if (!canServe(leftIfNobodyAnswers, lines)) continue;
     const attendance = rules.attendanceOf(waiter);
     if (attendance === 'absent') continue;
@@ -71,6 +74,7 @@ export function chooseTurns(supply: Supply, waiters: Iterable<Waiter>, rules: Ru
     }
     const allotment = { lines, ofAny: lines.length > 0 ? 0 : Math.min(rules.mostOfOneItem, left.inAll) };
     take(left, allotment);
+    isAnyWanted = rules.isWanted(left);
     if (attendance === 'present' && calls.length < rules.maxCalls && !lines.some(({ item }) => waitedOn.has(item))) {
       take(leftIfNobodyAnswers, allotment);
       calls.push({ ...waiter, ...allotment });

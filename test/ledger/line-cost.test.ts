@@ -1,0 +1,39 @@
+import { expect, test } from 'vitest';
+import { chooseTurns } from '../../src/line/choosing.ts';
+import { callerJob } from '../../src/line/jobs.ts';
+import { LineCopies } from '../../src/line/line-copies.ts';
+import { Presence } from '../../src/line/presence.ts';
+import { Catalog } from '../../src/sales/catalog.ts';
+import { itemOf, termsOf, useLedger } from '../support/ledger.js';
+
+const { ledger } = await useLedger();
+const TERMS = termsOf({ entry: 'room', room: { admitPerSecond: 100, turnSeconds: 90 } });
+
+test('of 70 rooms, only the busy one is read', async () => {
+  const clock = () => 1_000_000;
+  for (let room = 0; room < 70; room++) {
+    await ledger.saveSale(`room-${room}`, TERMS, [itemOf(0, 5)], clock());
+    await ledger.openLine(`room-${room}`, clock());
+  }
+  const read = new Set();
+  const readLineChanges = (id, revision) => read.add(id) && ledger.readLineChanges(id, revision);
+  const copies = new LineCopies({ readLineChanges });
+  const parts = { queries: ledger, copies, presence: new Presence(undefined, clock), lists: { check() {} }, clock };
+  const job = callerJob(parts, new Catalog(ledger, undefined));
+  for (let tick = 0; tick < 3; tick++) await job.run();
+
+  read.clear();
+  await ledger.visitLine('room-7', [{ kind: 'enter', buyer: 'ann', choice: '0x1' }], clock());
+  await job.run();
+  expect([...read]).toEqual(['room-7']);
+});
+
+test('a long line is walked only until the units that it wants are given out', () => {
+  let walked = 0;
+  function* waiters() {
+    while (walked < 200_000) yield { entry: ++walked, place: walked, lines: [{ item: 0, quantity: 1 }], isAway: false };
+  }
+  const rules = { attendanceOf: () => 'present', isWanted: ({ byItem }) => byItem[0] > 0, maxCalls: 500 };
+  const { calls, spare } = chooseTurns({ byItem: [5, 9], inAll: 14 }, waiters(), rules);
+  expect([calls.length, spare, walked]).toEqual([5, { 1: 9 }, 6]);
+});
