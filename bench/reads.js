@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { firstLoadBytes } from '../test/support/first-load.js';
 import { tempFolder } from '../test/support/processes.js';
 import { contest, floor, warmed } from './contest.js';
 import { start } from './embedded.js';
@@ -21,6 +22,9 @@ export async function reads() {
       Flashgate: () => warmed({ ...get, path }),
     });
   }
+  console.log(
+    `\nThe buyer's first load is ${(await firstLoadBytes(flashgate, sale)).toLocaleString('en')} bytes with gzip, pictures aside.`,
+  );
   const scan = (firstBuyer) => load({ ...get, path: '/v1/sales/unknown-%d', items: 1e9, firstBuyer });
   await scan(0);
   const before = memoryMb(target.pids[0]);

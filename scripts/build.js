@@ -27,4 +27,7 @@ chmodSync('dist/cli/main.js', 0o755);
 for (const app of ['buyer', 'console']) {
   await bundle(app, { manifest: 'manifest.json', rolldownOptions: { input: `web/${app}/main.tsx` } });
 }
+await bundle('buyer', {
+  lib: { entry: 'web/buyer/embed.ts', formats: ['iife'], name: 'embed', fileName: () => 'embed.js' },
+});
 await bundle('buyer', { ssr: 'web/buyer/prerender.tsx' });

@@ -9,6 +9,8 @@ spec:
       http:
         paths:
           - { path: /s, pathType: Prefix, backend: { service: { name: flashgate, port: { name: http } } } }
+          - { path: /embed.js, pathType: Prefix, backend: { service: { name: flashgate, port: { name: http } } } }
+          - { path: /v1/storefront, pathType: Prefix, backend: { service: { name: flashgate, port: { name: http } } } }
           - { path: /v1/sales, pathType: Prefix, backend: { service: { name: flashgate, port: { name: http } } } }
           - { path: /v1/orders, pathType: Prefix, backend: { service: { name: flashgate, port: { name: http } } } }
           - { path: /v1/me, pathType: Prefix, backend: { service: { name: flashgate, port: { name: http } } } }

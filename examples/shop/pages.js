@@ -18,4 +18,5 @@ export const checkoutPage = ({ lines, total, currency }) =>
     `${lines.map(({ name, quantity }) => `<p>${quantity} × ${asText(name)}</p>`).join('')}<form method="post"><button>Pretend to pay ${total} ${currency}</button></form>`,
   );
 
-export const messagePage = (message) => page(`<p>${asText(message)}</p>`);
+export const messagePage = (message, wayBack) =>
+  page(`<p>${asText(message)}</p>${wayBack ? `<a href="${asText(wayBack)}">Back to the sale</a>` : ''}`);

@@ -1,10 +1,12 @@
 // A shop's whole side of a sale: sign a buyer in, claim the order, take the payment, hear the events.
 // Anyone may sign in under any name and no money moves; a real shop has its own log-in and its own payments.
 import { createHmac } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { FlashgateError, ShopClient, verifyWebhook } from 'flashgate/client';
 import { checkoutPage, loginPage, messagePage } from './pages.js';
+
+const PICTURES = new URL('pictures/', import.meta.url);
 
 export function exampleShop({ flashgateUrl, pageUrl = flashgateUrl, shopKey, buyerSecret, webhookSecret }) {
   const flashgate = new ShopClient({ url: flashgateUrl, key: shopKey });
@@ -23,17 +25,23 @@ export function exampleShop({ flashgateUrl, pageUrl = flashgateUrl, shopKey, buy
   const claim = ({ query, buyer }) =>
     flashgate.claim(query.get('order'), { buyer, reference: `checkout-${query.get('order')}` });
 
+  /** An order's id begins with its sale's. */
+  const salePageOf = (order) => `${pageUrl}/s/${encodeURIComponent(order.replace(/\.[^.]*$/, ''))}`;
+
   const routes = {
     'GET /login': () => ({ html: loginPage() }),
 
     'POST /login': ({ query, body }) => {
-      const [page, buyer] = [new URL(query.get('return')), new URLSearchParams(body).get('name')];
+      const buyer = new URLSearchParams(body).get('name');
+      const cookie = `buyer=${encodeURIComponent(buyer)}; HttpOnly; SameSite=Lax`;
+      const goTo = (location) => ({ status: 303, headers: { location, 'set-cookie': cookie } });
+      if (query.has('order')) return goTo(`/checkout?${query}`);
+      const page = new URL(query.get('return'));
       // Without this check, any site could ask for a buyer's token.
       if (page.origin !== new URL(pageUrl).origin)
         return { status: 400, html: messagePage('That is not our sale page.') };
       page.hash = `token=${buyerToken(buyer)}`;
-      const cookie = `buyer=${encodeURIComponent(buyer)}; HttpOnly; SameSite=Lax`;
-      return { status: 303, headers: { location: page.href, 'set-cookie': cookie } };
+      return goTo(page.href);
     },
 
     'GET /checkout': async (visit) => ({ html: checkoutPage(await claim(visit)) }),
@@ -42,9 +50,9 @@ export function exampleShop({ flashgateUrl, pageUrl = flashgateUrl, shopKey, buy
       const { id } = await claim(visit);
       // A real shop charges the card here, and sends its payment's own id.
       const order = await flashgate.pay(id, { reference: `payment-${id}` });
-      if (order.state === 'paid') return { html: messagePage('Paid. Thank you!') };
+      if (order.state === 'paid') return { html: messagePage('Paid. Thank you!', salePageOf(id)) };
       await flashgate.refunded(id);
-      return { html: messagePage('The payment came too late, and has been refunded.') };
+      return { html: messagePage('The payment came too late, and has been refunded.', salePageOf(id)) };
     },
 
     'POST /webhooks': ({ body, headers }) => {
@@ -53,19 +61,27 @@ export function exampleShop({ flashgateUrl, pageUrl = flashgateUrl, shopKey, buy
       console.log(`Shop heard ${type}: ${order.id}, version ${order.version}`);
       return { status: 204 };
     },
-
-    'GET /sneaker.svg': () => ({
-      headers: { 'content-type': 'image/svg+xml' },
-      html: readFileSync(new URL('sneaker.svg', import.meta.url)),
-    }),
   };
+  for (const name of readdirSync(PICTURES)) {
+    routes[`GET /${name}`] = () => ({
+      headers: { 'content-type': 'image/svg+xml' },
+      html: readFileSync(new URL(name, PICTURES)),
+    });
+  }
 
   async function answer(request) {
     const { pathname, searchParams: query } = new URL(request.url, 'http://shop');
     const route =
       routes[`${request.method} ${pathname}`] ?? (() => ({ status: 404, html: messagePage('No such page.') }));
-    const buyer = decodeURIComponent(/(?:^|; )buyer=([^;]+)/.exec(request.headers.cookie ?? '')?.[1] ?? 'guest');
-    return route({ query, buyer, headers: request.headers, body: await text(request) });
+    const buyer = decodeURIComponent(/(?:^|; )buyer=([^;]+)/.exec(request.headers.cookie ?? '')?.[1] ?? '');
+    if (pathname === '/checkout' && !buyer) return { status: 303, headers: { location: `/login?${query}` } };
+    const visit = { query, buyer, headers: request.headers, body: await text(request) };
+    try {
+      return await route(visit);
+    } catch (error) {
+      if (!(error instanceof FlashgateError)) throw error;
+      return { status: 400, html: messagePage(error.message, salePageOf(query.get('order') ?? '')) };
+    }
   }
 
   return async (request, response) => {
@@ -73,10 +89,7 @@ export function exampleShop({ flashgateUrl, pageUrl = flashgateUrl, shopKey, buy
       status = 200,
       headers,
       html,
-    } = await answer(request).catch((error) => ({
-      status: 400,
-      html: messagePage(error instanceof FlashgateError ? error.message : 'That request is not valid.'),
-    }));
+    } = await answer(request).catch(() => ({ status: 400, html: messagePage('That request is not valid.') }));
     response.writeHead(status, { 'content-type': 'text/html; charset=utf-8', ...headers }).end(html);
   };
 }

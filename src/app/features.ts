@@ -12,18 +12,23 @@ import { Alerts } from '../monitoring/alerts.ts';
 import { Findings } from '../monitoring/findings.ts';
 import { addGauges } from '../monitoring/gauges.ts';
 import { LiveTraffic } from '../monitoring/live-traffic.ts';
+import { countTrafficOfSales } from '../monitoring/sale-traffic.ts';
 import { createAudit } from '../orders/audit.ts';
 import { createBuy } from '../orders/buy.ts';
 import { Settlements } from '../orders/settlements.ts';
 import { SoldOutMemory } from '../orders/sold-out-memory.ts';
 import type { Broker } from '../platform/brokers/broker.ts';
+import { Hs256 } from '../platform/hs256.ts';
 import { addressReader } from '../platform/http/client-address.ts';
 import { LoadShedder } from '../platform/http/load-shedder.ts';
 import type { Secrets } from '../platform/secrets.ts';
+import { deriveKey } from '../platform/secrets.ts';
 import { Catalog } from '../sales/catalog.ts';
+import { Crowds } from '../sales/crowds.ts';
 import { SaleEditor } from '../sales/editor.ts';
 import { liveSales } from '../sales/live-sales.ts';
 import { StatusCache } from '../sales/status.ts';
+import { saleList } from '../storefront/sale-list.ts';
 import type { Profile, ProfileParts } from './profiles/profile.ts';
 
 export type Features = ReturnType<typeof buildFeatures>;
@@ -59,7 +64,8 @@ export function buildFeatures({
 
   // Sales
   const catalog = new Catalog(main.sales, sharedCache);
-  const listLiveSales = liveSales(main.sales, clock);
+  const listLiveSales = liveSales(main.sales, catalog, clock);
+  const crowds = new Crowds();
   const editor = new SaleEditor(main.sales, catalog, (sale) => placer.preheat(sale), clock);
 
   // Admission and buyers
@@ -99,9 +105,14 @@ export function buildFeatures({
   const buy = createBuy({ admission, placer, soldOut, placeInTurn: (sale, purchase) => rooms.place(sale, purchase) });
   const status = new StatusCache({
     clock,
+    crowds,
     stock: (sale) => placer.stock(sale),
     room: (sale) => publicRoom.status(sale),
   });
+
+  // The storefront
+  const listJson = saleList({ catalog, liveSales: listLiveSales, stock: (sale) => placer.stock(sale), clock });
+  const previews = new Hs256(deriveKey(secrets.secret, 'previews'));
 
   // Monitoring
   const eventBacklogs = () => bulk.monitoring.readEventBacklogs(clock());
@@ -118,7 +129,13 @@ export function buildFeatures({
     log,
   });
   const figures = { metrics, catalog, shedder, backlogSeconds, eventBacklogs, alerts: alerts.active, clock };
-  const live = new LiveTraffic({ ...figures, role: config.role, peers, findings: () => findings.list() });
+  const live = new LiveTraffic({
+    ...figures,
+    trafficOfSales: countTrafficOfSales(metrics, catalog),
+    role: config.role,
+    peers,
+    findings: () => findings.list(),
+  });
   addGauges({ ...figures, placer, breakers, pools: database.pools, liveSales: listLiveSales });
 
   timeline.onChange(() => {
@@ -145,6 +162,9 @@ export function buildFeatures({
     rooms,
     publicRoom,
     status,
+    crowds,
+    listJson,
+    previews,
     alerts,
     live,
   };

@@ -9,6 +9,7 @@ import { checkFormat, migrate } from '../platform/sql/migrate.ts';
 import type { Store } from '../platform/sql/store.ts';
 import { SALE_QUERIES } from '../sales/queries.ts';
 import { STAFF_QUERIES } from '../staff/queries.ts';
+import { STOREFRONT_QUERIES } from '../storefront/queries.ts';
 import { MIGRATIONS } from './migrations/index.ts';
 
 /** Every feature's queries. The SQLite thread finds a query by these names. */
@@ -20,6 +21,7 @@ export const QUERIES = {
   staff: STAFF_QUERIES,
   sales: SALE_QUERIES,
   admission: ADMISSION_QUERIES,
+  storefront: STOREFRONT_QUERIES,
   buyers: BUYER_QUERIES,
   orders: ORDER_QUERIES,
   line: LINE_QUERIES,

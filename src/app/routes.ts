@@ -20,16 +20,18 @@ import type { Api } from '../platform/http/api.ts';
 import type { FastRoute } from '../platform/http/fast-route.ts';
 import { itemImportRoutes } from '../sales/routes/import-items.ts';
 import { saleRoutes } from '../sales/routes/operator.ts';
-import { pageRoutes } from '../sales/routes/page.ts';
 import { type PublicReadParts, publicReads } from '../sales/routes/public.ts';
 import { logActions } from '../staff/action-log.ts';
 import { consoleRoutes } from '../staff/console.ts';
 import { behindKeys } from '../staff/keys.ts';
 import { actionLogRoutes } from '../staff/routes.ts';
+import { lookRoutes, previewRoute } from '../storefront/operator-routes.ts';
+import { storefrontRoutes } from '../storefront/public-routes.ts';
 import type { Features, Foundation } from './features.ts';
 
 /** The routes that every buyer calls, which are answered in front of Fastify, and the pages. */
-export function fastRoutesOf({ catalog, status, admission, soldOut, buy }: Features, clock: Clock): FastRoute[] {
+export function fastRoutesOf(features: Features, clock: Clock): FastRoute[] {
+  const { catalog, status, admission, soldOut, buy, policies, listJson, previews } = features;
   const publicParts: PublicReadParts = {
     catalog,
     status,
@@ -38,7 +40,8 @@ export function fastRoutesOf({ catalog, status, admission, soldOut, buy }: Featu
   return [
     ...purchaseRoutes({ catalog, soldOut, admission, buy, clock }),
     ...publicReads(publicParts),
-    ...pageRoutes(publicParts),
+    ...storefrontRoutes({ ...publicParts, policies, listJson }),
+    previewRoute({ catalog, policies, previews, clock }),
     ...consoleRoutes(),
   ];
 }
@@ -53,7 +56,7 @@ export function addApiRoutes(api: Api, foundation: Foundation, features: Feature
   } = foundation;
   const { main, bulk } = database;
   const { catalog, status, editor, admission, policies, lists, passes, tokens, accounts } = features;
-  const { settlements, audit, rooms, publicRoom, live, addressOf } = features;
+  const { settlements, audit, rooms, publicRoom, live, addressOf, crowds, previews } = features;
   const actionLog = { queries: main.staff, adminKey, addressOf, clock };
 
   admissionRoutes(api, {
@@ -65,7 +68,7 @@ export function addApiRoutes(api: Api, foundation: Foundation, features: Feature
     clock,
   });
   accountRoutes(api, { catalog, admission, accounts, tokens, clock });
-  buyerOrderRoutes(api, { catalog, admission, placer, settlements });
+  buyerOrderRoutes(api, { catalog, admission, placer, settlements, crowds, clock });
   roomRoutes(api, { catalog, admission, rooms, publicRoom });
 
   behindKeys(api, 'shop', { shopKey, adminKey }, (shop) => {
@@ -79,6 +82,7 @@ export function addApiRoutes(api: Api, foundation: Foundation, features: Feature
     actionLogRoutes(admin, bulk.staff);
     saleRoutes(admin, { catalog, editor, bulkQueries: bulk.sales, clock });
     itemImportRoutes(admin, { catalog, editor, queries: main.sales });
+    lookRoutes(admin, { catalog, policies, queries: main.storefront, previews, clock });
     ruleRoutes(admin, policies);
     listRoutes(admin, { lists, policies, catalog, queries: main.admission });
     codeRoutes(admin, { catalog, policies, queries: main.admission });

@@ -2,6 +2,8 @@ import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command } from 'commander';
 import { BuyerClient } from '../client/buyer.ts';
+import { requestJson } from '../client/http.ts';
+import type { Look } from '../contract/storefront.ts';
 import { readConfig } from '../platform/config.ts';
 import { messageOf, SetupError } from '../platform/errors.ts';
 import { webFile } from '../platform/http/web-page.ts';
@@ -13,10 +15,11 @@ export const publish = new Command('publish')
   .requiredOption('--out <dir>', 'the folder to write index.html and assets/ into')
   .addOption(urlOption())
   .action(async (sale: string, options: ServerOptions & { out: string }) => {
-    const { renderPage } = await import('../sales/page.ts');
+    const { renderPage } = await import('../storefront/page.ts');
     const url = serverUrl(options);
     const apiUrl = readConfig(process.env).publicUrl ?? url;
-    const { html } = renderPage(await new BuyerClient({ url, sale }).sale(), apiUrl);
+    const look = await requestJson<Look>({ url }, 'GET', '/v1/storefront');
+    const { html } = renderPage({ kind: 'sale', sale: await new BuyerClient({ url, sale }).sale(), look, apiUrl });
     try {
       cpSync(webFile('buyer', 'assets'), join(options.out, 'assets'), { recursive: true });
       writeFileSync(join(options.out, 'index.html'), html);

@@ -43,6 +43,10 @@ interface PurchaseSettings extends EntryOptions {
 const MAX_SENDS = 5;
 const AFTER_A_FAILED_POLL_SECONDS = 3;
 
+export async function readServerTime(connection: Connection): Promise<number> {
+  return Date.parse((await requestJson<{ now: string }>(connection, 'GET', '/v1/time')).now);
+}
+
 /** Acts for one buyer in one sale. Methods that take `RetryOptions` retry through overload and lost replies. */
 export class BuyerClient {
   readonly #options: BuyerOptions;
@@ -73,8 +77,7 @@ export class BuyerClient {
   /** Gives what must be added to `Date.now()` to get the server's time. */
   async clockOffsetMs(): Promise<number> {
     const sentAt = Date.now();
-    const { now } = await requestJson<{ now: string }>(this.#options, 'GET', '/v1/time');
-    return Date.parse(now) - (sentAt + Date.now()) / 2;
+    return (await readServerTime(this.#options)) - (sentAt + Date.now()) / 2;
   }
 
   signUp(name: string, password: string): Promise<SessionView> {

@@ -69,6 +69,7 @@ export const SaleEntry = Type.Object({
   closesAt: Time,
   state: StatusView.properties.state,
   rehearsal: Type.Boolean(),
+  draft: Type.Boolean(),
 });
 export type SaleEntry = Static<typeof SaleEntry>;
 
@@ -125,11 +126,16 @@ const Flow = Type.Object({
 });
 const Measure = Type.Union([Type.Number(), Type.Null()]);
 
+export const Traffic = Type.Object({
+  requests: Flow,
+  purchases: Type.Object(Flow.properties, { description: 'Those that were accepted.' }),
+  refusals: Type.Array(Type.Object({ code: Type.String(), ...Flow.properties })),
+});
+export type Traffic = Static<typeof Traffic>;
+
 export const LiveView = Type.Object({
   nodes: Type.Array(Type.Object({ name: Type.String(), role: Type.String(), isUnderPressure: Type.Boolean() })),
-  requests: Flow,
-  purchases: Flow,
-  refusals: Type.Array(Type.Object({ code: Type.String(), ...Flow.properties })),
+  ...Traffic.properties,
   latencyMs: Type.Object({ p50: Measure, p99: Measure }, { description: "Of the last second's purchases." }),
   backlogSeconds: Measure,
   eventBacklogs: Type.Array(
@@ -156,5 +162,6 @@ export const LiveSale = Type.Object({
     }),
   ),
   room: Type.Optional(RoomStatus),
+  traffic: Traffic,
 });
 export type LiveSale = Static<typeof LiveSale>;

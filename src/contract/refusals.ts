@@ -19,7 +19,7 @@ export const REFUSALS = {
   stock_below_committed: [409, 'More units than that are held or sold.'],
   price_changed: [409, 'The total is not the one that was expected.'],
   stale: [409, 'This has changed since it was read.'],
-  name_taken: [409, 'An account has this name already.'],
+  name_taken: [409, 'This name is in use already.'],
   too_large: [413, 'The request is too large.'],
   idempotency_conflict: [422, 'This Idempotency-Key was used with another quantity.'],
   rate_limited: [429, 'Too many requests.'],

@@ -66,9 +66,19 @@ export type SessionView = Static<typeof SessionView>;
 
 export const StatusView = Type.Object({
   state: Choice(['upcoming', 'open', 'paused', 'closed']),
-  items: Type.Array(Type.Object({ sku: Type.String(), state: Choice(['available', 'all_held', 'sold_out']) })),
+  items: Type.Array(
+    Type.Object({
+      sku: Type.String(),
+      state: Choice(['available', 'all_held', 'sold_out']),
+      left: Type.Optional(
+        Type.Integer({ description: 'The free units, once they are fewer than one buyer may take.' }),
+      ),
+    }),
+  ),
   room: Type.Optional(RoomStatus),
   edition: Type.Integer({ description: "The sale's; when it rises, read the sale again." }),
+  now: Type.String({ description: "The server's time when this was worked out." }),
+  isCrowded: Type.Boolean({ description: 'So many are here that a client should ask only for what it must.' }),
   pollAfterSeconds: Type.Number(),
 });
 export type StatusView = Static<typeof StatusView>;

@@ -1,22 +1,26 @@
 import { hostname } from 'node:os';
-import type { Alert, LiveView } from '../contract/admin-views.ts';
+import type { Alert, LiveView, Traffic } from '../contract/admin-views.ts';
 import type { Clock } from '../platform/clock.ts';
 import { onOutage } from '../platform/errors.ts';
 import type { LoadShedder } from '../platform/http/load-shedder.ts';
 import { LATENCY_BUCKETS_MS, type Metrics } from '../platform/metrics.ts';
 import type { Peers } from '../platform/redis/peers.ts';
 import type { Catalog } from '../sales/catalog.ts';
+import type { Counts } from './sale-traffic.ts';
+import { addAnswers, PURCHASE_ROUTES } from './sale-traffic.ts';
 
-const PURCHASE_ROUTE = 'POST /v1/sales/{sale}/items/{sku}/orders';
 const NOT_FROM_BUYERS = /^\w+ \/(v1\/admin|v1\/shop|admin|healthz|readyz|metrics)/;
 
-type Counts = Record<string, number>;
+/** No sale has this id. */
+const ALL_SALES = '*';
 
-/** Describes one node's last second. The counts are `requests`, `purchases`, and each refusal's code. */
+type CountsBySale = Record<string, Counts | undefined>;
+
+/** Describes one node's last second. */
 interface Report {
   node: LiveView['nodes'][number];
-  totals: Counts;
-  perSecond: Counts;
+  totals: CountsBySale;
+  perSecond: CountsBySale;
   latency: number[];
   hotKeys: LiveView['hotKeys'];
   alerts: Alert[];
@@ -27,6 +31,7 @@ interface Report {
 export interface LiveParts {
   role: string;
   metrics: Metrics;
+  trafficOfSales: Iterable<[string, Counts]>;
   catalog: Catalog;
   shedder: LoadShedder;
   peers: Peers | undefined;
@@ -41,7 +46,7 @@ export interface LiveParts {
 export class LiveTraffic {
   readonly #parts: LiveParts;
   #own: Report | undefined;
-  #before = { at: performance.now(), totals: {} as Counts, latency: [] as number[] };
+  #before = { at: performance.now(), totals: {} as CountsBySale, latency: [] as number[] };
 
   constructor(parts: LiveParts) {
     this.#parts = parts;
@@ -49,14 +54,25 @@ export class LiveTraffic {
 
   async report(): Promise<void> {
     const { role, metrics, catalog, shedder, peers, clock, alerts } = this.#parts;
-    const now = { at: performance.now(), totals: totalsOf(metrics), latency: await metrics.latencyOf(PURCHASE_ROUTE) };
+    const totals = [[ALL_SALES, totalsOf(metrics)] as const, ...structuredClone([...this.#parts.trafficOfSales])];
+    const now = {
+      at: performance.now(),
+      totals: Object.fromEntries(totals),
+      latency: await metrics.latencyOf(PURCHASE_ROUTES),
+    };
     const before = this.#before;
-    const rate = (name: string, total: number) => ((total - (before.totals[name] ?? 0)) * 1000) / (now.at - before.at);
+    const ratesOf = (saleId: string, counts: Counts) =>
+      Object.entries(counts).map(([name, total]) => {
+        const added = Math.max(0, total - (before.totals[saleId]?.[name] ?? 0));
+        return [name, (added * 1000) / (now.at - before.at)];
+      });
     this.#before = now;
     this.#own = {
       node: { name: `${hostname()}:${process.pid}`, role, isUnderPressure: shedder.isUnderPressure(clock()) },
       totals: now.totals,
-      perSecond: Object.fromEntries(Object.entries(now.totals).map(([name, total]) => [name, rate(name, total)])),
+      perSecond: Object.fromEntries(
+        totals.map(([saleId, counts]) => [saleId, Object.fromEntries(ratesOf(saleId, counts))]),
+      ),
       latency: now.latency.map((count, bucket) => count - (before.latency[bucket] ?? 0)),
       hotKeys: catalog.hotKeys,
       alerts: alerts(),
@@ -71,25 +87,21 @@ export class LiveTraffic {
 
   async read(): Promise<LiveView> {
     const reports = await this.#reports();
-    const totals = sum(reports.flatMap((report) => Object.entries(report.totals)));
-    const rates = sum(reports.flatMap((report) => Object.entries(report.perSecond)));
-    const flowOf = (name: string) => ({ total: totals.get(name) ?? 0, perSecond: Math.round(rates.get(name) ?? 0) });
     const latency = [...sum(reports.flatMap((report) => [...report.latency.entries()])).values()];
     const reads = sum(reports.flatMap(({ hotKeys }) => hotKeys.map((hot) => [hot.key, hot.readsPerSecond] as const)));
     return {
       nodes: reports.map(({ node }) => node).sort((a, b) => a.name.localeCompare(b.name)),
-      requests: flowOf('requests'),
-      purchases: flowOf('purchases'),
-      refusals: [...totals.keys()]
-        .filter((name) => name !== 'requests' && name !== 'purchases')
-        .map((code) => ({ code, ...flowOf(code) }))
-        .sort((a, b) => b.total - a.total),
+      ...trafficIn(reports, ALL_SALES),
       latencyMs: { p50: quantile(latency, 0.5), p99: quantile(latency, 0.99) },
       backlogSeconds: await this.#parts.backlogSeconds().catch(onOutage(null)),
       hotKeys: [...reads].sort(([, a], [, b]) => b - a).map(([key, readsPerSecond]) => ({ key, readsPerSecond })),
       eventBacklogs: await this.#parts.eventBacklogs().catch(onOutage([])),
       alerts: distinct(reports.flatMap((report) => report.alerts)),
     };
+  }
+
+  async readSale(saleId: string): Promise<Traffic> {
+    return trafficIn(await this.#reports(), saleId);
   }
 
   async #reports(): Promise<Report[]> {
@@ -103,15 +115,27 @@ const distinct = (alerts: Alert[]) => [
 ];
 
 function totalsOf({ routes }: Metrics): Counts {
-  const counts = [...routes]
-    .filter(([route]) => !NOT_FROM_BUYERS.test(route))
-    .flatMap(([route, { outcomes }]) =>
-      Object.entries(outcomes).flatMap(([outcome, total]) => {
-        const names = ['requests', route === PURCHASE_ROUTE && 'purchases', outcome !== 'ok' && outcome];
-        return names.filter((name) => name !== false).map((name) => [name, total] as const);
-      }),
-    );
-  return Object.fromEntries(sum(counts));
+  const counts: Counts = {};
+  for (const [route, { outcomes }] of routes) {
+    if (NOT_FROM_BUYERS.test(route)) continue;
+    for (const [outcome, total] of Object.entries(outcomes))
+      addAnswers(counts, PURCHASE_ROUTES.includes(route), outcome, total);
+  }
+  return counts;
+}
+
+function trafficIn(reports: Report[], saleId: string): Traffic {
+  const totals = sum(reports.flatMap((report) => Object.entries(report.totals[saleId] ?? {})));
+  const rates = sum(reports.flatMap((report) => Object.entries(report.perSecond[saleId] ?? {})));
+  const flowOf = (name: string) => ({ total: totals.get(name) ?? 0, perSecond: Math.round(rates.get(name) ?? 0) });
+  return {
+    requests: flowOf('requests'),
+    purchases: flowOf('purchases'),
+    refusals: [...totals.keys()]
+      .filter((name) => name !== 'requests' && name !== 'purchases')
+      .map((code) => ({ code, ...flowOf(code) }))
+      .sort((a, b) => b.total - a.total),
+  };
 }
 
 function sum<Key>(pairs: (readonly [Key, number])[]): Map<Key, number> {

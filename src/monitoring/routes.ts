@@ -5,7 +5,7 @@ import type { Clock } from '../platform/clock.ts';
 import { onOutage } from '../platform/errors.ts';
 import type { Api } from '../platform/http/api.ts';
 import type { Catalog } from '../sales/catalog.ts';
-import { findSale, SaleParams } from '../sales/find-sale.ts';
+import { findSaleOrDraft, SaleParams } from '../sales/find-sale.ts';
 import { freeUnits, stateOf } from '../sales/sale.ts';
 import type { LiveTraffic } from './live-traffic.ts';
 
@@ -34,7 +34,7 @@ export function monitoringRoutes(api: Api, { live, catalog, placer, publicRoom, 
       },
     },
     async ({ params }) => {
-      const sale = await findSale(catalog, params.sale);
+      const sale = await findSaleOrDraft(catalog, params.sale);
       const hasRoom = sale.entry === 'room';
       const claims = hasRoom ? await publicRoom.claims(sale).catch(onOutage(undefined)) : undefined;
       const items = (await placer.stock(sale)).items.map((counts) => {
@@ -45,6 +45,7 @@ export function monitoringRoutes(api: Api, { live, catalog, placer, publicRoom, 
       return {
         state: stateOf(sale, clock()),
         items,
+        traffic: await live.readSale(sale.id),
         room: hasRoom ? await publicRoom.status(sale) : undefined,
       };
     },

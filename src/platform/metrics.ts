@@ -9,13 +9,16 @@ export const LATENCY_BUCKETS_MS = [1, 2, 5, 10, 20, 35, 50, 75, 100, 150, 200, 3
 export class RouteMetrics {
   readonly outcomes: Record<string, number> = {};
   readonly time: (ms: number) => void;
+  /** Hears of each answer, with the first parameter of the request's path. */
+  listener: ((outcome: string, parameter: string) => void) | undefined;
 
   constructor(time: (ms: number) => void) {
     this.time = time;
   }
 
-  count(outcome: string): void {
+  count(outcome: string, parameter?: string): void {
     this.outcomes[outcome] = (this.outcomes[outcome] ?? 0) + 1;
+    if (parameter) this.listener?.(outcome, parameter);
   }
 }
 
@@ -25,6 +28,8 @@ export class Metrics {
   readonly routes = new Map<string, RouteMetrics>();
   /** Counts the purchases that this process has sent to the ledger. */
   recorded = 0;
+  /** Set this before the routes are made, to hear of their answers. */
+  listenerFor: ((route: string) => RouteMetrics['listener']) | undefined;
   readonly #latency = new Histogram({
     name: 'flashgate_request_seconds',
     help: 'From reading a request to answering it. Answers from memory are not timed.',
@@ -57,8 +62,12 @@ export class Metrics {
   }
 
   route(route: string): RouteMetrics {
-    const meter = this.routes.get(route) ?? new RouteMetrics((ms) => this.#latency.observe({ route }, ms / 1000));
-    this.routes.set(route, meter);
+    let meter = this.routes.get(route);
+    if (!meter) {
+      meter = new RouteMetrics((ms) => this.#latency.observe({ route }, ms / 1000));
+      meter.listener = this.listenerFor?.(route);
+      this.routes.set(route, meter);
+    }
     return meter;
   }
 
@@ -68,8 +77,13 @@ export class Metrics {
   }
 
   /** Counts, for each latency bucket, the answers that took no longer. The last number counts all that were timed. */
-  async latencyOf(route: string): Promise<number[]> {
+  async latencyOf(routes: string[]): Promise<number[]> {
     const { values } = await this.#latency.get();
-    return values.filter(({ labels }) => labels.route === route && 'le' in labels).map(({ value }) => value);
+    const buckets = values.filter(({ labels }) => routes.includes(String(labels.route)) && 'le' in labels);
+    const counts = Array<number>(LATENCY_BUCKETS_MS.length + 1).fill(0);
+    for (const [index, { value }] of buckets.entries()) {
+      counts[index % counts.length] = (counts[index % counts.length] ?? 0) + value;
+    }
+    return counts;
   }
 }

@@ -27,6 +27,8 @@ export class Catalog {
   readonly #directory: Cache<Directory, BloomFilter>;
   readonly #queries: SaleQueries;
   hotKeys: HotKey[] = [];
+  /** Counts the edits made through this node, so that its lists of sales can follow them at once. */
+  edits = 0;
 
   constructor(queries: SaleQueries, shared: SharedCache | undefined) {
     this.#queries = queries;
@@ -34,18 +36,29 @@ export class Catalog {
     this.#directory = new Cache({ name: 'directory', shared, load: () => this.#loadDirectory(), prepare: toFilter });
   }
 
+  /** This and `get` are for buyers, so they know nothing of drafts. */
   peek(id: string): CachedSale | undefined {
-    return this.#sales.peek(id);
+    return unlessDraft(this.#sales.peek(id));
   }
 
   async get(id: string): Promise<CachedSale | undefined> {
+    return unlessDraft(await this.getEvenIfDraft(id));
+  }
+
+  async getEvenIfDraft(id: string): Promise<CachedSale | undefined> {
     const cached = this.#sales.peek(id);
     if (cached) return cached;
     const directory = await this.#directory.get(ALL);
     return directory?.mayHave(hash32(id)) ? this.#sales.get(id) : undefined;
   }
 
+  /** Says whether this node has the sale in memory, without counting as a read. */
+  has(id: string): boolean {
+    return this.#sales.has(id);
+  }
+
   async put(sale: Sale, created: boolean): Promise<void> {
+    this.edits++;
     await this.#sales.put(sale.id, sale);
     if (created) await this.#directory.put(ALL, await this.#loadDirectory());
   }
@@ -68,6 +81,8 @@ export class Catalog {
     return { edition: sales.length, hashes: sales.map((sale) => hash32(sale.id)) };
   }
 }
+
+const unlessDraft = (cached: CachedSale | undefined) => (cached?.sale.draft ? undefined : cached);
 
 function list(sale: Sale): CachedSale {
   return {

@@ -1,6 +1,7 @@
 import { invalid, isRefusal, orThrow, type Refusal, Refused } from '../contract/refusals.ts';
 import type { SaleDocument } from '../contract/sale-document.ts';
 import type { SaleEdit } from '../contract/sale-edit.ts';
+import { formatTime } from '../contract/time.ts';
 import type { Clock } from '../platform/clock.ts';
 import { applyEdit } from './apply-edit.ts';
 import type { Catalog } from './catalog.ts';
@@ -8,6 +9,7 @@ import type { SaleQueries } from './queries.ts';
 import { readSaleDocument } from './read-document.ts';
 import { type ItemTerms, NO_SUCH_SALE, type Sale } from './sale.ts';
 import type { Saved } from './sql/save-sale.ts';
+import { viewSale } from './views.ts';
 
 /** An edit is made again on the latest sale if another was saved between its read and its write. */
 const MAX_EDIT_ATTEMPTS = 10;
@@ -43,6 +45,19 @@ export class SaleEditor {
       const wasOvertaken = isRefusal(result) && result.code === 'stale';
       if (!wasOvertaken || attempt === MAX_EDIT_ATTEMPTS) return { ...(await this.#publish(result)), before };
     }
+  }
+
+  /** The copy lasts as long as the original. It is a draft, because it has none of the original's codes and lists. */
+  async copy(original: Sale, id: string, opensAt: number): Promise<Saved> {
+    const { paused: _paused, ...document } = viewSale(original);
+    const { terms, items } = readSaleDocument({
+      ...document,
+      opensAt: formatTime(opensAt),
+      closesAt: formatTime(opensAt + original.closesAt - original.opensAt),
+      draft: true,
+      archived: false,
+    });
+    return this.#publish(await this.#queries.saveSale(id, terms, items, this.#clock(), 'refuse'));
   }
 
   /** The items were worked out from `before`, so they are refused if the sale has been edited since. */

@@ -17,3 +17,10 @@ export async function findCachedSale(catalog: Catalog, id: string): Promise<Cach
 export async function findSale(catalog: Catalog, id: string): Promise<Sale> {
   return (await findCachedSale(catalog, id)).sale;
 }
+
+/** Only the operator's routes may use this. */
+export async function findSaleOrDraft(catalog: Catalog, id: string): Promise<Sale> {
+  const cached = await catalog.getEvenIfDraft(id);
+  if (!cached) throw SALE_NOT_FOUND;
+  return cached.sale;
+}

@@ -28,8 +28,7 @@ export function readSaleDocument(document: SaleDocument, stored?: Terms | null):
   };
   if (terms.closesAt <= terms.opensAt) throw invalid('closesAt must be later than opensAt.');
   if (terms.timeZone) checkTimeZone(terms.timeZone);
-  checkUrl('loginUrl', terms.loginUrl);
-  checkUrl('checkoutUrl', terms.checkoutUrl);
+  for (const field of ['imageUrl', 'loginUrl', 'checkoutUrl'] as const) checkUrl(field, terms[field]);
   const skus = new Set<string>();
   for (const [index, { sku }] of items.entries()) {
     if (skus.has(sku)) throw invalid(`items[${index}].sku "${sku}" is a duplicate.`);
@@ -51,6 +50,6 @@ export function readItem(item: ItemDocument, decimals: number, where: string): I
   };
 }
 
-function checkUrl(field: string, url: string | undefined): void {
+export function checkUrl(field: string, url: string | undefined): void {
   if (url !== undefined && !URL.canParse(url)) throw invalid(`${field} is not a valid URL.`);
 }

@@ -5,6 +5,7 @@ import { refuse } from '../contract/refusals.ts';
 export interface Terms {
   name: string;
   description?: string;
+  imageUrl?: string;
   opensAt: number;
   closesAt: number;
   timeZone?: string;
@@ -24,6 +25,9 @@ export interface Terms {
   challenge: 'never' | 'suspicious' | 'always';
   accounts: boolean;
   rehearsal?: boolean;
+  listed?: boolean;
+  draft?: boolean;
+  archived?: boolean;
   loginUrl?: string;
   checkoutUrl?: string;
   paymentNote?: string;

@@ -1,11 +1,17 @@
+import { formatTime } from '../contract/time.ts';
 import type { RoomStatus, StatusView } from '../contract/views.ts';
 import type { Clock } from '../platform/clock.ts';
-import { freeUnits, type ItemStock, type Sale, type Stock, stateOf } from './sale.ts';
+import type { Crowds } from './crowds.ts';
+import type { Item, ItemStock, Sale, Stock } from './sale.ts';
+import { freeUnits, stateOf } from './sale.ts';
 
 const FRESH_FOR_MS = 200;
+/** With its jitter, this shows a change within three seconds. */
+const USUAL_POLL_SECONDS = 2;
 
 export interface StatusSources {
   clock: Clock;
+  crowds: Crowds;
   stock(sale: Sale): Promise<Stock>;
   room(sale: Sale): Promise<RoomStatus>;
 }
@@ -15,6 +21,8 @@ interface Slot {
   isSoldOut?: boolean;
   freshUntil: number;
   loading?: Promise<string>;
+  /** Counts the reads since the status was last worked out. */
+  reads: number;
 }
 
 /** Keeps each sale's public status as JSON, and works it out at most five times a second however many ask. */
@@ -30,9 +38,10 @@ export class StatusCache {
   read(sale: Sale): string | Promise<string> {
     let slot = this.#slots.get(sale);
     if (!slot) {
-      slot = { freshUntil: 0 };
+      slot = { freshUntil: 0, reads: 0 };
       this.#slots.set(sale, slot);
     }
+    slot.reads++;
     if (slot.json && this.#sources.clock() < slot.freshUntil) return slot.json;
     slot.loading ??= this.#load(sale, slot);
     return slot.loading;
@@ -45,13 +54,16 @@ export class StatusCache {
   }
 
   async #load(sale: Sale, slot: Slot): Promise<string> {
-    const now = this.#sources.clock();
+    const { clock, crowds } = this.#sources;
+    const now = clock();
+    crowds.notePolls(sale.id, slot.reads, FRESH_FOR_MS, now);
+    slot.reads = 0;
     try {
       const [stock, room] = await Promise.all([
         this.#sources.stock(sale),
         sale.entry === 'room' ? this.#sources.room(sale) : undefined,
       ]);
-      const view = viewStatus(sale, stock, now);
+      const view = viewStatus(sale, stock, crowds.isCrowded(sale.id, room?.waiting ?? 0, now), now);
       slot.json = JSON.stringify({ ...view, room });
       slot.isSoldOut = !room && view.state === 'open' && view.items.every(({ state }) => state !== 'available');
       const nextChange = now < sale.opensAt ? sale.opensAt : now < sale.closesAt ? sale.closesAt : Infinity;
@@ -63,20 +75,23 @@ export class StatusCache {
   }
 }
 
-export const waitersPollSeconds = ({ room }: Sale) => Math.max(0.5, Math.min(2, room.turnSeconds / 10));
+export const waitersPollSeconds = ({ room }: Sale) =>
+  Math.max(0.5, Math.min(USUAL_POLL_SECONDS, room.turnSeconds / 10));
 
-function viewStatus(sale: Sale, stock: Stock, now: number): StatusView {
+function viewStatus(sale: Sale, stock: Stock, isCrowded: boolean, now: number): StatusView {
   const state = stateOf(sale, now);
-  const items = sale.items.map(({ item, sku }) => ({ sku, state: stateOfItem(stock.items[item]) }));
+  const items = sale.items.map((item) => viewItemStatus(item, stock.items[item.item]));
   const isOver = state === 'closed' || items.every((item) => item.state === 'sold_out');
-  const secondsToOpening = (sale.opensAt - now) / 1000;
-  const usualSeconds = isOver || secondsToOpening > 60 ? 15 : state === 'open' ? 2 : 3;
+  const crowdsSeconds = isOver || sale.opensAt - now > 60_000 ? 15 : 5;
+  const usualSeconds = isCrowded ? crowdsSeconds : USUAL_POLL_SECONDS;
   // A roll call may begin at any moment, because the opening can be moved and a paid order cancelled.
   const pollAfterSeconds = sale.entry === 'room' && state !== 'closed' ? waitersPollSeconds(sale) : usualSeconds;
-  return { state, items, edition: sale.edition, pollAfterSeconds };
+  return { state, items, edition: sale.edition, now: formatTime(now), isCrowded, pollAfterSeconds };
 }
 
-function stateOfItem(stock: ItemStock | undefined): StatusView['items'][number]['state'] {
-  if (!stock || freeUnits(stock) > 0) return 'available';
-  return stock.sold >= stock.stock ? 'sold_out' : 'all_held';
+function viewItemStatus({ sku, limitPerBuyer }: Item, stock: ItemStock | undefined): StatusView['items'][number] {
+  if (!stock) return { sku, state: 'available' };
+  const free = freeUnits(stock);
+  if (free > 0) return { sku, state: 'available', left: free < limitPerBuyer ? free : undefined };
+  return { sku, state: stock.sold >= stock.stock ? 'sold_out' : 'all_held' };
 }

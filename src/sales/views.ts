@@ -13,6 +13,9 @@ export function viewSale(sale: Sale): StoredSale {
   const { decimals, edition: _edition, createdAt: _createdAt, items, ...fields } = sale;
   return {
     maxItemsPerOrder: 1,
+    listed: false,
+    draft: false,
+    archived: false,
     ...fields,
     opensAt: formatTime(sale.opensAt),
     closesAt: formatTime(sale.closesAt),

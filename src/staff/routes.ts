@@ -12,14 +12,16 @@ export function actionLogRoutes(api: Api, queries: StaffQueries): void {
       schema: {
         summary: `What was changed with the admin key: the latest ${ACTIONS_PER_PAGE}.`,
         querystring: Strict({ before: Type.Optional(Time) }),
-        response: { 200: Type.Object({ actions: Type.Array(ActionView) }) },
+        response: { 200: Type.Object({ actions: Type.Array(ActionView), next: Type.Optional(Time) }) },
       },
     },
     async ({ query }) => {
       const rows = await queries.listActions(
         query.before ? parseTime('before', query.before) : Number.MAX_SAFE_INTEGER,
       );
+      const last = rows[ACTIONS_PER_PAGE - 1];
       return {
+        next: last && formatTime(last.at),
         actions: rows.map(({ at, operator, address, action }) => ({
           at: formatTime(at),
           operator,

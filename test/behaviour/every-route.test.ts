@@ -21,7 +21,15 @@ const CREDENTIALS = {
   shopKey: KEYS.FLASHGATE_SHOP_KEY,
   adminKey: KEYS.FLASHGATE_ADMIN_KEY,
 };
-const REAL = { sale: sale.id, sku: 'phone', id: order.id, buyer: 'ann', file: 'none.js', receiver: 'broker' };
+const REAL = {
+  sale: sale.id,
+  sku: 'phone',
+  id: order.id,
+  buyer: 'ann',
+  file: 'none.js',
+  receiver: 'broker',
+  token: 'none',
+};
 const kindsOf = ({ security = [] }) => security.flatMap(Object.keys);
 
 test('every route that is not public refuses each wrong kind of credential', async () => {

@@ -33,7 +33,7 @@ test('the live view and the metrics count every node, and a refusal writes no lo
     .poll(() => read('/live'))
     .toMatchObject({
       nodes: flashgate.nodes.map(() => ({ isUnderPressure: false })),
-      purchases: { total: 203 },
+      purchases: { total: 3 },
       refusals: [{ code: 'sold_out', total: 200 }],
     });
   expect(lines()).toEqual(linesBefore);

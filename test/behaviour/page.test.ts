@@ -1,5 +1,6 @@
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { firstLoadBytes } from '../support/first-load.js';
 import { tokenOf } from '../support/flashgate.js';
 import { useFlashgate } from '../support/profile.js';
 
@@ -20,7 +21,7 @@ test('the page is pre-rendered, the same for everyone, compressed, and small', a
     'content-encoding': 'gzip',
     'cache-control': expect.stringContaining('immutable'),
   });
-  expect(script.bytes.length).toBeLessThan(50_000);
+  expect(await firstLoadBytes(flashgate, sale)).toBeLessThan(50_000);
 
   const revalidate = async () =>
     (await flashgate.call('GET', `/s/${sale.id}`, { headers: { 'if-none-match': page.headers.etag } })).status;

@@ -2,46 +2,16 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
-import { exampleShop } from '../../examples/shop/shop.js';
-import { photograph, press, sees, useBrowser } from '../support/browser.js';
+import { inspect, press, sees } from '../support/browser.js';
 import { inSeconds, item } from '../support/driver.js';
-import { cli, http, inParallel, KEYS, tokenOf } from '../support/flashgate.js';
-import { useServer, WEBHOOK_SECRET } from '../support/loopback.js';
+import { cli, http, inParallel, tokenOf } from '../support/flashgate.js';
+import { useServer } from '../support/loopback.js';
 import { removeNewerFeatures } from '../support/old-browsers.js';
 import { tempFolder } from '../support/processes.js';
-import { useFlashgate } from '../support/profile.js';
+import { isPurchase, useStorefront, WON } from '../support/storefront.js';
 
-const [shop, cdn, newPage] = await Promise.all([useServer(), useServer(), useBrowser()]);
-const flashgate = await useFlashgate({ FLASHGATE_CORS_ORIGINS: cdn.url });
-const [url] = flashgate.urls;
-shop.handle = exampleShop({
-  flashgateUrl: url,
-  shopKey: KEYS.FLASHGATE_SHOP_KEY,
-  buyerSecret: KEYS.FLASHGATE_BUYER_SECRET,
-  webhookSecret: WEBHOOK_SECRET,
-});
-
-const pair = (fields) =>
-  item({ name: 'Midnight Runner', price: '129', listPrice: '189', imageUrl: `${shop.url}/sneaker.svg`, ...fields });
-const drop = ({ stock = 10, ...fields } = {}) =>
-  flashgate.createSale({
-    name: 'Midnight Runner',
-    description: 'Two hundred pairs, made once.',
-    currency: 'USD',
-    entry: 'pass',
-    loginUrl: `${shop.url}/login`,
-    checkoutUrl: `${shop.url}/checkout`,
-    items: [pair({ stock })],
-    ...fields,
-  });
-const WON = 'It is yours. Pay to keep it.';
-const isPurchase = (address) => /\/items\/.*\/orders$/.test(address.pathname);
-
-async function visit(sale, buyer = 'ann', page = undefined) {
-  const opened = page ?? (await newPage());
-  await opened.goto(`${url}/s/${sale.id}#token=${tokenOf(buyer)}`);
-  return opened;
-}
+const cdn = await useServer();
+const { shop, newPage, flashgate, url, pair, drop, visit } = await useStorefront({ FLASHGATE_CORS_ORIGINS: cdn.url });
 
 test('a buyer signs in at the shop, wins a size by keyboard, and pays', async () => {
   const sizes = [38, 39, 40, 41, 42, 43, 44, 45].map((size) =>
@@ -50,21 +20,22 @@ test('a buyer signs in at the shop, wins a size by keyboard, and pays', async ()
   const sale = await drop({ items: sizes, limitPerBuyer: 1 });
   const page = await newPage();
   await page.goto(`${url}/s/${sale.id}`);
+  await page.getByRole('link', { name: 'Sign in to buy' }).click();
   await page.getByLabel('Sign in with any name').fill('ann');
   await press(page, 'Sign in');
   await sees(page, 'Choose one to buy');
   expect(page.url()).toBe(`${url}/s/${sale.id}`);
   await page.getByRole('radio', { name: 'EU 41' }).press('ArrowRight');
-  await photograph(page, 'open');
+  await inspect(page, 'open');
   await page.getByRole('button', { name: 'Buy now' }).press('Enter');
   await sees(page, WON);
-  await photograph(page, 'won');
+  await inspect(page, 'won');
   await page.getByRole('link', { name: 'Pay now' }).click();
   await press(page, 'Pretend to pay 129.00 USD');
   await sees(page, 'Paid. Thank you!');
-  await page.goto(`${url}/s/${sale.id}`);
+  await page.getByRole('link', { name: 'Back to the sale' }).click();
   await sees(page, 'Paid. It is yours.');
-  await photograph(page, 'paid');
+  await inspect(page, 'paid');
   expect(await sale.ordersOf('ann')).toMatchObject([{ sku: 'eu-42', state: 'paid' }]);
 });
 
@@ -78,10 +49,10 @@ test('a loser is told "all held" apart from "sold out"', async () => {
   });
   await press(page, 'Buy now');
   await sees(page, /Others were quicker.*Some may come back/);
-  await photograph(page, 'lost');
+  await inspect(page, 'lost');
   await flashgate.pay(order);
   await sees(page, 'Everything here has been paid for');
-  await photograph(page, 'sold-out');
+  await inspect(page, 'sold-out');
 });
 
 test('the room, with a challenge', async () => {
@@ -93,11 +64,11 @@ test('the room, with a challenge', async () => {
   await sees(page, 'You are in line');
   await sees(page, 'You joined after the draw');
   await expect.poll(() => page.locator('dd').allTextContents()).toEqual(['3', 'Uncertain']);
-  await photograph(page, 'line');
+  await inspect(page, 'line');
   await page.reload();
   await sale.save({ challenge: 'always', items: [pair({ stock: 3 })] });
   await sees(page, 'It is your turn');
-  await photograph(page, 'turn');
+  await inspect(page, 'turn');
   await press(page, 'Buy now');
   await sees(page, WON);
 });
@@ -116,18 +87,18 @@ test('a buyer enters the draw with a choice, checks it, and finds the turn in a 
   await page.getByLabel('Quantity').selectOption('2');
   await page.getByRole('button', { name: 'Join the line' }).dblclick();
   await sees(page, 'You are in the draw');
-  await photograph(page, 'draw');
+  await inspect(page, 'draw');
   await inParallel(5, 5, (index) => sale.choose(`other-${index}`, [{ sku: 'M' }]));
   await sale.save({ opensAt: inSeconds(-1) });
   await sees(page, 'It is your turn');
   await press(page, 'Check the draw');
   await sees(page, 'the key is the one promised before the opening');
-  await photograph(page, 'checked');
+  await inspect(page, 'checked');
 
   await sale.save({ opensAt: inSeconds(3000) });
   await sees(page, 'The draw has been made, and its order stands');
   await sees(page, 'Your turn is kept');
-  await photograph(page, 'turn-kept');
+  await inspect(page, 'turn-kept');
   await sale.save({ opensAt: inSeconds(-1) });
   const second = await visit(sale);
   await sees(second, 'Set aside for you: Size L × 2');
@@ -143,7 +114,7 @@ test('a buyer who is told "very unlikely" changes their choice and keeps the pla
   await page.getByRole('radio', { name: 'Size M' }).check();
   await press(page, 'Join the line');
   await sees(page, 'Very unlikely');
-  await photograph(page, 'unlikely');
+  await inspect(page, 'unlikely');
   await page.getByRole('radio', { name: 'Size L' }).check();
   await press(page, 'Change my choice, keep my place');
   await sees(page, 'Set aside for you: Size L × 1');
@@ -164,6 +135,7 @@ test('a buyer gives a presale code, and buys two tickets and parking in one orde
   await sale.upload('PUT', 'codes', 'code\nFANS-2027');
   const page = await newPage();
   await page.goto(`${url}/s/${sale.id}`);
+  await page.getByRole('link', { name: 'Sign in to buy' }).click();
   await page.getByLabel('Sign in with any name').fill('ann');
   await press(page, 'Sign in');
   await sees(page, 'Choose one to buy');
@@ -171,10 +143,10 @@ test('a buyer gives a presale code, and buys two tickets and parking in one orde
   await page.getByRole('combobox', { name: 'Floor ticket' }).selectOption('2');
   await press(page, 'Buy now');
   await page.getByLabel('Presale code').fill('fans 2027');
-  await photograph(page, 'basket');
+  await inspect(page, 'basket');
   await press(page, 'Buy now');
   await sees(page, WON);
-  await photograph(page, 'basket-won');
+  await inspect(page, 'basket-won');
   await page.getByRole('link', { name: 'Pay now' }).click();
   await press(page, 'Pretend to pay 273.50 USD');
   await sees(page, 'Paid. Thank you!');
@@ -210,7 +182,7 @@ test('a device clock ten minutes fast changes neither the countdown nor the open
   await page.clock.setSystemTime(Date.now() + 600_000);
   await visit(sale, 'ann', page);
   await sees(page, /^0(4:[0-5]\d|5:00)$/);
-  await photograph(page, 'upcoming');
+  await inspect(page, 'upcoming');
   await sale.save({ opensAt: inSeconds(2) });
   await page.reload();
   await press(page, 'Buy now');
@@ -222,7 +194,7 @@ test('an expired hold says so, and the buyer may try again', async () => {
   const page = await visit(sale);
   await press(page, 'Buy now');
   await sees(page, 'The time to pay ran out.');
-  await photograph(page, 'expired');
+  await inspect(page, 'expired');
   await sale.save({ holdSeconds: 600 });
   await press(page, 'Buy now');
   await sees(page, WON);
@@ -285,9 +257,7 @@ test('a Chinese phone signs up for a built-in account and buys two tickets', asy
   await page.getByLabel('密码').fill('correct horse');
   await press(page, '登录');
   await sees(page, '账号或密码不正确。');
-  await press(page, 'English');
-  await photograph(page, 'account');
-  await press(page, '中文');
+  await inspect(page, 'account');
   await press(page, '注册账号');
   await sees(page, '当前账号');
   await page.getByRole('radio').last().check();
@@ -305,7 +275,7 @@ test('a second tap buys nothing; buying more is a step of its own', async () => 
   await page.mouse.click(x + width / 2, y + height / 2);
   await sees(page, WON);
   expect(await button.count()).toBe(0);
-  await photograph(page, 'buy-more');
+  await inspect(page, 'buy-more');
   await press(page, 'Buy more');
   await press(page, 'Buy now');
   await expect.poll(() => page.getByText(WON).count()).toBe(2);
@@ -317,12 +287,12 @@ test('a tap made offline places nothing when the page is opened again', async ()
   const page = await visit(sale);
   await page.route(isPurchase, (route) => route.abort());
   await press(page, 'Buy now');
-  await sees(page, 'Still trying');
+  await sees(page, 'No connection. Still trying');
   await page.close();
   await sale.save({ items: [pair({ price: '99' })] });
   const later = await visit(sale, 'ann', await page.context().newPage());
   await sees(later, 'Nothing was ordered.');
-  await photograph(later, 'not-placed');
+  await inspect(later, 'not-placed');
   expect(await sale.ordersOf('ann')).toEqual([]);
 });
 

@@ -1,9 +1,12 @@
+import { utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
-import { DESKTOP, photograph, press, sees, useBrowser } from '../support/browser.js';
+import { DESKTOP, inspect, press, sees, useBrowser } from '../support/browser.js';
 import { inSeconds, item, outcome } from '../support/driver.js';
-import { cli, KEYS } from '../support/flashgate.js';
+import { cli, inParallel, KEYS } from '../support/flashgate.js';
 import { useServer, WEBHOOK_SECRET } from '../support/loopback.js';
+import { tempFolder } from '../support/processes.js';
 import { useFlashgate } from '../support/profile.js';
 
 const shop = await useServer((_request, response) => response.end());
@@ -12,7 +15,7 @@ const flashgate = await useFlashgate(
   { guards: 'default' },
 );
 const newPage = await useBrowser();
-const shoot = (page, name) => photograph(page, `console-${name}`, { desktop: DESKTOP });
+const shoot = (page, name) => inspect(page, `console-${name}`);
 const follow = (page, name) => page.getByRole('link', { name, exact: true }).first().click();
 const fill = (page, label, value) => page.getByLabel(label, { exact: true }).fill(value);
 const card = (page, name) => page.getByRole('region', { name, exact: true });
@@ -112,7 +115,7 @@ test('a rehearsal moves the charts', async () => {
   await sees(stock, 'Paid 0');
   const drawing = () => stock.locator('canvas').evaluate((canvas) => canvas.toDataURL());
   const before = await drawing();
-  await sees(card(page, 'Traffic a second, all sales'), /Requests [1-9]/);
+  await sees(card(page, 'Traffic a second'), /Requests [1-9]/);
   await sees(stock, /Paid [1-9]/);
   expect(await drawing()).not.toBe(before);
   expect((await running).code).toBe(0);
@@ -153,7 +156,7 @@ test('a cancellation of an order that has since been paid is refused, and then l
   const order = await sale.win('ann');
   const page = await openSale(sale, 'orders');
   await page.locator('.badge.held').waitFor();
-  await flashgate.pay(order);
+  await page.route(/cancel$/, (route) => flashgate.pay(order).then(() => route.continue()), { times: 1 });
   await press(page, 'Cancel');
   await sees(page, 'is paid now');
   await page.locator('.badge.paid').waitFor();
@@ -161,7 +164,6 @@ test('a cancellation of an order that has since been paid is refused, and then l
   await sees(page, 'ann: Refund due');
 
   await flashgate.cancel(await sale.win('bob'));
-  await press(page, 'Search');
   page.answer = 'bank-2';
   await press(page, 'Mark paid');
   await sees(page, 'bob: Refund due');
@@ -222,7 +224,7 @@ test('the settings refuse a taken SKU and an ambiguous count, and a zone moves n
   await sees(page, 'Stock 2: "1.000"');
   await fill(page, 'Stock 2', '1000');
   await press(page, 'Save');
-  await sees(page, 'already has an item');
+  await sees(page, 'SKU 2: Another row has this SKU.');
   await fill(page, 'SKU 2', 'other');
   await page.getByLabel('Time zone of these times').selectOption('Europe/Berlin');
   await press(page, 'Save');
@@ -274,4 +276,143 @@ test('an operator sees demand before the opening, and generates presale codes', 
   await expect.poll(async () => outcome(await sale.join('dan', { json: { code } }))).toBe('waiting');
   await sees(page, '3 codes; 1 of 3 uses taken.');
   await shoot(page, 'codes');
+});
+
+test('orders that are left open follow the sale, are found by a part, and page both ways', async () => {
+  await flashgate.setRules([]);
+  const sale = await flashgate.createSale({ stock: 100 });
+  const page = await openSale(sale, 'orders');
+  await sees(page, 'None.');
+  const anna = await sale.win('anna@example.com');
+  await sees(page, 'anna@example.com');
+  page.answer = ' ';
+  await press(page, 'Mark paid');
+  await sees(page, "Give the payment's reference");
+  await inParallel(50, 10, (index) => sale.win(`buyer-${index}`));
+  const rows = () => page.locator('tbody tr').count();
+  await press(page, 'Older');
+  await expect.poll(rows).toBe(1);
+  await press(page, 'Newer');
+  await expect.poll(rows).toBe(50);
+  for (const [part, count] of [
+    ['Anna', 1],
+    ['nobody', 0],
+    [anna.id.slice(-12, -2), 1],
+  ]) {
+    await fill(page, 'Order number or id, buyer or reference', part);
+    await press(page, 'Search');
+    await expect.poll(rows).toBe(count);
+  }
+});
+
+test("the log's last page has a way back", async () => {
+  const sale = await flashgate.createSale();
+  for (let edits = 0; edits < 100; edits++) await flashgate.admin('POST', `/sales/${sale.id}/resume`);
+  const page = await signIn();
+  await follow(page, 'Action log');
+  await press(page, 'Older');
+  await sees(page, `PUT /v1/admin/sales/${sale.id}`);
+  await expect.poll(() => page.getByRole('button', { name: 'Older' }).count()).toBe(0);
+  await press(page, 'Newer');
+  await page.getByRole('button', { name: 'Older' }).waitFor();
+});
+
+test("Live shows this sale's traffic alone, and a refused purchase is no purchase", async () => {
+  const [other, sale] = [await flashgate.createSale(), await flashgate.createSale()];
+  for (const buyer of ['ann', 'bob', 'cat']) await other.win(buyer);
+  await sale.post('pause');
+  for (const buyer of ['ann', 'bob']) await sale.send(buyer);
+  const page = await openSale(sale, 'live');
+  await expect.poll(async () => (await page.locator('dd').allTextContents()).slice(0, 3)).toEqual(['2', '2', '0']);
+  await sees(card(page, 'Refusals'), 'The sale is paused.');
+});
+
+test('faults in the settings name their row and cause, in Chinese too, and the currency can change', async () => {
+  const items = [1, 2, 3, 4, 5].map((number) => item({ sku: `item-${number}` }));
+  const sale = await flashgate.createSale({ items, timeZone: 'Europe/Berlin' });
+  const page = await openSale(sale, 'edit');
+  await fill(page, 'Price 5', '19,90');
+  await press(page, 'Save');
+  await sees(page, 'Price 5: "19,90". Write the price in digits, as in 19.90.');
+  await fill(page, 'Price 5', '19.90');
+  await fill(page, 'Image URL 4', 'picture.png');
+  await press(page, 'Save');
+  await sees(page, 'Image URL 4 must be an http');
+  await fill(page, 'Image URL 4', '');
+  await fill(page, 'Closes', '2093-03-29T02:30');
+  await press(page, 'Save');
+  await sees(page, 'Closes: The clocks skip this time');
+  await fill(page, 'Closes', '2093-03-29T04:30');
+  await fill(page, 'Currency, such as USD', 'EUR');
+  await press(page, 'Save');
+  await sees(page, 'Saved.');
+  expect(await stored(sale)).toMatchObject({ currency: 'EUR', closesAt: '2093-03-29T02:30:00.000Z' });
+
+  await sale.win('ann', { sku: 'item-1' });
+  await press(page, '中文');
+  await fill(page, '库存 1', '0');
+  await press(page, '保存');
+  await sees(page, '库存不能少于待付款');
+});
+
+test('a file that was corrected on disk is previewed again', async () => {
+  const page = await openSale(await flashgate.createSale(), 'files');
+  const items = card(page, 'Import items');
+  const file = join(tempFolder('upload'), 'items.csv');
+  writeFileSync(file, 'sku,stock\nphone,many');
+  await items.getByLabel('CSV file').setInputFiles(file);
+  await press(items, 'Preview');
+  await sees(items, 'Row 2');
+  writeFileSync(file, 'sku,stock\nphone,25');
+  utimesSync(file, 1, 1);
+  await press(items, 'Preview');
+  await sees(items, 'Choose it again.');
+  await items.getByLabel('CSV file').setInputFiles(file);
+  await press(items, 'Preview');
+  await sees(items, 'phone stock: 10 → 25');
+});
+
+test('a draft is previewed, published, copied and archived, and the shop gets its look', async () => {
+  const sale = await flashgate.createSale({ name: 'Spring drop', draft: true });
+  const page = await openSale(sale, 'edit');
+  const [preview] = await Promise.all([page.waitForEvent('popup'), follow(page, 'Preview')]);
+  await sees(preview, 'This is a preview.');
+  await inspect(preview, 'preview');
+  await preview.close();
+  await press(page, 'Publish');
+  await expect.poll(async () => (await sale.status()).state).toBe('open');
+
+  await fill(page, 'Id of the copy', 'summer');
+  await page.getByLabel('The copy opens').fill('2090-06-01T20:00');
+  await press(page, 'Copy');
+  await page.locator('.badge.draft').waitFor();
+  await press(page, 'Archive');
+  await sees(page, 'Take out of the archive');
+  await follow(page, 'Sales');
+  await sees(page, sale.id);
+  expect(await page.getByText('summer').count()).toBe(0);
+  await press(page, 'Show the archive');
+  await sees(page, 'summer');
+
+  await follow(page, 'Look');
+  await fill(page, "The shop's name", 'North Shop');
+  await press(page, 'Save');
+  await sees(page, 'Saved.');
+  await shoot(page, 'look');
+  await expect.poll(async () => (await flashgate.call('GET', '/s/')).text).toContain('North Shop');
+});
+
+test('the rules recover by themselves from a restart, and claim nothing meanwhile', async () => {
+  await flashgate.admin('PUT', '/block-list/scalper');
+  const page = await signIn();
+  await sees(page, 'New sale');
+  const [node] = flashgate.apis;
+  await node.stop('SIGTERM');
+  await follow(page, 'Rules and block list');
+  await sees(page, 'Flashgate does not answer');
+  expect(await page.getByText('No list').count()).toBe(0);
+  await node.start();
+  await sees(page, 'Buyers listed: 1');
+  await sees(page, 'Add a rule');
+  await expect.poll(() => page.getByText('Flashgate does not answer').count()).toBe(0);
 });

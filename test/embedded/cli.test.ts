@@ -37,6 +37,22 @@ test('apply, token and audit run a sale', async () => {
   });
 });
 
+const inList = (text) => `- ${text.trim().replaceAll('\n', '\n  ')}\n`;
+
+test.each([
+  ['documents', (sales) => `---\n${sales.join('---\n')}---\n`],
+  ['list', (sales) => sales.map(inList).join('')],
+  ['named', (sales) => `sales:\n${sales.map(inList).join('')}`],
+])('apply takes a file of several sales: %s', async (kind, fileOf) => {
+  const sales = [1, 2].map((number) => YAML.replace('from-yaml', kind + number));
+  const broken = await cli(['apply', fileWith(fileOf([sales[0], sales[1].replace('entry', 'entri')]))], env);
+  expect(broken.output).toContain('sale 2: entri is not a known field');
+  expect((await flashgate.admin('GET', `/sales/${kind}1`)).status).toBe(404);
+  expect((await cli(['apply', fileWith(fileOf([sales[0], sales[0]]))], env)).output).toContain('two sales with the id');
+  expect((await cli(['apply', fileWith(fileOf(sales))], env)).code).toBe(0);
+  expect((await flashgate.admin('GET', `/sales/${kind}2`)).body.items).toMatchObject([{ sku: '007', price: '19.90' }]);
+});
+
 test('audit exits 1 when the counts disagree', async () => {
   await cli(['apply', fileWith(YAML.replace('from-yaml', 'tampered').replace('007', 'odd'))], env);
   new Database(join(env.FLASHGATE_DATA_DIR, 'flashgate.db'))

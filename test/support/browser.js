@@ -1,10 +1,12 @@
 import { existsSync, mkdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import axe from 'axe-core';
 import { chromium } from 'playwright-core';
 import { afterAll, expect, onTestFinished } from 'vitest';
 
 const CHROMIUM = '/usr/bin/chromium';
-const PHONE = { width: 390, height: 844 };
+const NARROWEST = { width: 320, height: 568 };
+export const PHONE = { width: 390, height: 844 };
 export const DESKTOP = { width: 1280, height: 860 };
 
 /** Gives a function that opens a page for a new visitor. A script error or a policy violation fails the test. */
@@ -36,21 +38,47 @@ export async function useBrowser() {
 export const sees = (page, text) => page.getByText(text).first().waitFor();
 export const press = (page, name) => page.getByRole('button', { name, exact: true }).first().click();
 
-/** With SCREENSHOTS set to a folder, saves the page at each width and in each language, for a person to look at. */
-export async function photograph(page, name, sizes = { phone: PHONE, desktop: DESKTOP }) {
-  const folder = process.env.SCREENSHOTS;
-  if (!folder) return;
-  mkdirSync(folder, { recursive: true });
+/** Lists what axe-core finds serious, targets under 44 px, and anything that makes the page scroll sideways. */
+async function accessibilityFaults(page) {
+  await page.evaluate(axe.source);
+  return page.evaluate(async () => {
+    const { violations } = await window.axe.run({ resultTypes: ['violations'], preload: false });
+    const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
+    // A link in a sentence is exempt, and a card's title is covered by a target of the card's size.
+    const targets = [...document.querySelectorAll('a:not(.prose a, h3 a), button, input, select, summary')];
+    const small = targets.filter((target) => {
+      const { width, height } = (target.type === 'checkbox' ? target.closest('label') : target).getBoundingClientRect();
+      return width > 0 && Math.min(width, height) < 43.5;
+    });
+    return [
+      ...serious.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
+      ...small.map((target) => `too small: ${target.outerHTML.slice(0, 120)}`),
+      ...(document.documentElement.scrollWidth > innerWidth ? ['the page scrolls sideways'] : []),
+    ];
+  });
+}
+
+/**
+ * Checks that everyone can use this state of the page, on the narrowest phone. With SCREENSHOTS set to a folder, it also
+ * saves the page at each width and in each language, for a person to look at.
+ */
+export async function inspect(page, name) {
   const before = page.viewportSize();
-  for (const [language, other] of [
-    ['en', '中文'],
-    ['zh', 'English'],
-  ]) {
-    for (const [size, viewport] of Object.entries(sizes)) {
-      await page.setViewportSize(viewport);
-      await page.screenshot({ path: join(folder, `${name}-${size}-${language}.png`), fullPage: size === 'desktop' });
-    }
-    await page.getByRole('button', { name: other }).dispatchEvent('click');
-  }
+  await page.setViewportSize(NARROWEST);
+  expect.soft(await accessibilityFaults(page), name).toEqual([]);
+  if (process.env.SCREENSHOTS) await photograph(page, join(process.env.SCREENSHOTS, name));
   await page.setViewportSize(before);
+}
+
+async function photograph(page, path) {
+  mkdirSync(dirname(path), { recursive: true });
+  for (let language = 0; language < 2; language++) {
+    const tag = (await page.evaluate(() => document.documentElement.lang)).slice(0, 2);
+    for (const [size, viewport] of Object.entries({ phone: PHONE, desktop: DESKTOP })) {
+      await page.setViewportSize(viewport);
+      await page.screenshot({ path: `${path}-${size}-${tag}.png`, fullPage: size === 'desktop' });
+    }
+    await page.locator('header button[lang]').dispatchEvent('click');
+    await page.locator(`html:not([lang^=${tag}])`).waitFor();
+  }
 }

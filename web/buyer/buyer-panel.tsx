@@ -1,108 +1,98 @@
-import type { ComponentChildren } from 'preact';
-import { useEffect, useMemo, useState } from 'preact/hooks';
+import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { ACCOUNT_PREFIX } from '../../src/contract/buyer-ids.ts';
 import { takesUnits } from '../../src/contract/order-states.ts';
-import { ActionBar, ActionButton, type Offer, stockOnOffer } from './action-bar.tsx';
-import { Quantities, signatureOf, useBasket } from './basket.tsx';
-import { OrderCard } from './cards.tsx';
+import { ActionBar, ActionButton } from './action-bar.tsx';
+import type { Lines } from './basket.ts';
+import { signatureOf } from './basket.ts';
+import { OrderCard } from './order-card.tsx';
+import { Picker } from './picker.tsx';
 import { PlaceCard } from './place-card.tsx';
+import { SignIn } from './sign-in.tsx';
+import { useAlert } from './use-alert.ts';
 import { useOrders } from './use-orders.ts';
 import { usePlace } from './use-place.ts';
-import type { SignedIn } from './use-session.ts';
+import type { useSale } from './use-sale.ts';
+import type { SessionControls } from './use-session.ts';
 import { useSettled } from './use-settled.ts';
-import { type Notice, useWords } from './words.ts';
+import type { Cause, Facts } from './view.ts';
+import { isInLine, viewOf } from './view.ts';
+import { useWords } from './words.ts';
 
 interface Props {
-  offer: Offer;
-  signedIn: SignedIn;
-  picker: ComponentChildren;
-  onChoose(skus: string[]): void;
-  onNotice(notice?: Notice): void;
-  onSignOut(): void;
+  live: ReturnType<typeof useSale>;
+  controls: SessionControls;
+  apiUrl: string;
+  picked: Lines;
+  onPick(lines: Lines): void;
 }
 
-type NextStep = { label: string; onPress?: () => void };
-
-/** Shows a signed-in buyer's part of the page. */
-export function BuyerPanel({ offer, signedIn, picker, onChoose, onNotice, onSignOut }: Props) {
+/** Gathers the facts about one visitor, and draws the view that follows from them. */
+export function BuyerPanel({ live, controls, apiUrl, picked, onPick }: Props) {
   const words = useWords();
-  const { live, chosen } = offer;
-  const { sale, phase } = live;
-  const purchases = useOrders(sale, signedIn, onNotice);
-  const room = usePlace(live, signedIn, onNotice);
-  const basket = useBasket(sale, chosen, purchases.orders);
-  const { lines, mayBuyMore } = basket;
-  const isOver = phase === 'closed' || (live.status && stockOnOffer({ ...offer, chosen: [] }) === 'sold_out');
+  const { sale, status } = live;
+  const { session } = controls;
+  const signedIn = session.state === 'signed_in' ? session : undefined;
+  const [refusal, setRefusal] = useState<Facts['refusal']>();
+  const [typedCode, setTypedCode] = useState<string>();
+  const [wantsMoreAfter, setWantsMoreAfter] = useState<string>();
 
+  const latest = useRef(live);
+  latest.current = live;
+  function report(cause?: Cause) {
+    setRefusal(cause && { cause, at: latest.current.now ?? 0, edition: latest.current.sale.edition });
+    if (cause === 'unauthenticated') controls.noteVerdict(false);
+    if (cause === 'price_changed') live.reload();
+    if (cause === 'code_required') setTypedCode((typed) => typed ?? '');
+  }
+
+  const purchases = useOrders(live, controls, report);
+  const room = usePlace(live, signedIn?.client, report);
+  const { orders, hasOpenAttempt } = purchases;
   const { place } = room;
-  const isInLine = place?.state === 'waiting' || place?.state === 'called';
-  const storedChoice = isInLine ? place.lines : [];
+  const latestOrder = orders?.find(takesUnits)?.id;
+  const wantsMore = latestOrder !== undefined && wantsMoreAfter === latestOrder;
+  const busy = purchases.busy ?? room.busy;
+  const view = viewOf({ ...live, session, orders, place, picked, busy, refusal, hasOpenAttempt, wantsMore }, words);
+  const { action, basket } = view;
+  useAlert(sale.name, view.alert);
+
   // The choice may have been made before a reload, or in another browser.
+  const storedChoice = place && isInLine(place) ? place.lines : [];
   useEffect(() => {
-    if (storedChoice.length === 0) return;
-    onChoose(storedChoice.map(({ sku }) => sku));
-    basket.setQuantities(storedChoice);
+    if (storedChoice.length > 0) onPick(storedChoice);
   }, [signatureOf(storedChoice)]);
 
-  // The field appears once the sale has asked for a code.
-  const [typedCode, setTypedCode] = useState<string>();
-  useEffect(() => {
-    if (offer.notice === 'code_required') setTypedCode((typed) => typed ?? '');
-  }, [offer.notice]);
-  const code = typedCode?.trim() || undefined;
-
-  // After each order the Buy button goes away, and only a deliberate press on "Buy more" brings it back.
-  const latestOrder = purchases.orders.find(takesUnits)?.id;
-  const [wantsMoreAfter, setWantsMoreAfter] = useState<string>();
-  const isBuying = mayBuyMore && (latestOrder === undefined || isInLine || wantsMoreAfter === latestOrder);
   const isOrderSettled = useSettled(latestOrder);
   const arePricesSettled = useSettled(useMemo(() => sale.currency + sale.items.map(({ price }) => price), [sale]));
-
-  /** Gives nothing once the buyer has a turn that covers what they have chosen. */
-  function stepInRoom(): NextStep | undefined {
-    const isCovered = lines.every(({ sku, quantity }) =>
-      storedChoice.some((own) => own.sku === sku && quantity <= own.quantity),
-    );
-    if (place?.state === 'called' && (isCovered || storedChoice.length === 0)) return undefined;
-    if (place?.state === 'waiting' && (chosen.length === 0 || signatureOf(lines) === signatureOf(storedChoice))) {
-      return { label: words.waitButton };
-    }
-    const label = isInLine ? words.changeChoice : place ? words.rejoin : words.join;
-    const stock = stockOnOffer(offer);
-    return stock === 'sold_out' && chosen.length > 0
-      ? { label: words.stock[stock] }
-      : (obstacle() ?? { label, onPress: () => room.join(lines, code) });
-  }
-
-  function obstacle(): NextStep | undefined {
-    if (chosen.length === 0) return { label: words.chooseFirst };
-    const { overLimit } = basket;
-    return (
-      overLimit && {
-        label: words.limit(
-          chosen.length > 1 ? (sale.limitPerBuyer ?? overLimit.limitPerBuyer ?? 1) : (overLimit.limitPerBuyer ?? 1),
-        ),
-      }
-    );
-  }
-
-  function nextStep(): NextStep {
-    const busy = purchases.busy ?? room.busy;
-    if (busy || !phase) return { label: words.step[busy ?? 'sending'] };
-    if (purchases.hasOpenAttempt) return { label: words.checkAgain, onPress: purchases.lookUpAttempt };
-    if (isOver) return { label: phase === 'closed' ? words.phase.closed : words.stock.sold_out };
-    const inRoom = sale.entry === 'room' && stepInRoom();
-    if (inRoom) return inRoom;
-    if (phase !== 'open') return { label: words.phase[phase] };
-    const stock = stockOnOffer(offer);
-    // The status may be a moment old, and a turn's units are certain.
-    if (stock !== 'available' && storedChoice.length === 0) return { label: words.stock[stock] };
-    const buy = () => purchases.buy({ lines, expectedTotal: basket.total, code }).then(room.look);
-    return obstacle() ?? { label: words.buy, onPress: arePricesSettled ? buy : undefined };
-  }
+  const request = { lines: basket.lines, code: typedCode?.trim() || undefined };
+  const presses = {
+    buy: arePricesSettled
+      ? () => purchases.buy({ ...request, expectedTotal: basket.total }).then(room.look)
+      : undefined,
+    join: () => room.join(request.lines, request.code),
+    check: purchases.check,
+    buyMore: isOrderSettled ? () => setWantsMoreAfter(latestOrder) : undefined,
+    signIn: undefined,
+  };
+  const signIn = (
+    <SignIn
+      sale={sale}
+      apiUrl={apiUrl}
+      onToken={controls.use}
+      label={signedIn ? words.renewSignIn : (action?.label ?? '')}
+    />
+  );
+  const hasForm = action?.does === 'signIn' && sale.accounts;
 
   return (
     <>
-      {purchases.orders.map((order, index) => (
+      {view.asksToRenew && (
+        <section class="card notice">
+          <p role="status">{words.signInRunsOut}</p>
+          {signIn}
+        </section>
+      )}
+      {orders?.map((order, index) => (
         <OrderCard
           key={order.id}
           order={order}
@@ -111,51 +101,53 @@ export function BuyerPanel({ offer, signedIn, picker, onChoose, onNotice, onSign
           onCancel={() => purchases.cancel(order.id)}
         />
       ))}
-      {mayBuyMore && !isOver && place && (isInLine || place.state === 'missed') && (
+      {view.showsPlace && place && signedIn && (
         <PlaceCard place={place} live={live} client={signedIn.client} onLeave={room.leave} />
       )}
-      {mayBuyMore && !isBuying && !isOver && (
-        <button
-          type="button"
-          class="secondary"
-          aria-disabled={!isOrderSettled}
-          onClick={() => isOrderSettled && setWantsMoreAfter(latestOrder)}
-        >
-          {words.buyMore}
-        </button>
+      {view.showsPicker && (
+        <Picker
+          sale={sale}
+          status={status}
+          basket={basket}
+          onPick={(lines) => {
+            if (refusal?.cause === 'sold_out') report();
+            onPick(lines);
+          }}
+        />
       )}
-      {isBuying && picker}
-      {isBuying && <Quantities basket={basket} currency={sale.currency} />}
-      <ActionBar offer={offer} isQuiet={!isBuying || isInLine}>
-        {isBuying && (
-          <>
-            {!isInLine && typedCode !== undefined && (
-              <label class="code">
-                {words.code}
-                <input
-                  value={typedCode}
-                  maxLength={100}
-                  autocapitalize="characters"
-                  autocomplete="off"
-                  onInput={(event) => setTypedCode(event.currentTarget.value)}
-                />
-              </label>
-            )}
-            <ActionButton {...nextStep()} />
-          </>
+      <ActionBar messages={view.messages} isSticky={view.showsPicker && !hasForm}>
+        {view.showsPicker && typedCode !== undefined && !isInLine(place) && (
+          <label class="code">
+            {words.code}
+            <input
+              value={typedCode}
+              maxLength={100}
+              autocapitalize="characters"
+              autocomplete="off"
+              onInput={(event) => setTypedCode(event.currentTarget.value)}
+            />
+          </label>
         )}
+        {action?.does === 'signIn'
+          ? signIn
+          : action && (
+              <ActionButton
+                label={action.label}
+                isSecondary={action.does === 'buyMore'}
+                onPress={action.does && presses[action.does]}
+              />
+            )}
       </ActionBar>
-      <footer class="fine">
-        <span>
-          {words.signedInAs} {signedIn.buyer.replace(/^flashgate-account:/, '')}
-        </span>
-        <button type="button" class="link" onClick={purchases.find}>
-          {words.findOrders}
-        </button>
-        <button type="button" class="link" onClick={onSignOut}>
-          {words.signOut}
-        </button>
-      </footer>
+      {signedIn && (
+        <p class="line fine">
+          <span>
+            {words.signedInAs} {signedIn.buyer.replace(ACCOUNT_PREFIX, '')}
+          </span>
+          <button type="button" class="link" onClick={() => controls.use(undefined)}>
+            {words.signOut}
+          </button>
+        </p>
+      )}
     </>
   );
 }

@@ -1,39 +1,51 @@
-import { useState } from 'preact/hooks';
-import type { PublicSale } from '../../src/client/index.ts';
+import { useMemo, useState } from 'preact/hooks';
+import type { PublicSale } from '../../src/contract/sale-document.ts';
+import type { StatusView } from '../../src/contract/views.ts';
+import type { Basket, Lines } from './basket.ts';
+import { signatureOf } from './basket.ts';
 import { Price } from './figures.tsx';
 import { useWords } from './words.ts';
-
-export type Item = PublicSale['items'][number];
-export type StockOf = (item: Item) => 'available' | 'all_held' | 'sold_out';
 
 const MAX_SIZES = 24;
 const MAX_SIZE_NAME = 10;
 const MAX_ROWS = 50;
 
-/** Items that differ only in a short name are sizes of one thing; others are a list. */
-export function Picker({
-  sale,
-  chosen,
-  stockOf,
-  onChoose,
-}: {
+interface Props {
   sale: PublicSale;
-  chosen: Item[];
-  stockOf: StockOf;
-  onChoose(skus: string[]): void;
-}) {
+  status: StatusView | undefined;
+  basket: Basket;
+  onPick(lines: Lines): void;
+}
+
+export function Picker(props: Props) {
+  const { sale, status, basket } = props;
+  // The clock redraws the page each second, and a sale may have 2,000 items.
+  const items = useMemo(() => sale.items.length > 1 && <Items {...props} />, [sale, status, signatureOf(basket.lines)]);
+  return (
+    <>
+      {items}
+      <Quantities {...props} />
+    </>
+  );
+}
+
+/** Items that differ only in a short name are sizes of one thing. Others are a list. */
+function Items({ sale, status, basket, onPick }: Props) {
   const words = useWords();
   const [search, setSearch] = useState('');
   const { items, currency, maxItemsPerOrder = 1 } = sale;
+  const lines = basket.lines.map((line) => ({ ...line, quantity: Math.max(1, line.quantity) }));
+  const states = new Map(status?.items.map(({ sku, state }) => [sku, state]));
   const takesSeveral = maxItemsPerOrder > 1;
-  const toggle = (item: Item) =>
-    !takesSeveral ? [item] : chosen.includes(item) ? chosen.filter((other) => other !== item) : [...chosen, item];
+  const isPicked = (sku: string) => lines.some((line) => line.sku === sku);
+  const toggled = (sku: string) =>
+    isPicked(sku) ? lines.filter((line) => line.sku !== sku) : [...(takesSeveral ? lines : []), { sku, quantity: 1 }];
   const areSizes =
     items.length <= MAX_SIZES &&
     items.every(({ name, price }) => name.length <= MAX_SIZE_NAME && price === items[0]?.price);
   const shown = items.filter(({ name }) => name.toLowerCase().includes(search.toLowerCase()));
   return (
-    <fieldset class={areSizes ? 'sizes' : 'rows'}>
+    <fieldset class={areSizes ? 'picker sizes' : 'picker rows'}>
       <legend>{takesSeveral ? words.chooseUpTo(maxItemsPerOrder) : words.choose}</legend>
       {items.length > MAX_ROWS && (
         <input
@@ -45,23 +57,23 @@ export function Picker({
         />
       )}
       <div>
-        {shown.map((item) => {
-          const stock = stockOf(item);
+        {shown.map(({ sku, name, price, imageUrl }) => {
+          const stock = states.get(sku) ?? 'available';
           return (
-            <label key={item.sku} class={stock}>
+            <label key={sku} class={stock}>
               <input
                 type={takesSeveral ? 'checkbox' : 'radio'}
                 name="item"
-                checked={chosen.includes(item)}
-                disabled={takesSeveral && chosen.length >= maxItemsPerOrder && !chosen.includes(item)}
-                onChange={() => onChoose(toggle(item).map(({ sku }) => sku))}
+                checked={isPicked(sku)}
+                disabled={takesSeveral && lines.length >= maxItemsPerOrder && !isPicked(sku)}
+                onChange={() => onPick(toggled(sku))}
               />
-              {!areSizes && item.imageUrl && <img src={item.imageUrl} alt="" loading="lazy" />}
-              <span>{item.name}</span>
+              {!areSizes && imageUrl && <img src={imageUrl} alt="" loading="lazy" />}
+              <span>{name}</span>
               {stock !== 'available' && <small>{words.stock[stock]}</small>}
               {!areSizes && (
                 <b>
-                  <Price amount={item.price} currency={currency} />
+                  <Price amount={price} currency={currency} />
                 </b>
               )}
             </label>
@@ -69,5 +81,35 @@ export function Picker({
         })}
       </div>
     </fieldset>
+  );
+}
+
+function Quantities({ sale, basket: { rows, lines, total }, onPick }: Props) {
+  const words = useWords();
+  const setQuantity = (sku: string, quantity: number) =>
+    onPick(lines.map((line) => (line.sku === sku ? { sku, quantity } : line)));
+  return (
+    <>
+      {rows
+        .filter(({ allowed }) => allowed > 1)
+        .map(({ item: { sku, name }, allowed, quantity }) => (
+          <label key={sku} class="line">
+            {rows.length > 1 ? name : words.quantity}
+            <select value={quantity} onChange={(event) => setQuantity(sku, Number(event.currentTarget.value))}>
+              {Array.from({ length: allowed }, (_, index) => (
+                <option key={index}>{index + 1}</option>
+              ))}
+            </select>
+          </label>
+        ))}
+      {(rows.length > 1 || (rows[0]?.quantity ?? 0) > 1) && (
+        <p class="line">
+          <span>{words.total}</span>
+          <b>
+            <Price amount={total} currency={sale.currency} />
+          </b>
+        </p>
+      )}
+    </>
   );
 }

@@ -1,11 +1,12 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { BuyerClient, PlaceView } from '../../src/client/index.ts';
 import { localStore } from '../shared/storage.ts';
-import { describeLine } from './basket.tsx';
-import { Headline } from './cards.tsx';
 import { checkDraw } from './check-draw.ts';
 import { Countdown } from './figures.tsx';
+import { Headline } from './headline.tsx';
+import { notificationPermission } from './use-alert.ts';
 import type { LiveSale } from './use-sale.ts';
+import { phaseOf } from './view.ts';
 import { useWords } from './words.ts';
 
 interface Props {
@@ -25,14 +26,20 @@ export function PlaceCard({ place, live, client, onLeave }: Props) {
     );
   }
   const isCalled = place.state === 'called';
-  const isClockStopped = live.phase !== 'open' || live.isOffline;
+  const isClockStopped = phaseOf(live) !== 'open' || live.isOffline;
   return (
     <section class={isCalled ? 'card held' : 'card'}>
       <Headline text={isCalled ? words.yourTurn : place.place ? words.inLine : words.inDraw} isUrgent />
       {place.lines.length > 0 && (
         <p>
           {isCalled ? words.keptForYou : words.yourChoice}{' '}
-          <b>{place.lines.map((line) => describeLine(live.sale, line)).join(', ')}</b>
+          <b>
+            {place.lines
+              .map(
+                ({ sku, quantity }) => `${live.sale.items.find((item) => item.sku === sku)?.name ?? sku} × ${quantity}`,
+              )
+              .join(', ')}
+          </b>
         </p>
       )}
       {place.turnEndsAt &&
@@ -42,6 +49,7 @@ export function PlaceCard({ place, live, client, onLeave }: Props) {
           <Countdown label={words.turnLeft} until={place.turnEndsAt} now={live.now} />
         ))}
       {!isCalled && <Outlook place={place} />}
+      {!isCalled && <NotifyMe />}
       <Receipt place={place} live={live} client={client} />
       <p>
         <button type="button" class="link fine" onClick={() => confirm(words.confirmLeave) && onLeave()}>
@@ -77,6 +85,17 @@ function Outlook({ place: { place, prospects, estimatedWaitSeconds, isDrawn } }:
       {!isDrawn && <p class="fine">{words.afterTheDraw}</p>}
       <p class="fine">{words.keepOpen}</p>
     </>
+  );
+}
+
+function NotifyMe() {
+  const words = useWords();
+  const [permission, setPermission] = useState(notificationPermission);
+  if (permission !== 'default') return permission === 'granted' ? <p class="fine">{words.willNotify}</p> : null;
+  return (
+    <button type="button" class="secondary" onClick={() => Notification.requestPermission(setPermission)}>
+      {words.notifyMe}
+    </button>
   );
 }
 

@@ -1,8 +1,9 @@
 import { renderToString } from 'preact-render-to-string';
-import type { PublicSale } from '../../src/client/index.ts';
-import { Page } from './page.tsx';
-import { languageOf } from './words.ts';
+import type { PageData } from '../../src/contract/storefront.ts';
+import { firstLanguageOf, Storefront, titleOf } from './storefront.tsx';
+import { wordsOf } from './words.ts';
 
-export function prerender(sale: PublicSale) {
-  return { lang: languageOf(sale), markup: renderToString(<Page first={sale} apiUrl="" />) };
+export function prerender(data: PageData) {
+  const lang = firstLanguageOf(data);
+  return { lang, title: titleOf(data, wordsOf(lang)), markup: renderToString(<Storefront data={data} />) };
 }

@@ -1,46 +1,47 @@
-import { useRef, useState } from 'preact/hooks';
+import { useRef } from 'preact/hooks';
 import { BuyerClient } from '../../src/client/buyer.ts';
-import type { PublicSale } from '../../src/client/index.ts';
-import { noticeOf } from './use-orders.ts';
-import { loginAddress } from './use-session.ts';
-import { type Notice, useWords } from './words.ts';
+import type { PublicSale } from '../../src/contract/sale-document.ts';
+import { Complaint, useSubmission } from './forms.tsx';
+import { loginAddress } from './token.ts';
+import type { Cause } from './view.ts';
+import { useWords } from './words.ts';
 
 interface Props {
   sale: PublicSale;
   apiUrl: string;
+  label: string;
   onToken(token: string): void;
-  onNotice(notice?: Notice): void;
 }
 
-const OF_THE_FORM: Partial<Record<Notice, Notice>> = {
+const OF_THE_FORM: Partial<Record<Cause, Cause>> = {
   unauthenticated: 'wrong_password',
   invalid_request: 'bad_account',
 };
 
-export function AccountForm({ sale, apiUrl, onToken, onNotice }: Props) {
+/** A visitor goes to the shop's log-in only by their own tap, so onlookers never reach the shop. */
+export function SignIn(props: Props) {
   const words = useWords();
-  const [isBusy, setBusy] = useState(false);
+  const { sale, label } = props;
+  if (sale.accounts) return <AccountForm {...props} />;
+  if (!sale.loginUrl) return <p>{words.noSignIn}</p>;
+  return (
+    <a class="primary" href={loginAddress(sale.loginUrl)}>
+      {label}
+    </a>
+  );
+}
+
+function AccountForm({ sale, apiUrl, label, onToken }: Props) {
+  const words = useWords();
+  const form = useSubmission(OF_THE_FORM);
   // iOS 15 does not say which button submitted a form. Enter counts as a click on the first.
   const pressed = useRef<'signUp' | 'logIn'>('logIn');
-
-  async function submit(event: SubmitEvent) {
-    event.preventDefault();
-    const form = new FormData(event.target as HTMLFormElement);
-    const action = pressed.current;
-    setBusy(true);
-    onNotice();
-    await new BuyerClient({ url: apiUrl, sale: sale.id })
-      [action](String(form.get('name')), String(form.get('password')))
-      .then(
-        ({ token }) => onToken(token),
-        (error) => onNotice(OF_THE_FORM[noticeOf(error)] ?? noticeOf(error)),
-      );
-    setBusy(false);
-  }
-
+  const submit = form.handle(async ({ name = '', password = '' }) => {
+    onToken((await new BuyerClient({ url: apiUrl, sale: sale.id })[pressed.current](name, password)).token);
+  });
   return (
     <form class="card" onSubmit={submit}>
-      <h2>{words.signIn}</h2>
+      <h2>{label}</h2>
       <label>
         {words.name}
         <input name="name" required maxLength={100} autocomplete="username" autocapitalize="none" />
@@ -49,10 +50,11 @@ export function AccountForm({ sale, apiUrl, onToken, onNotice }: Props) {
         {words.password}
         <input name="password" type="password" required minLength={8} maxLength={200} autocomplete="current-password" />
       </label>
-      <button type="submit" class="primary" disabled={isBusy} onClick={() => (pressed.current = 'logIn')}>
+      <Complaint cause={form.cause} />
+      <button type="submit" class="primary" aria-disabled={form.isBusy} onClick={() => (pressed.current = 'logIn')}>
         {words.logIn}
       </button>
-      <button type="submit" class="secondary" disabled={isBusy} onClick={() => (pressed.current = 'signUp')}>
+      <button type="submit" class="secondary" aria-disabled={form.isBusy} onClick={() => (pressed.current = 'signUp')}>
         {words.signUp}
       </button>
       {sale.loginUrl && (

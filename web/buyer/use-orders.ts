@@ -1,10 +1,16 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { OrderView, PublicSale, Step } from '../../src/client/index.ts';
+import type { ProgressOptions } from '../../src/client/buyer.ts';
 import { isRetryable, pause, refusalCodeOf } from '../../src/client/retry.ts';
+import type { OrderView } from '../../src/contract/views.ts';
 import { localStore } from '../shared/storage.ts';
-import { type Lines, signatureOf } from './basket.tsx';
-import type { SignedIn } from './use-session.ts';
-import type { Notice } from './words.ts';
+import type { Lines } from './basket.ts';
+import { signatureOf } from './basket.ts';
+import type { LiveSale } from './use-sale.ts';
+import type { SessionControls } from './use-session.ts';
+import type { Busy, Cause } from './view.ts';
+
+/** With its jitter, this shows a change within five seconds. */
+const FOLLOW_EVERY_MS = 3000;
 
 interface Choice {
   lines: Lines;
@@ -19,121 +25,125 @@ interface Attempt {
   /** This is the signature of its lines. */
   signature: string;
   /** The buyer's orders from before it, so that its own can be recognised in the list. */
-  earlierOrders?: string[];
+  earlierOrders: string[];
   /** It was looked for and not found. Its key is kept, in case the request is still on its way. */
   isMissing?: boolean;
 }
 
-export type Busy = Step | 'retrying' | undefined;
+/** Hears how each request ended: with the cause of a refusal, or with none. */
+export type ReportOutcome = (cause?: Cause) => void;
 
-const WATCH_A_HOLD_MS = 3000;
 const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join('-');
-export const noticeOf = (error: unknown): Notice => refusalCodeOf(error) ?? 'internal_error';
+export const causeOf = (error: unknown): Cause => refusalCodeOf(error) ?? 'internal_error';
 
-/** The buyer's purchase and orders. Only a tap places an order: an earlier attempt is looked up, never sent again. */
-export function useOrders(sale: PublicSale, { buyer, client }: SignedIn, onNotice: (notice?: Notice) => void) {
-  const [orders, setOrders] = useState<OrderView[]>([]);
+export const progressTo = (setBusy: (busy: Busy) => void): ProgressOptions => ({
+  onStep: setBusy,
+  onRetry: ({ code }) => setBusy(code === 'network' ? 'reconnecting' : 'retrying'),
+});
+
+/** Follows the buyer's orders. Only a tap places one: an earlier attempt is looked up, and never sent again. */
+export function useOrders(
+  { sale, status }: LiveSale,
+  { session, noteVerdict }: SessionControls,
+  report: ReportOutcome,
+) {
+  const signedIn = session.state === 'signed_in' ? session : undefined;
+  const client = signedIn?.client;
+  const [orders, setOrders] = useState<OrderView[]>();
   const [busy, setBusy] = useState<Busy>();
-  // State changes only on the next render; a second click comes before it.
-  const isLocked = useRef(false);
-  const pendingKey = `${sale.id}:${buyer}:purchase`;
-  const knownKey = `${sale.id}:${buyer}:orders`;
-
-  const savedAttempt = () => localStore.get<Attempt>(pendingKey);
+  // State changes only on the next render, and a second click comes before it.
+  const isBuying = useRef(false);
+  const attemptKey = `${sale.id}:${signedIn?.buyer}:purchase`;
+  const savedAttempt = () => localStore.get<Attempt>(attemptKey);
 
   function keep(news: OrderView[]) {
-    if (news.length > 0 && !localStore.get(knownKey)) localStore.set(knownKey, true);
-    setOrders((known) => {
+    setOrders((known = []) => {
       const byId = new Map(known.map((order) => [order.id, order]));
       for (const order of news) if (order.version >= (byId.get(order.id)?.version ?? 0)) byId.set(order.id, order);
       return [...byId.values()].sort((a, b) => b.createdAt.localeCompare(a.createdAt));
     });
-    return news;
   }
 
-  const refresh = () => client.orders().then(keep);
+  function settleAttempt(attempt: Attempt, found: OrderView[]) {
+    const wasPlaced = found.some(
+      ({ id, lines }) => signatureOf(lines) === attempt.signature && !attempt.earlierOrders.includes(id),
+    );
+    if (wasPlaced) localStore.set(attemptKey, undefined);
+    else if (!attempt.isMissing) localStore.set(attemptKey, { ...attempt, isMissing: true });
+    if (wasPlaced || !attempt.isMissing) report(wasPlaced ? undefined : 'not_placed');
+  }
 
-  async function lookUpAttempt() {
-    const attempt = savedAttempt();
-    if (!attempt || isLocked.current) return;
+  /** Gives the cause if it fails. The buyer may still buy then, because the server checks everything again. */
+  async function read(): Promise<Cause | undefined> {
+    const attempt = isBuying.current ? undefined : savedAttempt();
     try {
-      const found = await refresh();
-      if (isLocked.current || savedAttempt()?.key !== attempt.key) return;
-      const wasPlaced = found.some(
-        ({ id, lines }) => signatureOf(lines) === attempt.signature && !attempt.earlierOrders?.includes(id),
-      );
-      localStore.set(pendingKey, wasPlaced ? undefined : { ...attempt, isMissing: true });
-      if (wasPlaced || !attempt.isMissing) onNotice(wasPlaced ? undefined : 'not_placed');
+      const found = (await client?.orders({ patienceMs: 0 })) ?? [];
+      keep(found);
+      noteVerdict(true);
+      if (attempt && !isBuying.current && savedAttempt()?.key === attempt.key) settleAttempt(attempt, found);
+      return undefined;
     } catch (error) {
-      onNotice(noticeOf(error));
+      keep([]);
+      if (causeOf(error) === 'unauthenticated') noteVerdict(false);
+      return causeOf(error);
     }
   }
 
   async function buy({ lines, expectedTotal, code }: Choice) {
-    if (isLocked.current) return;
-    isLocked.current = true;
+    if (isBuying.current || !client) return;
+    isBuying.current = true;
     const earlier = savedAttempt();
     const signature = signatureOf(lines);
     const key = earlier?.signature === signature ? earlier.key : newKey();
-    localStore.set(pendingKey, { key, signature, earlierOrders: orders.map(({ id }) => id) } satisfies Attempt);
-    onNotice();
+    localStore.set(attemptKey, { key, signature, earlierOrders: orders?.map(({ id }) => id) ?? [] } satisfies Attempt);
+    report();
     setBusy('sending');
     try {
-      const progress = { onStep: setBusy, onRetry: () => setBusy('retrying') };
       // The route for one item is the cheaper one to be refused on.
       const wanted = lines[0] && lines.length === 1 ? lines[0] : { lines };
-      keep([await client.buy({ key, ...wanted, expectedTotal, code, entry: sale.entry, ...progress })]);
-      localStore.set(pendingKey, undefined);
+      keep([await client.buy({ key, ...wanted, expectedTotal, code, entry: sale.entry, ...progressTo(setBusy) })]);
+      localStore.set(attemptKey, undefined);
+      report();
     } catch (error) {
-      if (!isRetryable(error) && refusalCodeOf(error) !== 'unauthenticated') localStore.set(pendingKey, undefined);
-      if (refusalCodeOf(error) === 'limit_reached') await refresh().catch(() => {});
-      onNotice(noticeOf(error));
+      if (!isRetryable(error) && causeOf(error) !== 'unauthenticated') localStore.set(attemptKey, undefined);
+      if (causeOf(error) === 'limit_reached') await read();
+      report(causeOf(error));
     }
-    isLocked.current = false;
+    isBuying.current = false;
     setBusy(undefined);
   }
 
+  // In a crowd, only those who have or may have an order go on asking. The stock bounds their number.
+  const latest = useRef({ read, hasReasonToAsk: (): boolean => true });
+  latest.current = { read, hasReasonToAsk: () => !status?.isCrowded || Boolean(orders?.length || savedAttempt()) };
   useEffect(() => {
-    // Only a buyer who has had an order asks for the list, so that losers cost the database nothing.
-    const look = () => localStore.get(knownKey) && refresh().catch(() => {});
-    const followOtherTab = ({ key, newValue }: StorageEvent) => key?.endsWith(pendingKey) && !newValue && look();
-    look();
-    void lookUpAttempt();
-    // The request may still have been on its way when the page was reloaded.
-    const secondLook = setTimeout(lookUpAttempt, WATCH_A_HOLD_MS);
-    addEventListener('storage', followOtherTab);
-    return () => {
-      clearTimeout(secondLook);
-      removeEventListener('storage', followOtherTab);
-    };
-  }, [client]);
-
-  const isUndecided = orders.some(({ state }) => state === 'held' || state === 'queued');
-  useEffect(() => {
-    if (!isUndecided) return;
-    const watching = new AbortController();
-    async function watch() {
-      for (;;) await pause(WATCH_A_HOLD_MS, watching.signal).then(() => refresh().catch(() => {}));
+    if (!client) return;
+    const following = new AbortController();
+    async function follow() {
+      for (let hasFailed = await read(); ; ) {
+        await pause(FOLLOW_EVERY_MS, following.signal);
+        if (hasFailed || latest.current.hasReasonToAsk()) hasFailed = await latest.current.read();
+      }
     }
-    watch().catch(() => {});
-    return () => watching.abort();
-  }, [isUndecided]);
+    const readOnReturn = () => document.hidden || latest.current.read();
+    const followOtherTab = ({ key, newValue }: StorageEvent) =>
+      key?.endsWith(attemptKey) && !newValue && latest.current.read();
+    follow().catch(() => {});
+    document.addEventListener('visibilitychange', readOnReturn, following);
+    addEventListener('storage', followOtherTab, following);
+    return () => following.abort();
+  }, [client]);
 
   return {
     orders,
     busy,
     buy,
-    lookUpAttempt,
     hasOpenAttempt: savedAttempt() !== undefined && !savedAttempt()?.isMissing,
-    find: () =>
-      refresh().then(
-        (found) => onNotice(found.length > 0 ? undefined : 'no_orders'),
-        (error) => onNotice(noticeOf(error)),
-      ),
+    check: () => read().then((cause) => cause && report(cause)),
     cancel: (id: string) =>
-      client.cancel(id).then(
+      client?.cancel(id).then(
         (order) => keep([order]),
-        (error) => onNotice(refusalCodeOf(error) === 'wrong_state' ? 'cannot_cancel' : noticeOf(error)),
+        (error) => report(causeOf(error) === 'wrong_state' ? 'cannot_cancel' : causeOf(error)),
       ),
   };
 }

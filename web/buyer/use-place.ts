@@ -1,12 +1,13 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
+import type { BuyerClient } from '../../src/client/buyer.ts';
 import type { PlaceView } from '../../src/client/index.ts';
 import { isRetryable, refusalCodeOf } from '../../src/client/retry.ts';
 import { isAskedFor } from '../../src/contract/roll-call.ts';
-import type { Lines } from './basket.tsx';
-import { type Busy, noticeOf } from './use-orders.ts';
+import type { Lines } from './basket.ts';
+import type { ReportOutcome } from './use-orders.ts';
+import { causeOf, progressTo } from './use-orders.ts';
 import type { LiveSale } from './use-sale.ts';
-import type { SignedIn } from './use-session.ts';
-import type { Notice } from './words.ts';
+import type { Busy } from './view.ts';
 
 /** Thousands may share one address, whose limit lets them in a hundred a second. */
 const JOIN_PATIENCE_MS = 600_000;
@@ -14,7 +15,7 @@ const JOIN_PATIENCE_MS = 600_000;
 const REFRESH_PROSPECTS_MS = 15_000;
 
 /** Follows the buyer's place in the room. It is asked for only when the public status gives a reason to. */
-export function usePlace({ sale, status }: LiveSale, { client }: SignedIn, onNotice: (notice?: Notice) => void) {
+export function usePlace({ sale, status }: LiveSale, client: BuyerClient | undefined, report: ReportOutcome) {
   const [place, setPlace] = useState<PlaceView>();
   const [busy, setBusy] = useState<Busy>();
   /** An answer counts only if no request was sent after its own. */
@@ -22,7 +23,7 @@ export function usePlace({ sale, status }: LiveSale, { client }: SignedIn, onNot
   const stock = `${status?.state} ${status?.room?.drawHash} ${status?.items.filter(({ sku }) => place?.lines.some((line) => line.sku === sku)).map(({ state }) => state)}`;
 
   async function look() {
-    if (sale.entry !== 'room' || requests.isLooking || requests.isChanging) return;
+    if (!client || sale.entry !== 'room' || requests.isLooking || requests.isChanging) return;
     const request = ++requests.sent;
     requests.isLooking = true;
     try {
@@ -34,19 +35,19 @@ export function usePlace({ sale, status }: LiveSale, { client }: SignedIn, onNot
       if (!isRetryable(error) && request === requests.sent) {
         requests.lookedAt = Date.now();
         setPlace(undefined);
-        if (refusalCodeOf(error) !== 'not_found') onNotice(noticeOf(error));
+        if (refusalCodeOf(error) !== 'not_found') report(causeOf(error));
       }
     }
     requests.isLooking = false;
   }
 
-  async function change(request: () => Promise<PlaceView>) {
-    if (requests.isChanging) return;
+  async function change(request: (client: BuyerClient) => Promise<PlaceView>) {
+    if (!client || requests.isChanging) return;
     requests.isChanging = true;
     requests.sent++;
-    onNotice();
-    await request().then(setPlace, (error) =>
-      onNotice(refusalCodeOf(error) === 'wrong_state' ? 'cannot_change' : noticeOf(error)),
+    report();
+    await request(client).then(setPlace, (error) =>
+      report(refusalCodeOf(error) === 'wrong_state' ? 'cannot_change' : causeOf(error)),
     );
     Object.assign(requests, { isChanging: false, lookedAt: Date.now() });
     setBusy(undefined);
@@ -68,12 +69,12 @@ export function usePlace({ sale, status }: LiveSale, { client }: SignedIn, onNot
     return () => document.removeEventListener('visibilitychange', lookOnReturn);
   }, [client, sale.entry]);
 
-  const progress = { patienceMs: JOIN_PATIENCE_MS, onStep: setBusy, onRetry: () => setBusy('retrying') };
+  const progress = { patienceMs: JOIN_PATIENCE_MS, ...progressTo(setBusy) };
   return {
     place,
     busy,
     look,
-    join: (lines: Lines, code: string | undefined) => change(() => client.join({ lines, code, ...progress })),
-    leave: () => change(() => client.leave()),
+    join: (lines: Lines, code: string | undefined) => change((client) => client.join({ lines, code, ...progress })),
+    leave: () => change((client) => client.leave()),
   };
 }

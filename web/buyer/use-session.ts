@@ -1,61 +1,67 @@
 import { useEffect, useState } from 'preact/hooks';
 import { BuyerClient } from '../../src/client/buyer.ts';
-import type { PublicSale } from '../../src/client/index.ts';
-import { refusalCodeOf } from '../../src/client/retry.ts';
+import { ACCOUNT_PREFIX } from '../../src/contract/buyer-ids.ts';
+import type { PublicSale } from '../../src/contract/sale-document.ts';
 import { localStore, sessionStore } from '../shared/storage.ts';
+import type { TokenClaims } from './token.ts';
+import { claimsOf, JUST_HANDED_OVER, takeTokenFromAddress, tokenKeyOf } from './token.ts';
 
-export interface SignedIn {
-  buyer: string;
+export interface SignedIn extends TokenClaims {
+  state: 'signed_in';
   client: BuyerClient;
 }
 
-export interface Session {
-  /** This is undefined while the token is being checked, and null if there is no valid one. */
-  signedIn: SignedIn | null | undefined;
-  /** The shop has just handed over a token that Flashgate does not accept. */
-  wasRefused: boolean;
+/** `unknown` lasts until the script has run, because the page is the same bytes for everyone. */
+export type Session = SignedIn | { state: 'unknown' | 'signed_out' | 'ran_out' | 'refused' };
+
+export interface SessionControls {
+  session: Session;
+  /** Signs in with a token, or out without one, in every tab. */
   use(token: string | undefined): void;
+  /** Call this with the server's verdict on the token. */
+  noteVerdict(isAccepted: boolean): void;
 }
 
-export function loginAddress(loginUrl: string): string {
-  const address = new URL(loginUrl);
-  address.searchParams.set('return', location.href.replace(/#.*/, ''));
-  return address.href;
-}
+export function useSession(sale: PublicSale, url: string, now: number | undefined): SessionControls {
+  const [session, setSession] = useState<Session>({ state: 'unknown' });
 
-export function useSession(sale: PublicSale, url: string): Session {
-  const [signedIn, setSignedIn] = useState<Session['signedIn']>();
-  const [wasRefused, setRefused] = useState(false);
-  const key = `${sale.id}:token`;
+  function follow() {
+    const token = localStore.get<string>(tokenKeyOf(url));
+    const claims = token ? claimsOf(token) : undefined;
+    if (token && !claims) return end('refused');
+    const isForThisSale = claims && (sale.accounts || !claims.buyer.startsWith(ACCOUNT_PREFIX));
+    if (!isForThisSale) return setSession({ state: 'signed_out' });
+    setSession({ state: 'signed_in', ...claims, client: new BuyerClient({ url, sale: sale.id, token }) });
+  }
 
-  async function use(token: string | undefined) {
-    localStore.set(key, token);
-    if (!token) return setSignedIn(null);
-    const client = new BuyerClient({ url, sale: sale.id, token });
-    try {
-      setSignedIn({ buyer: (await client.me({ patienceMs: Infinity })).buyer, client });
-      sessionStore.set(key, undefined);
-    } catch (error) {
-      if (refusalCodeOf(error) === 'unauthenticated') localStore.set(key, undefined);
-      setSignedIn(null);
-    }
+  function end(state: 'ran_out' | 'refused') {
+    localStore.set(tokenKeyOf(url), undefined);
+    sessionStore.set(JUST_HANDED_OVER, undefined);
+    setSession({ state });
+  }
+
+  function noteVerdict(isAccepted: boolean) {
+    if (isAccepted) sessionStore.set(JUST_HANDED_OVER, undefined);
+    else end(sessionStore.get(JUST_HANDED_OVER) ? 'refused' : 'ran_out');
   }
 
   useEffect(() => {
-    async function start() {
-      const given = new URLSearchParams(location.hash.slice(1)).get('token');
-      // The token leaves the address bar, so that sharing the page does not share it.
-      if (given) history.replaceState(null, '', location.href.replace(/#.*/, ''));
-      await use(given ?? localStore.get<string>(key));
-      setRefused(Boolean(given) && !localStore.get(key));
-      // A visitor is sent to the shop only once, so that one who comes back without signing in can still look.
-      if (given || localStore.get(key) || !sale.loginUrl || sale.accounts || sessionStore.get(key)) return;
-      sessionStore.set(key, 'asked');
-      location.assign(loginAddress(sale.loginUrl));
-    }
-    addEventListener('hashchange', start);
-    void start();
+    follow();
+    addEventListener('storage', ({ key }) => (key === null || key.endsWith(tokenKeyOf(url))) && follow());
+    addEventListener('hashchange', () => takeTokenFromAddress(url) || follow());
   }, []);
 
-  return { signedIn, wasRefused: wasRefused && !signedIn, use };
+  const hasRunOut = session.state === 'signed_in' && (now ?? 0) >= session.expiresAt;
+  useEffect(() => {
+    if (hasRunOut) noteVerdict(false);
+  }, [hasRunOut]);
+
+  return {
+    session,
+    noteVerdict,
+    use(token) {
+      localStore.set(tokenKeyOf(url), token);
+      follow();
+    },
+  };
 }

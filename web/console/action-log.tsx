@@ -1,14 +1,15 @@
-import { useState } from 'preact/hooks';
 import type { ActionView } from '../../src/contract/admin-views.ts';
 import { useRead } from './api.ts';
-import { Button, Card, Outcome, Table, When } from './parts.tsx';
+import { PageButtons, queryOf, usePages } from './pages.tsx';
+import { Card, Changes, Outcome, Table, When } from './parts.tsx';
 import { useWords } from './words.ts';
 
 export function ActionLog() {
   const t = useWords();
-  const [before, setBefore] = useState<string>();
-  const log = useRead<{ actions: ActionView[] }>(`/v1/admin/actions${before ? `?before=${before}` : ''}`);
-  const last = log.data?.actions.at(-1);
+  const pages = usePages();
+  const log = useRead<{ actions: ActionView[]; next?: string }>(
+    `/v1/admin/actions?${queryOf({ before: pages.before })}`,
+  );
   return (
     <Card title={t.sections.log}>
       <Outcome of={log} />
@@ -22,15 +23,11 @@ export function ActionLog() {
           </>,
           <>
             {request}
-            {changes.length > 0 && <pre>{changes.join('\n')}</pre>}
+            <Changes lines={changes} />
           </>,
         ])}
       />
-      {last && (
-        <p>
-          <Button onClick={() => setBefore(last.at)}>{t.older}</Button>
-        </p>
-      )}
+      <PageButtons pages={pages} next={log.data?.next} />
     </Card>
   );
 }

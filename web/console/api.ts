@@ -10,8 +10,10 @@ export interface Result {
   message?: string;
 }
 
-/** Reads a route, and again `everyMs` after each answer and on `reload`. With no route it keeps what it has. */
-export function useRead<Data>(route: string | undefined, everyMs?: number) {
+const USUAL_REFRESH_MS = 3000;
+
+/** Reads a route again and again, also after a failure, and at once on `reload`. With no route it keeps what it has. */
+export function useRead<Data>(route: string | undefined, everyMs = USUAL_REFRESH_MS) {
   const admin = useAdmin();
   const [state, setState] = useState<Result & { data?: Data }>({});
   const [reloads, setReloads] = useState(0);
@@ -25,7 +27,7 @@ export function useRead<Data>(route: string | undefined, everyMs?: number) {
       );
       if (!isWanted) return;
       setState((before) => ({ ...before, ...next }));
-      if (everyMs) timer = window.setTimeout(() => read(from), everyMs);
+      timer = window.setTimeout(() => read(from), next.error ? Math.min(everyMs, USUAL_REFRESH_MS) : everyMs);
     }
     if (route) void read(route);
     return () => {

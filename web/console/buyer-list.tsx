@@ -33,7 +33,7 @@ export function BuyerList({ sale }: { sale: string | undefined }) {
   return (
     <Card title={sale ? t.allowList : t.blockList}>
       <p class="actions">
-        {t.listCount(count)}
+        {list.data ? t.listCount(count) : '…'}
         {count !== null && (
           <Button onClick={() => action.run(() => admin.call('DELETE', route), t.ask.removeList)}>
             {t.removeList}

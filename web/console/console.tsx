@@ -12,7 +12,8 @@ import { Rules } from './rules.tsx';
 import { SaleForm } from './sale-form.tsx';
 import { SaleView } from './sale-view.tsx';
 import { Sales } from './sales.tsx';
-import { useWords, WORDS, Words } from './words.ts';
+import { ShopLook } from './shop-look.tsx';
+import { useWords, Words, wordsOf } from './words.ts';
 
 interface Credentials {
   key: string;
@@ -30,7 +31,7 @@ export function Console() {
     setCredentials(given);
   }
   return (
-    <Words.Provider value={WORDS[language]}>
+    <Words.Provider value={wordsOf(language)}>
       <header>
         <a href="#/sales" class="brand">
           Flashgate
@@ -38,7 +39,7 @@ export function Console() {
         <LanguageSwitch language={language} onChoose={setLanguage} />
         {admin && (
           <button type="button" class="link" onClick={() => signIn(undefined)}>
-            {WORDS[language].signOut}
+            {wordsOf(language).signOut}
           </button>
         )}
       </header>
@@ -64,6 +65,7 @@ function SignIn({ onDone }: { onDone(credentials: Credentials): void }) {
     });
   return (
     <main class="card sign-in">
+      <h1>{t.signIn}</h1>
       <Form onSubmit={submit}>
         <Field label={t.adminKey} name="key" type="password" required />
         <Field label={t.yourName} name="operator" />
@@ -92,7 +94,8 @@ function Sections() {
   const live = useRead<LiveView>('/v1/admin/live', 1000);
   return (
     <main>
-      <Tabs base="#/" current={section === 'new' ? 'sales' : section} names={t.sections} />
+      <Tabs label={t.menu} base="#/" current={section === 'new' ? 'sales' : section} names={t.sections} />
+      {!sale && <h1 class="unseen">Flashgate</h1>}
       <Outcome of={live} />
       {live.data?.alerts.map(({ kind, subject, detail }) => (
         <p key={kind + subject} class="alert" role="alert" title={detail}>
@@ -107,6 +110,7 @@ function Sections() {
           <BuyerList sale={undefined} />
         </>
       )}
+      {section === 'look' && <ShopLook />}
       {section === 'deliveries' && <Deliveries backlogs={live.data?.eventBacklogs} />}
       {section === 'log' && <ActionLog />}
     </main>

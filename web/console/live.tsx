@@ -27,20 +27,22 @@ export function Live({
   const isBusy = isForced || live.nodes.some((node) => node.isUnderPressure);
   const audit = useRead<AuditView>(isBusy ? undefined : `${route}/audit`, AUDIT_EVERY_MS).data;
   const total = (unit: (typeof UNITS)[number]) => counts.items.reduce((sum, item) => sum + item[unit], 0);
-  const refused = (field: 'total' | 'perSecond') => live.refusals.reduce((sum, refusal) => sum + refusal[field], 0);
+  const refused = (field: 'total' | 'perSecond') =>
+    counts.traffic.refusals.reduce((sum, refusal) => sum + refusal[field], 0);
 
   const figures = {
-    [t.requests]: live.requests.total,
+    [t.requests]: counts.traffic.requests.total,
     [t.refusals]: refused('total'),
+    [t.purchases]: counts.traffic.purchases.total,
     ...Object.fromEntries(UNITS.map((unit) => [t.units[unit], total(unit)])),
     ...(counts.room && { [t.waiting]: counts.room.waiting, [t.serving]: counts.room.serving }),
     [t.backlog]: live.backlogSeconds?.toFixed(1) ?? '–',
     [t.audit]: audit ? (audit.balanced ? t.balanced : t.unbalanced) : '–',
   };
   const traffic = {
-    [t.requests]: live.requests.perSecond,
+    [t.requests]: counts.traffic.requests.perSecond,
     [t.refusals]: refused('perSecond'),
-    [t.purchases]: live.purchases.perSecond,
+    [t.purchases]: counts.traffic.purchases.perSecond,
   };
   return (
     <>
@@ -58,7 +60,7 @@ export function Live({
         </p>
       ))}
       <div class="grid">
-        <Chart title={t.trafficChart} tick={live} values={traffic} />
+        <Chart title={t.trafficChart} tick={counts} values={traffic} />
         <Chart
           title={t.stockChart}
           tick={live}
@@ -68,7 +70,11 @@ export function Live({
         <Card title={t.refusals}>
           <Table
             heads={[t.reason, t.perSecond, t.total]}
-            rows={live.refusals.map(({ code, perSecond, total }) => [code, perSecond, total.toLocaleString()])}
+            rows={counts.traffic.refusals.map(({ code, perSecond, total }) => [
+              Reflect.get(t.errors, code) ?? code,
+              perSecond,
+              total.toLocaleString(),
+            ])}
           />
         </Card>
         <Card title={t.nodes}>

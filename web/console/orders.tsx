@@ -2,6 +2,7 @@ import { useState } from 'preact/hooks';
 import type { OrderPage, OrderStep } from '../../src/contract/admin-views.ts';
 import type { OrderView } from '../../src/contract/views.ts';
 import { useAction, useAdmin, useRead } from './api.ts';
+import { PageButtons, queryOf, usePages } from './pages.tsx';
 import { Badge, Button, Card, Field, Form, Outcome, Table, When } from './parts.tsx';
 import { useWords } from './words.ts';
 
@@ -12,10 +13,12 @@ export function Orders({ sale }: { sale: string }) {
   const admin = useAdmin();
   const [search, setSearch] = useState<Record<string, string | undefined>>({});
   const [opened, setOpened] = useState<string>();
-  const query = new URLSearchParams(
-    Object.entries(search).flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : [])),
+  const pages = usePages();
+  // A search may read every order of the sale, so it is repeated less often.
+  const page = useRead<OrderPage>(
+    `/v1/admin/sales/${sale}/orders?${queryOf({ ...search, before: pages.before })}`,
+    search.q ? 15_000 : undefined,
   );
-  const page = useRead<OrderPage>(`/v1/admin/sales/${sale}/orders?${query}`);
   const action = useAction();
 
   async function settle({ id, buyer }: OrderView, step: string, json?: object) {
@@ -31,7 +34,10 @@ export function Orders({ sale }: { sale: string }) {
   }
   function markPaid(order: OrderView) {
     const reference = prompt(t.ask.pay(order.buyer, `${order.total} ${order.currency}`))?.trim();
-    return reference && action.run(() => settle(order, 'pay', { reference }));
+    if (reference === undefined) return;
+    return action.run(() =>
+      reference ? settle(order, 'pay', { reference }) : Promise.reject(new Error(t.needsReference)),
+    );
   }
   const actionsFor = (order: OrderView) => (
     <span class="actions">
@@ -52,7 +58,7 @@ export function Orders({ sale }: { sale: string }) {
 
   return (
     <Card title={t.tabs.orders}>
-      <Form onSubmit={(values) => [setSearch(values), page.reload()]}>
+      <Form onSubmit={(values) => [setSearch(values), pages.setCursors([]), page.reload()]}>
         <Field label={t.searchFor} name="q" />
         <Field
           label={t.state}
@@ -65,6 +71,7 @@ export function Orders({ sale }: { sale: string }) {
       <Outcome of={page} />
       <Table
         heads={[t.buyer, t.itemFields.sku, t.amount, t.state, t.time, '']}
+        keys={page.data?.orders.map(({ id }) => id)}
         rows={page.data?.orders.map((order) => [
           <>
             {order.buyer}
@@ -82,11 +89,7 @@ export function Orders({ sale }: { sale: string }) {
           actionsFor(order),
         ])}
       />
-      {page.data?.next && (
-        <p>
-          <Button onClick={() => setSearch({ ...search, before: page.data?.next })}>{t.older}</Button>
-        </p>
-      )}
+      <PageButtons pages={pages} next={page.data?.next} />
     </Card>
   );
 }

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import { refusalCodeOf } from '../../src/client/retry.ts';
+import { REFUSALS } from '../../src/contract/refusals.ts';
 import type { Result } from './api.ts';
 import { useWords } from './words.ts';
 
@@ -13,9 +14,19 @@ export function Card({ title, children }: { title: string; children: ComponentCh
   );
 }
 
-export function Tabs({ base, current, names }: { base: string; current: string; names: Record<string, string> }) {
+export function Tabs({
+  label,
+  base,
+  current,
+  names,
+}: {
+  label: string;
+  base: string;
+  current: string;
+  names: Record<string, string>;
+}) {
   return (
-    <nav>
+    <nav aria-label={label}>
       {Object.entries(names).map(([id, name]) => (
         <a key={id} href={base + id} aria-current={id === current ? 'page' : undefined}>
           {name}
@@ -25,7 +36,7 @@ export function Tabs({ base, current, names }: { base: string; current: string; 
   );
 }
 
-/** `keys` are for rows that hold fields and can be removed. */
+/** `keys` are for rows that hold fields or buttons, and may move. On a phone each row becomes a labelled list. */
 export function Table({
   heads,
   rows,
@@ -33,17 +44,18 @@ export function Table({
 }: {
   heads: string[];
   rows: ComponentChildren[][] | undefined;
-  keys?: number[];
+  keys?: (number | string)[];
 }) {
   const t = useWords();
   if (!rows?.length) return <p class="fine">{rows ? t.nothing : '…'}</p>;
   return (
-    <div class="scroll">
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll a wide table
+    <div class="scroll" tabIndex={0}>
       <table>
         <thead>
           <tr>
             {heads.map((head) => (
-              <th key={head}>{head}</th>
+              <th key={head}>{head || <span class="unseen">{t.actions}</span>}</th>
             ))}
           </tr>
         </thead>
@@ -51,7 +63,9 @@ export function Table({
           {rows.map((cells, row) => (
             <tr key={keys?.[row] ?? row}>
               {cells.map((cell, column) => (
-                <td key={column}>{cell}</td>
+                <td key={column} data-head={heads[column]}>
+                  <div>{cell}</div>
+                </td>
               ))}
             </tr>
           ))}
@@ -85,7 +99,7 @@ interface FieldProps {
   name: string;
   /** The field starts with this value. */
   first?: string | number | undefined;
-  type?: 'password' | 'url' | 'prose';
+  type?: 'password' | 'url' | 'prose' | 'color' | 'datetime-local';
   /** Maps each value that can be chosen to its name. */
   choices?: Record<string, string>;
   required?: boolean;
@@ -127,14 +141,19 @@ export function Button({ onClick, children }: { onClick(): unknown; children: Co
   );
 }
 
+/** A refusal is told in the operator's language. The server's own sentence follows, because it has the particulars. */
 export function Outcome({ of: { error, message } }: { of: Result }) {
   const t = useWords();
-  if (error)
+  const code = refusalCodeOf(error);
+  if (error) {
+    const hasParticulars =
+      code && code !== 'network' && code !== 'unauthenticated' && error.message !== REFUSALS[code][1];
     return (
       <p class="alert" role="alert">
-        {t.errors[refusalCodeOf(error) ?? ''] ?? `${t.refused} ${error.message}`}
+        {code ? t.errors[code] : error.message} {hasParticulars && <span lang="en">{error.message}</span>}
       </p>
     );
+  }
   return message ? (
     <p class="done" role="status">
       {message}
@@ -149,4 +168,21 @@ export function Badge({ state }: { state: string }) {
 export function When({ time }: { time: string }) {
   const options = { dateStyle: 'medium', timeStyle: 'long', hourCycle: 'h23' } as const;
   return <time dateTime={time}>{new Date(time).toLocaleString(useWords().locale, options)}</time>;
+}
+
+const LINES_SHOWN_AT_ONCE = 8;
+
+export function Changes({ lines }: { lines: string[] }) {
+  const more = lines.slice(LINES_SHOWN_AT_ONCE);
+  return (
+    <>
+      <pre>{lines.slice(0, LINES_SHOWN_AT_ONCE).join('\n')}</pre>
+      {more.length > 0 && (
+        <details>
+          <summary class="link">+{more.length}</summary>
+          <pre>{more.join('\n')}</pre>
+        </details>
+      )}
+    </>
+  );
 }

@@ -20,7 +20,6 @@ export function Rules() {
   const essentialOnly = !mode.data?.essentialOnly;
   return (
     <>
-      <Outcome of={stored} />
       {stored.data && <RuleForm first={stored.data.rules} />}
       <Card title={t.mode}>
         <p class="fine">{t.modeHint}</p>

@@ -3,8 +3,21 @@ import { refusalCodeOf } from '../../src/client/retry.ts';
 import type { StoredSale } from '../../src/contract/sale-document.ts';
 import { useAction, useAdmin } from './api.ts';
 import { Button, Card, Field, Form, Outcome, Table } from './parts.tsx';
-import { COUNTS, editOf, ITEM_FIELDS, newSaleOf, PROSE, ROOM_COUNTS, URLS, type Values } from './sale-edit.ts';
+import {
+  COUNTS,
+  checkValues,
+  editOf,
+  ITEM_FIELDS,
+  newSaleOf,
+  PROSE,
+  ROOM_COUNTS,
+  SWITCHES,
+  URLS,
+  type Values,
+  withRowNames,
+} from './sale-edit.ts';
 import { useSaleTimes } from './sale-times.tsx';
+import { readSaleId } from './typed.ts';
 import { useWords } from './words.ts';
 
 /** Any further items are edited by importing a file. */
@@ -22,7 +35,7 @@ export function SaleForm({ sale, onSaved }: { sale: StoredSale | undefined; onSa
   const read = (id: string) => admin.call<StoredSale>('GET', `/v1/admin/sales/${encodeURIComponent(id)}`);
 
   async function create(values: Values, rowCount: number): Promise<StoredSale> {
-    const id = String(values.id).trim();
+    const id = readSaleId(values.id ?? '', t);
     const existing = await read(id).catch((error) =>
       refusalCodeOf(error) === 'not_found' ? undefined : Promise.reject(error),
     );
@@ -33,14 +46,19 @@ export function SaleForm({ sale, onSaved }: { sale: StoredSale | undefined; onSa
   const save = (readValues: () => Values, rowCount: number) =>
     action.run(
       async () => {
-        const saved = await (seen
-          ? admin.editSale(seen.id, editOf(readValues(), seen, shownItemsOf(seen), rowCount, t))
-          : create(readValues(), rowCount));
+        const values = readValues();
+        checkValues(values, seen, rowCount, t);
+        const saving = seen
+          ? admin.editSale(seen.id, editOf(values, seen, shownItemsOf(seen), rowCount, t))
+          : create(values, rowCount);
+        const saved = await saving.catch((error: Error) => {
+          throw Object.assign(error, { message: withRowNames(error.message, values, rowCount, t) });
+        });
         fillFrom(saved);
         onSaved(saved.id);
         return t.saved;
       },
-      sale && Date.parse(sale.opensAt) < Date.now() ? t.ask.editOpen : undefined,
+      sale && !sale.draft && Date.parse(sale.opensAt) < Date.now() ? t.ask.editOpen : undefined,
     );
 
   return (
@@ -90,7 +108,9 @@ function SaleFields({ seen, onSave }: SaleFieldsProps) {
       {times.fields}
       <Field {...field('entry')} first={seen?.entry ?? 'pass'} choices={t.entries} />
       <Field {...field('challenge')} first={seen?.challenge ?? 'suspicious'} choices={t.challenges} />
-      <Field {...field('accounts')} first={String(seen?.accounts ?? false)} choices={t.yesNo} />
+      {SWITCHES.map((name) => (
+        <Field key={name} {...field(name)} first={String(seen?.[name] ?? false)} choices={t.yesNo} />
+      ))}
       {COUNTS.map((name) => (
         <Field key={name} {...field(name)} first={seen?.[name]} />
       ))}

@@ -1,7 +1,8 @@
 import { useState } from 'preact/hooks';
 import type { StoredSale } from '../../src/contract/sale-document.ts';
+import { readTime } from './typed.ts';
 import { useWords } from './words.ts';
-import { instantOf, OWN_ZONE, wallTime, ZONES } from './zones.ts';
+import { OWN_ZONE, wallTime, ZONES } from './zones.ts';
 
 const TIMES = ['opensAt', 'closesAt'] as const;
 type TimeField = (typeof TIMES)[number];
@@ -18,10 +19,7 @@ export function useSaleTimes(seen: StoredSale | undefined) {
 
   function instantIn(name: TimeField): string {
     const wall = typed[name];
-    if (wall === undefined) return seen?.[name] ?? '';
-    const instant = instantOf(wall, zone);
-    if (!wallTime(instant, zone).startsWith(wall)) throw new Error(`${t.fields[name]}: ${t.skippedTime}`);
-    return instant;
+    return wall === undefined ? (seen?.[name] ?? '') : readTime(wall, zone, t.fields[name], t);
   }
 
   return {

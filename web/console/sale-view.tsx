@@ -8,6 +8,7 @@ import { Live } from './live.tsx';
 import { Orders } from './orders.tsx';
 import { Badge, Button, Outcome, Tabs, When } from './parts.tsx';
 import { SaleForm } from './sale-form.tsx';
+import { CopySale, EmbedTag } from './sale-tools.tsx';
 import { useWords } from './words.ts';
 
 export function SaleView({ id, tab, live }: { id: string; tab: string; live: LiveView | undefined }) {
@@ -20,15 +21,25 @@ export function SaleView({ id, tab, live }: { id: string; tab: string; live: Liv
   const action = useAction(reload);
   const sale = stored.data;
   if (!sale) return <Outcome of={stored} />;
+  const toggle = (field: 'draft' | 'archived') =>
+    admin.editSale(id, { changes: [{ field, from: sale[field], to: !sale[field] }] });
   return (
     <>
       <div class="title">
         <h1>{sale.name}</h1>
-        {counts.data && <Badge state={counts.data.state} />}
+        {counts.data && <Badge state={sale.draft ? 'draft' : counts.data.state} />}
         <span class="fine">
           <When time={sale.opensAt} /> – <When time={sale.closesAt} />
         </span>
-        <a href={`/s/${id}`}>{t.buyersPage}</a>
+        <PageLink sale={sale} />
+        {sale.draft && (
+          <Button onClick={() => action.run(() => toggle('draft'), t.life.askPublish)}>{t.life.publish}</Button>
+        )}
+        {(sale.draft || counts.data?.state === 'closed') && (
+          <Button onClick={() => action.run(() => toggle('archived'))}>
+            {sale.archived ? t.life.restore : t.life.archive}
+          </Button>
+        )}
         {sale.paused ? (
           <Button onClick={() => action.run(() => admin.call('POST', `${route}/resume`))}>{t.resume}</Button>
         ) : (
@@ -36,7 +47,7 @@ export function SaleView({ id, tab, live }: { id: string; tab: string; live: Liv
         )}
       </div>
       <Outcome of={action} />
-      <Tabs base={`#/sales/${id}/`} current={tab} names={t.tabs} />
+      <Tabs label={sale.name} base={`#/sales/${id}/`} current={tab} names={t.tabs} />
       {tab === 'live' && live && counts.data && <Live id={id} live={live} counts={counts.data} onChange={reload} />}
       {tab === 'orders' && <Orders sale={id} />}
       {tab === 'files' && (
@@ -47,7 +58,23 @@ export function SaleView({ id, tab, live }: { id: string; tab: string; live: Liv
           <OrderExport sale={id} />
         </>
       )}
-      {tab === 'edit' && <SaleForm sale={sale} onSaved={reload} />}
+      {tab === 'edit' && (
+        <>
+          <SaleForm sale={sale} onSaved={reload} />
+          <CopySale sale={sale} />
+          <EmbedTag sale={id} />
+        </>
+      )}
     </>
+  );
+}
+
+function PageLink({ sale: { id, draft } }: { sale: StoredSale }) {
+  const t = useWords();
+  const preview = useRead<{ path: string }>(draft ? `/v1/admin/sales/${id}/preview` : undefined, 600_000).data;
+  return (
+    <a class="link" target="_blank" rel="noopener" href={draft ? preview?.path : `/s/${id}`}>
+      {draft ? t.life.preview : t.buyersPage}
+    </a>
   );
 }

@@ -1,29 +1,50 @@
+import { useState } from 'preact/hooks';
 import type { SaleEntry } from '../../src/contract/admin-views.ts';
-import { useRead } from './api.ts';
-import { Badge, Card, Outcome, Table, When } from './parts.tsx';
+import { useAction, useAdmin, useRead } from './api.ts';
+import { Badge, Button, Card, Outcome, Table, When } from './parts.tsx';
 import { useWords } from './words.ts';
 
 export function Sales() {
   const t = useWords();
-  const sales = useRead<{ sales: SaleEntry[] }>('/v1/admin/sales', 2000);
+  const admin = useAdmin();
+  const [showsArchive, setShowsArchive] = useState(false);
+  const sales = useRead<{ sales: SaleEntry[] }>(`/v1/admin/sales?archived=${showsArchive}`, 2000);
+  const action = useAction(sales.reload);
+  const closed = sales.data?.sales.filter(({ state }) => state === 'closed') ?? [];
+
+  async function archiveClosed() {
+    for (const { id } of closed) await admin.editSale(id, { changes: [{ field: 'archived', from: false, to: true }] });
+  }
+
   return (
     <Card title={t.sections.sales}>
+      <p class="actions">
+        <a class="button main" href="#/new">
+          {t.newSale}
+        </a>
+        <Button onClick={() => setShowsArchive(!showsArchive)}>
+          {showsArchive ? t.life.showCurrent : t.life.showArchived}
+        </Button>
+        {!showsArchive && closed.length > 0 && (
+          <Button onClick={() => action.run(archiveClosed, t.life.askArchiveClosed(closed.length))}>
+            {t.life.archiveClosed}
+          </Button>
+        )}
+      </p>
+      <Outcome of={action} />
       <Table
         heads={[t.fields.name, t.fields.id, t.state, t.fields.opensAt, t.fields.closesAt]}
-        rows={sales.data?.sales.map(({ id, name, state, opensAt, closesAt }) => [
-          <a href={`#/sales/${id}`}>{name}</a>,
+        keys={sales.data?.sales.map(({ id }) => id)}
+        rows={sales.data?.sales.map(({ id, name, state, draft, opensAt, closesAt }) => [
+          <a class="link" href={`#/sales/${id}`}>
+            {name}
+          </a>,
           id,
-          <Badge state={state} />,
+          <Badge state={draft ? 'draft' : state} />,
           <When time={opensAt} />,
           <When time={closesAt} />,
         ])}
       />
-      <Outcome of={sales} />
-      <p>
-        <a class="button main" href="#/new">
-          {t.newSale}
-        </a>
-      </p>
     </Card>
   );
 }

@@ -1,9 +1,9 @@
-import { useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import type { UploadOptions } from '../../src/client/admin.ts';
 import { FlashgateError } from '../../src/client/http.ts';
 import type { ColumnUse, ImportNotes, TableReading } from '../../src/contract/admin-views.ts';
 import { useAction } from './api.ts';
-import { Form, Outcome, Table } from './parts.tsx';
+import { Changes, Form, Outcome, Table } from './parts.tsx';
 import { useWords } from './words.ts';
 
 const CHARSETS = {
@@ -31,6 +31,7 @@ interface UploadProps {
 export function Upload({ fields, send, onDone }: UploadProps) {
   const t = useWords();
   const action = useAction();
+  const input = useRef<HTMLInputElement>(null);
   const [file, setFile] = useState<Blob>();
   const [charset, setCharset] = useState('utf-8');
   const [assigned, setAssigned] = useState<Record<string, string>>({});
@@ -43,12 +44,18 @@ export function Upload({ fields, send, onDone }: UploadProps) {
     setPreviewed(undefined);
   }
 
+  /** A browser refuses to read a file that has changed, and says nothing when the same one is chosen again. */
+  function askForTheFileAgain(): never {
+    if (input.current) input.current.value = '';
+    throw new Error(t.chooseAgain);
+  }
+
   const showPreview = (assignments: Record<string, string>) =>
     action.run(async () => {
       setAssigned(assignments);
       setPreviewed(undefined);
       // A copy, because the file on disk may be saved again before Import is pressed.
-      const copy = new Blob([await (file as Blob).arrayBuffer().catch(() => Promise.reject(new Error(t.chooseAgain)))]);
+      const copy = new Blob([await (file as Blob).arrayBuffer().catch(askForTheFileAgain)]);
       const options = { charset, columns: Object.entries(assignments).map(([header, field]) => `${field}=${header}`) };
       try {
         const result = await send(copy, { ...options, preview: true });
@@ -73,6 +80,7 @@ export function Upload({ fields, send, onDone }: UploadProps) {
         <label>
           {t.file}
           <input
+            ref={input}
             type="file"
             required
             disabled={action.isBusy}
@@ -130,7 +138,7 @@ export function Upload({ fields, send, onDone }: UploadProps) {
       {previewed?.preview && (
         <div class="preview">
           <RowsAsRead reading={previewed.preview} fields={fields} />
-          <pre>{previewed.lines.join('\n')}</pre>
+          <Changes lines={previewed.lines} />
           <button type="button" class="main" onClick={() => action.run(importFile)}>
             {t.import}
           </button>

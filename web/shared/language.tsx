@@ -1,20 +1,14 @@
 import { useEffect, useState } from 'preact/hooks';
+import { bestLanguage, DEFAULT_LANGUAGE, LANGUAGES } from './languages.ts';
 import { localStore } from './storage.ts';
 
-/** Each language's tag, and the name that its speakers know it by. */
-const LANGUAGES = { en: 'English', 'zh-Hans': '中文' };
-export type Language = keyof typeof LANGUAGES;
-const TAGS = Object.keys(LANGUAGES) as Language[];
-
-function browserLanguage(): Language {
-  const primary = (tag: string) => tag.toLowerCase().split('-')[0];
-  return TAGS.find((tag) => primary(tag) === primary(navigator.language)) ?? 'en';
-}
-
 /** Starts as `first`, which is what was pre-rendered, then follows the visitor's choice or their browser. */
-export function useLanguage(first: Language): [Language, (language: Language) => void] {
+export function useLanguage(first: string): [string, (language: string) => void] {
   const [language, setLanguage] = useState(first);
-  useEffect(() => setLanguage(localStore.get<Language>('language') ?? browserLanguage()), []);
+  useEffect(() => {
+    const asked = [localStore.get<string>('language'), new URLSearchParams(location.search).get('lang')];
+    setLanguage(bestLanguage([...asked.map((tag) => tag ?? ''), ...navigator.languages]) ?? DEFAULT_LANGUAGE);
+  }, []);
   useEffect(() => {
     document.documentElement.lang = language;
   }, [language]);
@@ -27,12 +21,12 @@ export function useLanguage(first: Language): [Language, (language: Language) =>
   ];
 }
 
-export function LanguageSwitch({ language, onChoose }: { language: Language; onChoose(language: Language): void }) {
+export function LanguageSwitch({ language, onChoose }: { language: string; onChoose(language: string): void }) {
   return (
     <>
-      {TAGS.filter((tag) => tag !== language).map((tag) => (
+      {LANGUAGES.filter(({ tag }) => tag !== language).map(({ tag, name }) => (
         <button key={tag} type="button" class="link" lang={tag} onClick={() => onChoose(tag)}>
-          {LANGUAGES[tag]}
+          {name}
         </button>
       ))}
     </>

@@ -9,12 +9,15 @@ function store(kind: 'localStorage' | 'sessionStorage') {
         return spare.get(key) as Value | undefined;
       }
     },
-    set(key: string, value: unknown): void {
+    /** Returns false if the value is kept only in memory. */
+    set(key: string, value: unknown): boolean {
       try {
         if (value === undefined) window[kind].removeItem(`flashgate:${key}`);
         else window[kind].setItem(`flashgate:${key}`, JSON.stringify(value));
+        return true;
       } catch {
         spare.set(key, value);
+        return false;
       }
     },
   };

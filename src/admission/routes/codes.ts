@@ -2,7 +2,7 @@ import { CodesImport, CodesView } from '../../contract/admin-views.ts';
 import { notesOn, UploadQuery, uploadOf, withFileBodies } from '../../files/uploads.ts';
 import type { Api } from '../../platform/http/api.ts';
 import type { Catalog } from '../../sales/catalog.ts';
-import { findSale, SaleParams } from '../../sales/find-sale.ts';
+import { findSaleOrDraft, SaleParams } from '../../sales/find-sale.ts';
 import { noteChanges } from '../../staff/action-log.ts';
 import { readCodeFile } from '../codes/code-file.ts';
 import type { Policies } from '../policy.ts';
@@ -21,7 +21,7 @@ export function codeRoutes(api: Api, { catalog, policies, queries }: CodeRoutePa
   const about = (summary: string) => ({ summary, params: SaleParams, response: { 200: CodesView } });
 
   api.get(PATH, { schema: about("Count a sale's presale codes and their uses.") }, async ({ params }) =>
-    queries.countCodes((await findSale(catalog, params.sale)).id),
+    queries.countCodes((await findSaleOrDraft(catalog, params.sale)).id),
   );
 
   withFileBodies(api, (files) => {
@@ -31,7 +31,7 @@ export function codeRoutes(api: Api, { catalog, policies, queries }: CodeRoutePa
       response: { 200: CodesImport },
     };
     files.put(PATH, { schema }, async (request) => {
-      const { id } = await findSale(catalog, request.params.sale);
+      const { id } = await findSaleOrDraft(catalog, request.params.sale);
       const { codes, reading } = await readCodeFile(uploadOf(request, MAX_FILE_BYTES), id);
       const notes = notesOn(request.query, reading, [...codes]);
       noteChanges(request, notes.preview ? 'nothing' : [`codes: ${codes.size}`]);
@@ -49,7 +49,7 @@ export function codeRoutes(api: Api, { catalog, policies, queries }: CodeRoutePa
     PATH,
     { schema: about("Remove a sale's presale codes, which opens it to everyone.") },
     async ({ params }) => {
-      const { id } = await findSale(catalog, params.sale);
+      const { id } = await findSaleOrDraft(catalog, params.sale);
       await policies.put(await queries.setNeedsCode(id, false));
       await queries.replaceCodes(id, []);
       return queries.countCodes(id);

@@ -5,7 +5,7 @@ import { BuyerId } from '../../contract/schema.ts';
 import { notesOn, UploadQuery, uploadOf, withFileBodies } from '../../files/uploads.ts';
 import type { Api } from '../../platform/http/api.ts';
 import type { Catalog } from '../../sales/catalog.ts';
-import { findSale } from '../../sales/find-sale.ts';
+import { findSaleOrDraft } from '../../sales/find-sale.ts';
 import { noteChanges } from '../../staff/action-log.ts';
 import { readListFile } from '../lists/list-file.ts';
 import { allowListOf, BLOCK_LIST, type Lists } from '../lists/lists.ts';
@@ -25,7 +25,7 @@ export interface ListRouteParts {
 export function listRoutes(root: Api, parts: ListRouteParts): void {
   addRoutesOfList(root, parts, '/v1/admin/block-list', 'the block list', async () => BLOCK_LIST);
   addRoutesOfList(root, parts, '/v1/admin/sales/:sale/allow-list', "the sale's allow-list", async ({ params }) =>
-    allowListOf((await findSale(parts.catalog, (params as { sale: string }).sale)).id),
+    allowListOf((await findSaleOrDraft(parts.catalog, (params as { sale: string }).sale)).id),
   );
 }
 
@@ -53,7 +53,7 @@ function addRoutesOfList(
     files.put(url, { schema }, async (request) => {
       const name = await nameOf(request);
       const saleId = (request.params as { sale?: string }).sale;
-      const sale = saleId ? await findSale(catalog, saleId) : undefined;
+      const sale = saleId ? await findSaleOrDraft(catalog, saleId) : undefined;
       const buyersAre = sale?.accounts && !sale.loginUrl ? 'accounts' : 'customers';
       const { tags, reading } = await readListFile(uploadOf(request, MAX_LIST_BYTES), buyersAre);
       const before = (await queries.readSettings()).lists[name];

@@ -87,9 +87,10 @@ export class GateOrderPlacer implements OrderPlacer {
     return pick(await this.#inLedger.add(sale.id, tags.buyerTag), tags);
   }
 
-  /** Reads both stores, so that a win is listed even while the gate has lost it. Either store may be away. */
+  /** A buyer whom the gate does not know costs SQL nothing. For the others, either store may be away. */
   async ordersOf(sale: Sale, buyerTag: string): Promise<Order[]> {
     const mirrored = await this.#inGate.add(sale.id, buyerTag).catch(onOutage(undefined));
+    if (mirrored?.length === 0) return [];
     const reading = this.#inLedger.add(sale.id, buyerTag);
     const decided = await (mirrored ? reading.catch(onOutage([])) : reading);
     return [...decided, ...(mirrored ?? []).filter((order) => !pick(decided, order))];

@@ -4,9 +4,11 @@ import type { Admission } from '../../admission/admission.ts';
 import { orThrow } from '../../contract/refusals.ts';
 import { Shaped, Strict } from '../../contract/schema.ts';
 import { OrderView } from '../../contract/views.ts';
+import type { Clock } from '../../platform/clock.ts';
 import type { Api } from '../../platform/http/api.ts';
 import { AS_BUYER } from '../../platform/http/api.ts';
 import type { Catalog } from '../../sales/catalog.ts';
+import type { Crowds } from '../../sales/crowds.ts';
 import { findSale, SaleParams } from '../../sales/find-sale.ts';
 import { viewOrder } from '../order.ts';
 import type { OrderPlacer } from '../placer.ts';
@@ -25,9 +27,14 @@ export interface BuyerOrderParts {
   admission: Admission;
   placer: OrderPlacer;
   settlements: Settlements;
+  crowds: Crowds;
+  clock: Clock;
 }
 
-export function buyerOrderRoutes(api: Api, { catalog, admission, placer, settlements }: BuyerOrderParts): void {
+export function buyerOrderRoutes(
+  api: Api,
+  { catalog, admission, placer, settlements, crowds, clock }: BuyerOrderParts,
+): void {
   const oneOrder = { ...AS_BUYER, params: OrderParams, response: { 200: OrderView } };
 
   /** The id names its buyer, so another buyer's order is refused with no look-up. */
@@ -71,6 +78,7 @@ export function buyerOrderRoutes(api: Api, { catalog, admission, placer, settlem
     async (request, reply) => {
       const sale = await findSale(catalog, request.params.sale);
       const { buyer, buyerTag } = await admission.admitBuyer(reply.raw, 'reads', sale);
+      crowds.noteBuyer(sale.id, buyerTag, clock());
       return { orders: (await placer.ordersOf(sale, buyerTag)).map((order) => viewOrder(sale, { ...order, buyer })) };
     },
   );

@@ -5,7 +5,7 @@ import type { Admission } from '../../admission/admission.ts';
 import { Choice, Strict } from '../../contract/schema.ts';
 import type { Api } from '../../platform/http/api.ts';
 import type { Catalog } from '../../sales/catalog.ts';
-import { findSale, SaleParams } from '../../sales/find-sale.ts';
+import { findSaleOrDraft, SaleParams } from '../../sales/find-sale.ts';
 import { orderFile } from '../export.ts';
 import type { OrderQueries } from '../queries.ts';
 
@@ -32,7 +32,7 @@ export function exportRoutes(api: Api, { catalog, admission, nextReplica }: Expo
       },
     },
     async ({ params, query }, reply) => {
-      const sale = await findSale(catalog, params.sale);
+      const sale = await findSaleOrDraft(catalog, params.sale);
       async function* pages() {
         for await (const page of orderFile(nextReplica(), sale, query.excel === 'true')) {
           yield page;

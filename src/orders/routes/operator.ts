@@ -1,13 +1,12 @@
 import Type from 'typebox';
 import { OrderPage, OrderStep } from '../../contract/admin-views.ts';
-import { buyerIdOfAccount } from '../../contract/buyer-ids.ts';
 import { ORDER_STATES } from '../../contract/order-states.ts';
 import { Choice, Digits, Line, Strict } from '../../contract/schema.ts';
 import { formatTime } from '../../contract/time.ts';
 import { AuditView } from '../../contract/views.ts';
 import type { Api } from '../../platform/http/api.ts';
 import type { Catalog } from '../../sales/catalog.ts';
-import { findSale, SaleParams } from '../../sales/find-sale.ts';
+import { findSaleOrDraft, SaleParams } from '../../sales/find-sale.ts';
 import type { Audit } from '../audit.ts';
 import { viewOrder } from '../order.ts';
 import type { OrderQueries } from '../queries.ts';
@@ -15,7 +14,7 @@ import { ORDERS_PER_SEARCH } from '../sql/search-orders.ts';
 import { locateOrder, ORDER_NOT_FOUND, OrderParams } from './locate-order.ts';
 
 const Search = Strict({
-  q: Type.Optional(Line(200, "An order's id or number, a buyer, or a checkout or payment reference.")),
+  q: Type.Optional(Line(200, "An order's number, or any part of its id, its buyer or a reference.")),
   state: Type.Optional(Choice(ORDER_STATES)),
   before: Type.Optional(Digits("The previous page's `next`.")),
 });
@@ -38,10 +37,9 @@ export function operatorOrderRoutes(api: Api, { catalog, bulkQueries, audit }: O
       },
     },
     async ({ params, query: { q, state, before } }) => {
-      const sale = await findSale(catalog, params.sale);
+      const sale = await findSaleOrDraft(catalog, params.sale);
       const orders = await bulkQueries.searchOrders(sale.id, {
         text: q,
-        account: q && buyerIdOfAccount(q),
         state,
         beforeSeq: Number(before ?? Number.MAX_SAFE_INTEGER),
       });
@@ -88,6 +86,6 @@ export function operatorOrderRoutes(api: Api, { catalog, bulkQueries, audit }: O
         response: { 200: AuditView },
       },
     },
-    async (request) => audit(await findSale(catalog, request.params.sale)),
+    async (request) => audit(await findSaleOrDraft(catalog, request.params.sale)),
   );
 }

@@ -1,5 +1,6 @@
-import { buyerTagOf } from '../../admission/buyer-tag.ts';
+import { sql } from 'kysely';
 import type { OrderState } from '../../contract/order-states.ts';
+import { contains } from '../../platform/sql/contains.ts';
 import type { Store, Tables } from '../../platform/sql/store.ts';
 import { saleKeyOf } from '../../sales/sale-key.ts';
 import { parseOrderId } from '../order-id.ts';
@@ -8,11 +9,12 @@ import { ORDER_COLUMNS, type StoredOrder } from '../tables.ts';
 
 export const ORDERS_PER_SEARCH = 50;
 
+/** A shorter text would match some order's id by chance. */
+const PART_OF_TAGS = /^[\w-]{6,28}$/;
+
 export interface Search {
-  /** This may be an order's id or number, a buyer, or a checkout or payment reference. */
+  /** This may be an order's number, or any part of its id, its buyer, or a checkout or payment reference. */
   text?: string | undefined;
-  /** This is the buyer's id if the text is the name of a built-in account. */
-  account?: string | undefined;
   state?: OrderState | undefined;
   beforeSeq: number;
 }
@@ -21,27 +23,29 @@ export interface Search {
 export function searchOrders(
   { dialect }: Store,
   saleId: string,
-  { text, account, state, beforeSeq }: Search,
+  { text, state, beforeSeq }: Search,
 ): Promise<StoredOrder[]> {
   return dialect.snapshot(async (trx) => {
     let query = trx.selectFrom('orders').select(ORDER_COLUMNS).where('saleKey', '=', saleKeyOf(saleId));
     if (state) query = query.where('state', '=', state);
     const page = query.where('seq', '<', beforeSeq).orderBy('seq', 'desc').limit(ORDERS_PER_SEARCH);
     if (!text) return page.execute();
-
     const tags = parseOrderId(text)?.tags;
-    const buyers = account ? [text, account] : [text];
-    const ofBuyers = await query
-      .where('buyerTag', 'in', [...buyers.map(buyerTagOf), ...(tags ? [tags.buyerTag] : [])])
-      .execute();
-    const found = ofBuyers.filter(
-      (order) => order.seq < beforeSeq && (buyers.includes(order.buyer) || order.orderTag === tags?.orderTag),
-    );
     const seq = parseOrderNumber(saleId, text);
-    if (seq !== undefined) found.push(...(await page.where('seq', '=', seq).execute()));
-    if (found.length > 0) return found.sort((a, b) => b.seq - a.seq).slice(0, ORDERS_PER_SEARCH);
-    // No index serves this, so it comes last.
-    return page.where((is) => is('paymentReference', '=', text).or('checkoutReference', '=', text)).execute();
+    if (tags) {
+      const found = await query.where('buyerTag', '=', tags.buyerTag).where('orderTag', '=', tags.orderTag).execute();
+      if (found.length > 0) return found;
+    }
+    // No index serves this, so it reads the sale's orders until it has a page.
+    const partOfId = text.replace(`${saleId}.`, '');
+    const matches = [
+      ...['buyer', 'paymentReference', 'checkoutReference'].map((column) => contains(sql.ref(column), text)),
+      ...(PART_OF_TAGS.test(partOfId)
+        ? [contains(sql`concat(${sql.ref('buyerTag')}, ${sql.ref('orderTag')})`, partOfId)]
+        : []),
+      ...(seq === undefined ? [] : [sql<boolean>`seq = ${seq}`]),
+    ];
+    return page.where(({ or }) => or(matches)).execute();
   });
 }
 

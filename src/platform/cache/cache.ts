@@ -70,6 +70,10 @@ export class Cache<Value extends Editioned, Ready> {
     return !shared || ageMs < CHECK_FIRST_AFTER_MS || entry.isCutOff ? entry.ready : undefined;
   }
 
+  has(key: string): boolean {
+    return this.#pinned.has(key) || this.#entries.has(key);
+  }
+
   async get(key: string): Promise<Ready | undefined> {
     return this.peek(key) ?? (this.#absent.has(key) ? undefined : this.#refresh(key));
   }

@@ -6,13 +6,14 @@ import { prepare } from './prepared.ts';
 import { type WebApp, webFile } from './web-page.ts';
 
 export const HTML_RESPONSE = { description: 'The page.', content: { 'text/html': {} } };
+export const SCRIPT_TYPE = 'text/javascript; charset=utf-8';
 const NO_SUCH_FILE = problem(refuse('not_found', 'There is no such file.'));
 
 /** Every buyer fetches these within the same minute, so they are answered from memory and not by a file server. */
 export function assetRoute(base: string, app: WebApp): FastRoute {
   const files = new Map(
     readdirSync(webFile(app, 'assets')).map((name) => {
-      const type = `text/${name.endsWith('.css') ? 'css' : 'javascript'}; charset=utf-8`;
+      const type = name.endsWith('.css') ? 'text/css; charset=utf-8' : SCRIPT_TYPE;
       return [name, prepare(type, 'public, max-age=31536000, immutable', readFileSync(webFile(app, `assets/${name}`)))];
     }),
   );

@@ -13,17 +13,22 @@ export function dispatcher(routes: FastRoute[], refusalFor: RefusalFor, metrics:
     meter: metrics.route(`${route.method} ${route.path}`),
   }));
 
-  function finish(response: ServerResponse, meter: RouteMetrics, answer: Answer): void {
-    meter.count(answer.outcome);
+  function finish(response: ServerResponse, meter: RouteMetrics, parameter: string | undefined, answer: Answer): void {
+    meter.count(answer.outcome, parameter);
     discardBody(response.req);
     send(response, answer);
   }
 
-  function finishLater(response: ServerResponse, meter: RouteMetrics, answering: Promise<Answer>): void {
+  function finishLater(
+    response: ServerResponse,
+    meter: RouteMetrics,
+    parameter: string | undefined,
+    answering: Promise<Answer>,
+  ): void {
     const startedAt = performance.now();
     const end = (answer: Answer) => {
       meter.time(performance.now() - startedAt);
-      finish(response, meter, answer);
+      finish(response, meter, parameter, answer);
     };
     answering.then(end, (error) => end(problem(refusalFor(error, response.req))));
   }
@@ -35,10 +40,10 @@ export function dispatcher(routes: FastRoute[], refusalFor: RefusalFor, metrics:
       if (!match) continue;
       try {
         const answer = route.handle(response, match.slice(1).map(decodeSegment));
-        if (answer instanceof Promise) finishLater(response, meter, answer);
-        else finish(response, meter, answer);
+        if (answer instanceof Promise) finishLater(response, meter, match[1], answer);
+        else finish(response, meter, match[1], answer);
       } catch (error) {
-        finish(response, meter, problem(refusalFor(error, request)));
+        finish(response, meter, match[1], problem(refusalFor(error, request)));
       }
       return true;
     }

@@ -18,10 +18,10 @@ export function createApi(
   { log, metrics, noRouteMessage }: { log: Log; metrics: Metrics; noRouteMessage: string },
   refusalFor: RefusalFor,
 ): Api {
-  const count = ({ request: { routeOptions }, elapsedTime }: FastifyReply, outcome: string) => {
+  const count = ({ request: { routeOptions, params }, elapsedTime }: FastifyReply, outcome: string) => {
     const { method, url } = routeOptions;
     const meter = metrics.route(url ? `${method} ${url.replace(/:(\w+)/g, '{$1}')}` : 'other');
-    meter.count(outcome);
+    meter.count(outcome, Object.values((params ?? {}) as Record<string, string>)[0]);
     meter.time(elapsedTime);
   };
   const refuseWith = (reply: FastifyReply, refusal: Refusal) => {

@@ -40,7 +40,7 @@ export function prepare(
   };
 }
 
-export function preparePage({ html, policy }: WebPage, cacheControl: string): Prepared {
-  const headers = ['content-security-policy', `${policy}; frame-ancestors 'none'`];
+export function preparePage({ html, policy }: WebPage, cacheControl: string, framedBy = "'none'"): Prepared {
+  const headers = ['content-security-policy', `${policy}; frame-ancestors ${framedBy}`];
   return prepare('text/html; charset=utf-8', cacheControl, html, headers);
 }

@@ -1,4 +1,15 @@
-import { isPair, isScalar, Lexer, LineCounter, parseDocument, type Scalar, visit } from 'yaml';
+import {
+  isMap,
+  isPair,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  type Node,
+  parseAllDocuments,
+  type Scalar,
+  visit,
+} from 'yaml';
 import { decimalsOf } from '../../contract/currencies.ts';
 import { invalid, Refused } from '../../contract/refusals.ts';
 import {
@@ -21,32 +32,53 @@ const FIELD_SCHEMAS: Record<string, object | undefined> = {
   ...ItemDocument.properties,
 };
 
-/** Reads a sale from YAML or JSON. Each value is read as it was typed: YAML would make 007 a 7, and 1.000 a 1. */
-export async function readSaleFile(file: Blob, name: string): Promise<SaleDocument> {
+const checkSale = checker(SaleDocument, 'The sale');
+
+/**
+ * Reads sales from YAML or JSON: one sale, a list, a list under `sales`, or several YAML documents.
+ * Each value is read as it was typed: YAML would make 007 a 7, and 1.000 a 1.
+ */
+export async function readSaleFile(file: Blob, name: string): Promise<SaleDocument[]> {
   if (file.size > MAX_SALE_DOCUMENT_BYTES) throw invalid(`${name} has over ${MAX_SALE_DOCUMENT_BYTES} bytes.`);
   const bytes = new Uint8Array(await file.arrayBuffer());
-  let fields: unknown;
+  let sales: unknown[];
   try {
-    fields = parseSale(decoderFor(bytes, 'utf-8').decode(bytes).replace(/\r\n?/g, '\n'));
+    sales = parseSales(decoderFor(bytes, 'utf-8').decode(bytes).replace(/\r\n?/g, '\n'));
   } catch (error) {
     if (error instanceof Refused) throw invalid(`${name}: ${error.message}`);
     throw invalid(`${name} cannot be read as YAML or JSON in UTF-8: ${messageOf(error).split('\n')[0]}`);
   }
-  return checker(SaleDocument, name)(fields);
+  return sales.map((fields, index) => {
+    try {
+      return checkSale(fields);
+    } catch (error) {
+      throw invalid(`${name}${sales.length > 1 ? `, sale ${index + 1}` : ''}: ${messageOf(error)}`);
+    }
+  });
 }
 
-function parseSale(text: string): unknown {
+function parseSales(text: string): unknown[] {
   let tokens = 0;
   for (const _token of new Lexer().lex(text)) {
     if (++tokens > MAX_TOKENS)
-      throw invalid(`it is too long for a sale, which has at most ${MAX_ITEMS_PER_SALE} items.`);
+      throw invalid(`it is too long for one file, which is meant for at most ${MAX_ITEMS_PER_SALE} items.`);
   }
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { merge: true, lineCounter });
-  if (document.errors[0]) throw document.errors[0];
-  if (!document.contents) throw invalid('it is empty.');
+  const sales = parseAllDocuments(text, { merge: true, lineCounter }).flatMap((document) => {
+    if (document.errors[0]) throw document.errors[0];
+    const { contents } = document;
+    if (!contents || (isScalar(contents) && contents.value === null)) return [];
+    const list = isMap(contents) && contents.items.length === 1 ? contents.get('sales') : contents;
+    return (isSeq(list) ? (list.items as Node[]) : [contents]).map((sale) => {
+      readAsTyped(sale, String(sale.toJS(document)?.currency).toUpperCase(), lineCounter);
+      return sale.toJS(document);
+    });
+  });
+  if (sales.length === 0) throw invalid('it is empty.');
+  return sales;
+}
 
-  const currency = String(document.get('currency')).toUpperCase();
+function readAsTyped(sale: Node, currency: string, lineCounter: LineCounter): void {
   const decimals = decimalsOf(currency);
   const marks = decimals === undefined ? [] : marksOf(currency);
 
@@ -58,7 +90,7 @@ function parseSale(text: string): unknown {
     return type === 'string' ? source : value;
   }
 
-  visit(document, {
+  visit(sale, {
     Scalar(role, node, ancestors) {
       const pair = ancestors.at(-1);
       if (role !== 'value' || !isPair(pair) || !isScalar(pair.key)) return;
@@ -69,5 +101,4 @@ function parseSale(text: string): unknown {
       }
     },
   });
-  return document.toJS();
 }

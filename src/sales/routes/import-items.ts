@@ -6,7 +6,7 @@ import type { Catalog } from '../catalog.ts';
 import { itemChanges } from '../describe-changes.ts';
 import type { SaleEditor } from '../editor.ts';
 import { readItemFile } from '../files/item-file.ts';
-import { findSale, SaleParams } from '../find-sale.ts';
+import { findSaleOrDraft, SaleParams } from '../find-sale.ts';
 import type { SaleQueries } from '../queries.ts';
 import { viewItem, viewSale } from '../views.ts';
 
@@ -27,9 +27,9 @@ export function itemImportRoutes(api: Api, { catalog, editor, queries }: ItemImp
       response: { 200: ItemImport },
     };
     files.post('/v1/admin/sales/:sale/items.csv', { schema }, async (request) => {
-      const { id } = await findSale(catalog, request.params.sale);
+      const { id } = await findSaleOrDraft(catalog, request.params.sale);
       // The sale is read from SQL, not the cache, because a column that the file lacks must keep its latest value.
-      const sale = (await queries.readSale(id)) ?? (await findSale(catalog, id));
+      const sale = (await queries.readSale(id)) ?? (await findSaleOrDraft(catalog, id));
       const { items, reading } = await readItemFile(uploadOf(request, MAX_ITEM_FILE_BYTES), sale);
       const changes = itemChanges(
         viewSale(sale).items,

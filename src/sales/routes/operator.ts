@@ -2,14 +2,15 @@ import Type from 'typebox';
 import { SaleEntry } from '../../contract/admin-views.ts';
 import { MAX_SALE_DOCUMENT_BYTES, SaleDocument, SaleId, StoredSale } from '../../contract/sale-document.ts';
 import { SaleEdit } from '../../contract/sale-edit.ts';
-import { formatTime } from '../../contract/time.ts';
+import { Choice, Strict, Time } from '../../contract/schema.ts';
+import { formatTime, parseTime } from '../../contract/time.ts';
 import type { Clock } from '../../platform/clock.ts';
 import type { Api } from '../../platform/http/api.ts';
 import { noteChanges } from '../../staff/action-log.ts';
 import type { Catalog } from '../catalog.ts';
 import { saleChanges } from '../describe-changes.ts';
 import type { SaleEditor } from '../editor.ts';
-import { findSale, SaleParams } from '../find-sale.ts';
+import { findSaleOrDraft, SaleParams } from '../find-sale.ts';
 import type { SaleQueries } from '../queries.ts';
 import { stateOf } from '../sale.ts';
 import { viewSale } from '../views.ts';
@@ -28,20 +29,42 @@ export function saleRoutes(api: Api, { catalog, editor, bulkQueries, clock }: Sa
     '/v1/admin/sales',
     {
       schema: {
-        summary: 'Every sale, the last to close first.',
+        summary: 'The sales, the last to close first.',
+        querystring: Strict({ archived: Type.Optional(Choice(['false', 'true'], 'Lists the archived ones instead.')) }),
         response: { 200: Type.Object({ sales: Type.Array(SaleEntry) }) },
       },
     },
-    async () => ({
-      sales: (await bulkQueries.listSales(Number.MIN_SAFE_INTEGER)).map((sale) => ({
-        id: sale.id,
-        name: sale.name,
-        opensAt: formatTime(sale.opensAt),
-        closesAt: formatTime(sale.closesAt),
-        state: stateOf(sale, clock()),
-        rehearsal: sale.rehearsal ?? false,
-      })),
+    async ({ query }) => ({
+      sales: (await bulkQueries.listSales(Number.MIN_SAFE_INTEGER))
+        .filter(({ archived = false }) => archived === (query.archived === 'true'))
+        .map((sale) => ({
+          id: sale.id,
+          name: sale.name,
+          opensAt: formatTime(sale.opensAt),
+          closesAt: formatTime(sale.closesAt),
+          state: stateOf(sale, clock()),
+          rehearsal: sale.rehearsal ?? false,
+          draft: sale.draft ?? false,
+        })),
     }),
+  );
+
+  api.post(
+    '/v1/admin/sales/:sale/copies',
+    {
+      schema: {
+        summary: 'Make a draft with the same terms and items, at another time.',
+        params: SaleParams,
+        body: Strict({ id: SaleId, opensAt: Time }),
+        response: { 201: StoredSale },
+      },
+    },
+    async (request, reply) => {
+      const original = await findSaleOrDraft(catalog, request.params.sale);
+      const { sale } = await editor.copy(original, request.body.id, parseTime('opensAt', request.body.opensAt));
+      noteChanges(request, saleChanges(undefined, viewSale(sale)));
+      return reply.code(201).send(viewSale(sale));
+    },
   );
 
   api.put(
@@ -78,7 +101,7 @@ export function saleRoutes(api: Api, { catalog, editor, bulkQueries, clock }: Sa
   api.get(
     '/v1/admin/sales/:sale',
     { schema: { ...oneSale, summary: 'Read the whole sale document.' } },
-    async (request) => viewSale(await findSale(catalog, request.params.sale)),
+    async (request) => viewSale(await findSaleOrDraft(catalog, request.params.sale)),
   );
 
   api.post('/v1/admin/sales/:sale/pause', { schema: { ...oneSale, summary: 'Stop new purchases.' } }, async (request) =>

@@ -5,17 +5,19 @@ import { StatusView } from '../../contract/views.ts';
 import { type Answer, answer, JSON_TYPE, problem } from '../../platform/http/answers.ts';
 import { type FastRoute, jsonOf, pathParameter } from '../../platform/http/fast-route.ts';
 import type { CachedSale, Catalog } from '../catalog.ts';
-import { findCachedSale } from '../find-sale.ts';
 import type { Sale } from '../sale.ts';
+import { NO_SUCH_SALE } from '../sale.ts';
 import type { StatusCache } from '../status.ts';
 
 export const PUBLIC_FOR_A_SECOND = 'public, max-age=1';
+
+const SALE_IS_MISSING = problem(NO_SUCH_SALE);
 
 export interface PublicReadParts {
   catalog: Catalog;
   status: StatusCache;
   /** Applies the traffic rules. It answers at once unless a store has to be asked. */
-  admit(response: ServerResponse, sale: Sale): Refusal | undefined | Promise<Refusal | undefined>;
+  admit(response: ServerResponse, sale?: Sale): Refusal | undefined | Promise<Refusal | undefined>;
 }
 
 type Read = (cached: CachedSale, request: IncomingMessage) => Answer | Promise<Answer>;
@@ -27,6 +29,7 @@ export function publicRead(
   summary: string,
   success: object,
   read: Read,
+  whenMissing: (request: IncomingMessage) => Answer | Promise<Answer> = () => SALE_IS_MISSING,
 ): FastRoute {
   function admitThenRead(cached: CachedSale, response: ServerResponse): Answer | Promise<Answer> {
     const go = (refusal: Refusal | undefined) => (refusal ? problem(refusal) : read(cached, response.req));
@@ -39,7 +42,9 @@ export function publicRead(
     handle(response, [saleId = '']) {
       const cached = parts.catalog.peek(saleId);
       if (cached) return admitThenRead(cached, response);
-      return findCachedSale(parts.catalog, saleId).then((found) => admitThenRead(found, response));
+      return parts.catalog
+        .get(saleId)
+        .then((found) => (found ? admitThenRead(found, response) : whenMissing(response.req)));
     },
     describe: { tags: ['buyer'], summary, parameters: [pathParameter('sale')], responses: { 200: success } },
   };

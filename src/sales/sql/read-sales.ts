@@ -10,7 +10,17 @@ export interface LedgerStock extends Stock {
 
 export type SaleSummary = Pick<
   Sale,
-  'id' | 'name' | 'opensAt' | 'closesAt' | 'entry' | 'edition' | 'paused' | 'rehearsal'
+  | 'id'
+  | 'name'
+  | 'opensAt'
+  | 'closesAt'
+  | 'entry'
+  | 'edition'
+  | 'paused'
+  | 'rehearsal'
+  | 'listed'
+  | 'draft'
+  | 'archived'
 > & {
   revision: number;
 };
@@ -66,7 +76,20 @@ export async function listSales({ dialect }: Store, closingAfter: number): Promi
       .execute(),
   );
   return rows.map(({ id, terms, edition, revision, paused }) => {
-    const { name, opensAt, closesAt, entry, rehearsal }: Terms = JSON.parse(terms);
-    return { id, name, opensAt, closesAt, entry, rehearsal, edition, revision, paused: paused === 1 };
+    const { name, opensAt, closesAt, entry, rehearsal, listed, draft, archived }: Terms = JSON.parse(terms);
+    return {
+      id,
+      name,
+      opensAt,
+      closesAt,
+      entry,
+      rehearsal,
+      listed,
+      draft,
+      archived,
+      edition,
+      revision,
+      paused: paused === 1,
+    };
   });
 }

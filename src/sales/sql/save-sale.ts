@@ -22,18 +22,20 @@ export async function saveSale(
   terms: Terms,
   items: ItemTerms[],
   now: number,
+  ifTaken: 'update' | 'refuse' = 'update',
 ): Promise<Saved | Refusal> {
   const fields = { terms: JSON.stringify(terms), closesAt: terms.closesAt };
   const save = () =>
     store.dialect.write(async (trx) => {
       const row = await lockSale(store, trx, id);
+      if (row && ifTaken === 'refuse') return refuse('name_taken', `A sale has the id "${id}" already.`);
       if (row) return edit(store, trx, row, fields, items, now);
       const counters = { paused: 0, edition: 0, revision: 0, stockVersion: 0, orderCount: 0, lineRevision: 0 };
       const fresh = { saleKey: saleKeyOf(id), id, createdAt: now, claims: null, line: null, ...fields, ...counters };
       await trx.insertInto('sales').values(fresh).execute();
       return edit(store, trx, fresh, fields, items, now);
     });
-  // An absent row cannot be locked, so of two nodes that create one sale, one fails; its second try is an update.
+  // An absent row cannot be locked, so of two nodes that create one sale, one fails; its second try finds the row.
   return save().catch((error) => (store.dialect.faultOf(error) === 'duplicate_key' ? save() : Promise.reject(error)));
 }
 
@@ -72,7 +74,7 @@ async function edit(
   const next = { ...row, ...fields, edition: row.edition + 1 };
   const setAside = claimsInForce(next, JSON.parse(next.terms), now)?.setAside ?? {};
   const refusal =
-    checkItems(known, items, setAside) ?? checkCurrency(row, next, known, items) ?? checkRehearsal(row, next);
+    checkItems(known, items, setAside) ?? checkCurrency(row, next, known, items) ?? checkStage(row, next, now);
   if (refusal) return refusal;
 
   await writeItems(trx, row.saleKey, known, items);
@@ -106,9 +108,19 @@ function checkItems(known: Map<string, ItemRow>, items: ItemTerms[], setAside: U
   return undefined;
 }
 
-function checkRehearsal(row: SaleRow, next: SaleRow): Refusal | undefined {
-  const isRehearsal = ({ terms }: SaleRow) => (JSON.parse(terms) as Terms).rehearsal === true;
-  return isRehearsal(row) === isRehearsal(next) ? undefined : refuse('invalid_request', 'rehearsal cannot change.');
+function checkStage(row: SaleRow, next: SaleRow, now: number): Refusal | undefined {
+  const before: Terms = JSON.parse(row.terms);
+  const after: Terms = JSON.parse(next.terms);
+  if (Boolean(before.rehearsal) !== Boolean(after.rehearsal))
+    return refuse('invalid_request', 'rehearsal cannot change.');
+  const hasBuyers = row.orderCount > 0 || (row.line !== null && JSON.parse(row.line).entries > 0);
+  if (after.draft && !before.draft && hasBuyers) {
+    return refuse('wrong_state', 'A sale that has orders or entries cannot become a draft. Pause or close it.');
+  }
+  if (after.archived && !after.draft && now < after.closesAt) {
+    return refuse('wrong_state', 'Only a closed sale or a draft can be archived.');
+  }
+  return undefined;
 }
 
 /** Stored prices are bare minor units: under another currency they would mean something else. */

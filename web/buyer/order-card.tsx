@@ -1,23 +1,9 @@
-import { useEffect, useRef } from 'preact/hooks';
-import type { OrderView } from '../../src/client/index.ts';
+import type { OrderView } from '../../src/contract/views.ts';
+import { LinkedText } from '../shared/linked-text.tsx';
 import { Countdown, Price } from './figures.tsx';
+import { Headline } from './headline.tsx';
 import type { LiveSale } from './use-sale.ts';
 import { useWords } from './words.ts';
-
-/** News takes the focus, which also brings it into view and has a screen reader say it. */
-export function Headline({ text, isUrgent }: { text: string; isUrgent: boolean }) {
-  const heading = useRef<HTMLHeadingElement>(null);
-  useEffect(() => {
-    if (!isUrgent) return;
-    heading.current?.focus({ preventScroll: true });
-    heading.current?.scrollIntoView({ block: 'center' });
-  }, [text, isUrgent]);
-  return (
-    <h2 ref={heading} tabIndex={-1}>
-      {text}
-    </h2>
-  );
-}
 
 function checkoutAddress(checkoutUrl: string, order: OrderView): string {
   const address = new URL(checkoutUrl);
@@ -38,14 +24,16 @@ export function OrderCard({
 }) {
   const words = useWords();
   const { sale, now } = live;
-  const isHeld = order.state === 'held';
+  // The hold's end is known a moment before the server says so.
+  const isHeld = order.state === 'held' && Date.parse(order.expiresAt ?? '') > (now ?? 0);
+  const state = order.state === 'held' && !isHeld ? 'expired' : order.state;
   return (
-    <section class={`card order ${order.state}`}>
+    <section class={`card order ${state}`}>
       <Headline
         text={
           order.state === 'refund_due' && order.reason?.startsWith('cancelled')
             ? words.cancelledWithRefund
-            : words.order[order.state]
+            : words.order[state]
         }
         isUrgent={isLatest}
       />
@@ -68,7 +56,11 @@ export function OrderCard({
         </p>
       )}
       {isHeld && order.expiresAt && <Countdown label={words.payLeft} until={order.expiresAt} now={now} />}
-      {isHeld && !sale.checkoutUrl && sale.paymentNote && <p class="prose">{sale.paymentNote}</p>}
+      {isHeld && !sale.checkoutUrl && sale.paymentNote && (
+        <p class="prose">
+          <LinkedText text={sale.paymentNote} />
+        </p>
+      )}
       {isHeld && sale.checkoutUrl && (
         <a class="primary" href={checkoutAddress(sale.checkoutUrl, order)}>
           {words.pay}

@@ -1,0 +1,45 @@
+import type { SaleDocument } from '../contract/sale-document.ts';
+import { formatTime } from '../contract/time.ts';
+
+const MINUTE_MS = 60_000;
+const HOUR_MS = 60 * MINUTE_MS;
+
+/** Gives a sale of each kind, by its id. Their pictures, log-in and checkout are the example shop's. */
+export function demoSales(shopUrl: string): Record<string, SaleDocument> {
+  const next = (stepMs: number, steps: number) => (Math.floor(Date.now() / stepMs) + steps) * stepMs;
+  const saleAt = (opensAt: number, picture: string) => ({
+    opensAt: formatTime(opensAt),
+    closesAt: formatTime(opensAt + 24 * HOUR_MS),
+    imageUrl: `${shopUrl}/${picture}.svg`,
+    currency: 'USD',
+    listed: true,
+    loginUrl: `${shopUrl}/login`,
+    checkoutUrl: `${shopUrl}/checkout`,
+  });
+  const pair = { price: '129.00', listPrice: '189.00', stock: 25 };
+  return {
+    demo: {
+      ...saleAt(next(HOUR_MS, 0), 'sneaker'),
+      name: 'Midnight Runner',
+      description: 'Two hundred pairs, made once. One pair for each person.',
+      entry: 'direct',
+      limitPerBuyer: 1,
+      items: [38, 39, 40, 41, 42, 43, 44, 45].map((size) => ({ sku: `eu-${size}`, name: `EU ${size}`, ...pair })),
+    },
+    line: {
+      ...saleAt(next(MINUTE_MS, 2), 'headphones'),
+      name: 'Studio headphones',
+      description: 'Join the line now. Places are drawn at the opening.',
+      entry: 'room',
+      limitPerBuyer: 2,
+      items: ['Navy', 'Ember'].map((name) => ({
+        sku: name,
+        name,
+        price: '79',
+        listPrice: '149',
+        stock: 5,
+        limitPerBuyer: 2,
+      })),
+    },
+  };
+}

@@ -1,0 +1,8 @@
+import { type Expression, type RawBuilder, sql } from 'kysely';
+
+/** Tests whether a column has a text in it, in any letter case. The text's own `%` and `_` are no wildcards. */
+export function contains(column: Expression<unknown>, text: string): RawBuilder<boolean> {
+  const pattern = `%${text.replace(/[!%_]/g, '!$&')}%`;
+  // Some engines lower only ASCII letters, so the text is also looked for as it was typed.
+  return sql<boolean>`(lower(${column}) like ${pattern.toLowerCase()} escape '!' or ${column} like ${pattern} escape '!')`;
+}

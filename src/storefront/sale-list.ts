@@ -1,0 +1,68 @@
+import type { ListedSale } from '../contract/storefront.ts';
+import { formatTime } from '../contract/time.ts';
+import type { Clock } from '../platform/clock.ts';
+import type { Catalog } from '../sales/catalog.ts';
+import type { Sale, Stock } from '../sales/sale.ts';
+import { freeUnits, stateOf, totalStock } from '../sales/sale.ts';
+import type { SaleSummary } from '../sales/sql/read-sales.ts';
+import { viewItem } from '../sales/views.ts';
+
+export const MAX_LISTED_SALES = 100;
+const FRESH_FOR_MS = 1000;
+
+export interface SaleListParts {
+  catalog: Catalog;
+  liveSales(): Promise<SaleSummary[]>;
+  stock(sale: Sale): Promise<Stock>;
+  clock: Clock;
+}
+
+/** Gives the public list as JSON, the first to open first. It is worked out once a second, however many ask. */
+export function saleList({ catalog, liveSales, stock, clock }: SaleListParts): () => Promise<string> {
+  let json = Promise.resolve('');
+  let freshUntil = 0;
+  let edits = 0;
+
+  async function load(now: number): Promise<string> {
+    const summaries = (await liveSales())
+      .filter(({ listed, draft, rehearsal, closesAt }) => listed && !draft && !rehearsal && closesAt > now)
+      .sort((a, b) => a.opensAt - b.opensAt || a.id.localeCompare(b.id));
+    const sales: ListedSale[] = [];
+    for (const { id } of summaries.slice(0, MAX_LISTED_SALES)) {
+      const sale = (await catalog.get(id))?.sale;
+      if (sale?.listed) sales.push(viewListed(sale, now < sale.opensAt ? undefined : await stock(sale), now));
+    }
+    return JSON.stringify({ sales });
+  }
+
+  return () => {
+    const now = clock();
+    if (now >= freshUntil || edits !== catalog.edits) {
+      freshUntil = now + FRESH_FOR_MS;
+      edits = catalog.edits;
+      json = load(now);
+    }
+    return json;
+  };
+}
+
+function viewListed(sale: Sale, stock: Stock | undefined, now: number): ListedSale {
+  const { id, name, currency, entry, items } = sale;
+  const [cheapest] = items.toSorted((a, b) => a.price - b.price);
+  const shown = cheapest && viewItem(cheapest, sale.decimals);
+  const free = stock?.items.reduce((sum, item) => sum + freeUnits(item), 0);
+  return {
+    id,
+    name,
+    imageUrl: sale.imageUrl ?? items.find(({ imageUrl }) => imageUrl)?.imageUrl,
+    opensAt: formatTime(sale.opensAt),
+    closesAt: formatTime(sale.closesAt),
+    currency,
+    entry,
+    state: stateOf(sale, now),
+    price: shown?.price,
+    listPrice: shown?.listPrice,
+    hasHigherPrices: items.some(({ price }) => price !== cheapest?.price),
+    percentGone: free === undefined ? 0 : Math.max(0, 100 - Math.ceil((100 * free) / Math.max(1, totalStock(sale)))),
+  };
+}

@@ -1,0 +1,41 @@
+import { unitsAllowed } from '../../src/contract/buyer-limits.ts';
+import { formatMoney } from '../../src/contract/money.ts';
+import { takesUnits } from '../../src/contract/order-states.ts';
+import type { PublicSale } from '../../src/contract/sale-document.ts';
+import type { OrderView, PlaceView } from '../../src/contract/views.ts';
+
+const MAX_QUANTITY_OFFERED = 20;
+
+export type Item = PublicSale['items'][number];
+export type Lines = PlaceView['lines'];
+export type Basket = ReturnType<typeof basketOf>;
+
+/** Two choices are the same if this is. */
+export const signatureOf = (lines: Lines) => JSON.stringify(lines.map(({ sku, quantity }) => [sku, quantity]));
+
+/** Gives each picked item a quantity that the buyer's limits allow. A sale's only item needs no picking. */
+export function basketOf(sale: PublicSale, picked: Lines, orders: OrderView[]) {
+  const wanted = new Map(picked.map(({ sku, quantity }) => [sku, quantity]));
+  const chosen = sale.items.length === 1 ? sale.items : sale.items.filter(({ sku }) => wanted.has(sku));
+  const taken: Lines = orders.filter(takesUnits).flatMap((order) => order.lines);
+  const allowedOf = ({ sku, limitPerBuyer = 1 }: Item, others: Lines) =>
+    unitsAllowed({ ofItem: () => limitPerBuyer, ofSale: sale.limitPerBuyer }, sku, [...taken, ...others]);
+  const lines: Lines = [];
+  const rows = chosen.map((item) => {
+    const allowed = Math.min(Math.max(MAX_QUANTITY_OFFERED, wanted.get(item.sku) ?? 0), allowedOf(item, lines));
+    const quantity = Math.max(0, Math.min(wanted.get(item.sku) ?? 1, allowed));
+    lines.push({ sku: item.sku, quantity });
+    return { item, allowed, quantity };
+  });
+  const minorUnits = rows.reduce(
+    (sum, { item, quantity }) => sum + BigInt(item.price.replace('.', '')) * BigInt(quantity),
+    BigInt(0),
+  );
+  return {
+    rows,
+    lines,
+    total: formatMoney(minorUnits, chosen[0]?.price.split('.')[1]?.length ?? 0),
+    isAtLimit: sale.items.length > 0 && !sale.items.some((item) => allowedOf(item, []) > 0),
+    overLimit: rows.find(({ allowed }) => allowed <= 0)?.item,
+  };
+}

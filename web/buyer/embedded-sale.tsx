@@ -1,0 +1,40 @@
+import { useEffect, useRef } from 'preact/hooks';
+import type { PublicSale } from '../../src/contract/sale-document.ts';
+import { Countdown, PhaseBadge } from './figures.tsx';
+import { stockOfSale } from './stock.ts';
+import { useSale } from './use-sale.ts';
+import { phaseOf } from './view.ts';
+import { useWords } from './words.ts';
+
+/** Shows a sale inside a frame on the shop's own page. It knows no buyer, and its button leads to the sale's page. */
+export function EmbeddedSale({ first, apiUrl }: { first: PublicSale; apiUrl: string }) {
+  const words = useWords();
+  const live = useSale(first, apiUrl);
+  const { sale, status, now } = live;
+  const phase = phaseOf(live);
+  const stock = phase === 'open' ? stockOfSale(status) : 'available';
+  const box = useRef<HTMLElement>(null);
+
+  useEffect(() => {
+    const report = () => parent.postMessage({ title: sale.name, height: box.current?.offsetHeight }, '*');
+    const resizing = new ResizeObserver(report);
+    if (box.current) resizing.observe(box.current);
+    report();
+    return () => resizing.disconnect();
+  }, [sale.name]);
+
+  const mayJoin = sale.entry === 'room' && phase !== 'closed' && stock !== 'sold_out';
+  return (
+    <main ref={box} class="card embedded">
+      <div class="line">
+        <PhaseBadge phase={phase} stock={stock} />
+        {phase === 'open' && <Countdown label={words.endsIn} until={sale.closesAt} now={now} />}
+        {phase === 'upcoming' && <Countdown label={words.opensIn} until={sale.opensAt} now={now} />}
+      </div>
+      <h1>{sale.name}</h1>
+      <a class="primary" href={`../${sale.id}`} target="_top">
+        {mayJoin ? words.join : phase === 'open' && stock === 'available' ? words.buy : words.view}
+      </a>
+    </main>
+  );
+}

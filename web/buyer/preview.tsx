@@ -1,0 +1,31 @@
+import { useEffect, useState } from 'preact/hooks';
+import type { PublicSale } from '../../src/contract/sale-document.ts';
+import type { Look } from '../../src/contract/storefront.ts';
+import { ActionBar, ActionButton } from './action-bar.tsx';
+import type { Lines } from './basket.ts';
+import { basketOf } from './basket.ts';
+import { Picker } from './picker.tsx';
+import { SaleLayout } from './sale-layout.tsx';
+import { useClock } from './use-clock.ts';
+import { useWords } from './words.ts';
+
+/** Shows the operator a sale as it would look now. A draft has no public status, so this asks the server nothing. */
+export function Preview({ sale, look }: { sale: PublicSale; look: Look }) {
+  const words = useWords();
+  const { now, note } = useClock();
+  const [picked, setPicked] = useState<Lines>([]);
+  const basket = basketOf(sale, picked, []);
+  useEffect(() => note(Date.now()), []);
+  return (
+    <SaleLayout
+      live={{ sale, now, status: undefined, isOffline: false }}
+      look={look}
+      item={basket.rows[0]?.item ?? sale.items[0]}
+    >
+      <Picker sale={sale} status={undefined} basket={basket} onPick={setPicked} />
+      <ActionBar messages={[words.previewNote]}>
+        <ActionButton label={sale.entry === 'room' ? words.join : words.buy} />
+      </ActionBar>
+    </SaleLayout>
+  );
+}

@@ -1,0 +1,70 @@
+import type { ComponentChildren } from 'preact';
+import type { Look } from '../../src/contract/storefront.ts';
+import { formatMoment } from '../shared/formats.ts';
+import type { Item } from './basket.ts';
+import { CalendarLink } from './calendar.tsx';
+import { Countdown, Offer, PhaseBadge } from './figures.tsx';
+import { stockOfSale } from './stock.ts';
+import type { LiveSale } from './use-sale.ts';
+import { phaseOf } from './view.ts';
+import { useWords } from './words.ts';
+
+interface Props {
+  live: LiveSale;
+  look: Look;
+  /** The page shows this item's picture and price. */
+  item: Item | undefined;
+  children: ComponentChildren;
+}
+
+/** Puts what everyone sees of a sale around the buyer's own part. The long texts come last, so that it is in view. */
+export function SaleLayout({ live, look, item, children }: Props) {
+  const words = useWords();
+  const { sale, status, now } = live;
+  const phase = phaseOf(live);
+  const image = item?.imageUrl ?? sale.imageUrl;
+  const limit = sale.limitPerBuyer ?? (sale.items.length === 1 ? item?.limitPerBuyer : undefined);
+  const momentOf = (time: string) => formatMoment(time, words.locale, sale.timeZone ?? look.timeZone);
+  return (
+    <main class={image ? 'pictured' : undefined}>
+      {image && <img class="hero" src={image} alt={item?.imageUrl ? item.name : sale.name} />}
+      <div class="offer">
+        <div class="line">
+          <PhaseBadge phase={phase} stock={stockOfSale(status)} />
+          {phase === 'open' && <Countdown label={words.endsIn} until={sale.closesAt} now={now} />}
+          {phase === 'upcoming' && (
+            <div class="opening">
+              <Countdown label={words.opensIn} until={sale.opensAt} now={now} />
+            </div>
+          )}
+        </div>
+        <h1>{sale.name}</h1>
+        {item && <Offer price={item.price} listPrice={item.listPrice} currency={sale.currency} />}
+        {item && sale.items.length === 1 && item.name !== sale.name && (
+          <p>
+            <b>{item.name}</b>
+          </p>
+        )}
+        {children}
+        <div class="about">
+          {sale.entry === 'room' && phase === 'upcoming' && (
+            <p>{status?.room?.drawKey ? words.drawStands : words.drawNote}</p>
+          )}
+          {sale.description && <p class="prose">{sale.description}</p>}
+          {item?.description && <p class="prose">{item.description}</p>}
+          {limit && <p class="fine">{words.limit(limit)}</p>}
+          {phase && (
+            <p class="line fine">
+              <span>
+                {phase === 'upcoming'
+                  ? `${words.opensAt} ${momentOf(sale.opensAt)}`
+                  : `${words.closesAt} ${momentOf(sale.closesAt)}`}
+              </span>
+              {phase === 'upcoming' && <CalendarLink sale={sale} page={location.pathname} />}
+            </p>
+          )}
+        </div>
+      </div>
+    </main>
+  );
+}

@@ -1,0 +1,126 @@
+import { useEffect, useState } from 'preact/hooks';
+import { readServerTime } from '../../src/client/buyer.ts';
+import { requestJson } from '../../src/client/http.ts';
+import { pause, withRetries } from '../../src/client/retry.ts';
+import type { ListedSale, Look, SaleList } from '../../src/contract/storefront.ts';
+import { CLOCK_TIME, DAY } from '../shared/formats.ts';
+import { CalendarLink } from './calendar.tsx';
+import { Countdown, Offer, PhaseBadge } from './figures.tsx';
+import { useClock } from './use-clock.ts';
+import { useWords } from './words.ts';
+
+const REFRESH_MS = 5000;
+
+interface Props {
+  first: ListedSale[];
+  look: Look;
+  apiUrl: string;
+}
+
+/** Lists the sales by the time at which they open. */
+export function SaleListPage({ first, look, apiUrl }: Props) {
+  const words = useWords();
+  const { sales, now } = useSaleList(first, apiUrl);
+  const { timeZone } = look;
+  const current = sales.filter(({ closesAt }) => Date.parse(closesAt) > (now ?? 0));
+  const slots = [...new Set(current.map(({ opensAt }) => opensAt))].map((opensAt) => {
+    const inSlot = current.filter((sale) => sale.opensAt === opensAt);
+    const hasOpened = now === undefined ? inSlot.some(({ state }) => state === 'open') : now >= Date.parse(opensAt);
+    const dayOf = (time: string | number) => new Date(time).toLocaleDateString(words.locale, { ...DAY, timeZone });
+    // The server does not know the visitor's zone, so the times appear with the script.
+    const time =
+      now === undefined ? '––:––' : new Date(opensAt).toLocaleTimeString(words.locale, { ...CLOCK_TIME, timeZone });
+    const day = now === undefined ? '' : dayOf(opensAt) === dayOf(now) ? words.today : dayOf(opensAt);
+    const phase = !hasOpened ? 'upcoming' : inSlot.every(({ state }) => state === 'paused') ? 'paused' : 'open';
+    return { id: `at-${Date.parse(opensAt)}`, opensAt, sales: inSlot, time, day, phase } as const;
+  });
+  const zone = new Intl.DateTimeFormat(words.locale, { timeZone, timeZoneName: 'long' })
+    .formatToParts(now ?? 0)
+    .find(({ type }) => type === 'timeZoneName')?.value;
+
+  return (
+    <main class="list">
+      {look.imageUrl && <img class="banner" src={look.imageUrl} alt="" />}
+      <h1>{words.flashSales}</h1>
+      {slots.length === 0 && <p>{words.noSales}</p>}
+      {slots.length > 1 && (
+        <nav class="slots" aria-label={words.allSales}>
+          {slots.map(({ id, time, phase }) => (
+            <a key={id} href={`#${id}`} class={phase}>
+              <b>{time}</b> {words.phase[phase]}
+            </a>
+          ))}
+        </nav>
+      )}
+      {slots.map(({ id, opensAt, sales: inSlot, time, day, phase }) => (
+        <section key={id} id={id}>
+          <div class="line">
+            <h2>
+              {time} <small>{day}</small>
+            </h2>
+            {phase === 'upcoming' ? (
+              <Countdown label={words.opensIn} until={opensAt} now={now} />
+            ) : (
+              <PhaseBadge phase={phase} />
+            )}
+          </div>
+          <ul>
+            {inSlot.map((sale) => (
+              <SaleCard key={sale.id} sale={sale} hasOpened={phase !== 'upcoming'} now={now} />
+            ))}
+          </ul>
+        </section>
+      ))}
+      {now !== undefined && slots.length > 0 && <p class="fine">{words.timesAreIn(zone ?? '')}</p>}
+    </main>
+  );
+}
+
+function SaleCard({ sale, hasOpened, now }: { sale: ListedSale; hasOpened: boolean; now: number | undefined }) {
+  const words = useWords();
+  const { id, name, imageUrl, price, listPrice, currency, percentGone, state } = sale;
+  const progress =
+    state === 'paused' ? words.phase.paused : percentGone === 100 ? words.allGone : words.gone(percentGone);
+  return (
+    <li class="card">
+      {imageUrl && <img src={imageUrl} alt="" loading="lazy" />}
+      <div>
+        <h3>
+          <a href={`./${id}`}>{name}</a>
+        </h3>
+        {price && <Offer price={price} listPrice={listPrice} currency={currency} isLowest={sale.hasHigherPrices} />}
+        {sale.entry === 'room' && <p class="tag">{words.hasLine}</p>}
+        {hasOpened && (
+          <p class="line fine">
+            <progress max={100} value={percentGone} aria-label={progress} />
+            <span aria-hidden="true">{progress}</span>
+          </p>
+        )}
+        {hasOpened && <Countdown label={words.endsIn} until={sale.closesAt} now={now} />}
+        {!hasOpened && now !== undefined && <CalendarLink sale={sale} page={`./${id}`} />}
+      </div>
+    </li>
+  );
+}
+
+function useSaleList(first: ListedSale[], url: string) {
+  const [sales, setSales] = useState(first);
+  const { now, note } = useClock();
+  useEffect(() => {
+    const setClock = () => document.hidden || withRetries(() => readServerTime({ url })).then(note, () => {});
+    async function watch() {
+      for (;;) {
+        await pause(REFRESH_MS);
+        if (document.hidden) continue;
+        await requestJson<SaleList>({ url }, 'GET', '/v1/sales').then(
+          (list) => setSales(list.sales),
+          () => {},
+        );
+      }
+    }
+    document.addEventListener('visibilitychange', setClock);
+    void setClock();
+    void watch();
+  }, []);
+  return { sales, now };
+}

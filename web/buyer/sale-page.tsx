@@ -1,0 +1,46 @@
+import { useEffect, useState } from 'preact/hooks';
+import type { PublicSale } from '../../src/contract/sale-document.ts';
+import type { Look } from '../../src/contract/storefront.ts';
+import { sessionStore } from '../shared/storage.ts';
+import type { Lines } from './basket.ts';
+import { BuyerPanel } from './buyer-panel.tsx';
+import { SaleLayout } from './sale-layout.tsx';
+import { useSale } from './use-sale.ts';
+import { useSession } from './use-session.ts';
+
+interface Props {
+  first: PublicSale;
+  look: Look;
+  apiUrl: string;
+}
+
+export function SalePage({ first, look, apiUrl }: Props) {
+  const live = useSale(first, apiUrl);
+  const { sale } = live;
+  const controls = useSession(sale, apiUrl, live.now);
+  const { session } = controls;
+
+  // What was picked outlasts the trip to the shop's log-in.
+  const pickedKey = `${sale.id}:picked`;
+  const [picked, setPicked] = useState<Lines>([]);
+  useEffect(() => setPicked(sessionStore.get<Lines>(pickedKey) ?? []), []);
+  function pick(lines: Lines) {
+    sessionStore.set(pickedKey, lines);
+    setPicked(lines);
+  }
+
+  const shown = sale.items.find(({ sku }) => picked.some((line) => line.sku === sku)) ?? sale.items[0];
+  return (
+    <SaleLayout live={live} look={look} item={shown}>
+      <BuyerPanel
+        // Nothing of one buyer's stays when another signs in.
+        key={session.state === 'signed_in' ? session.buyer : ''}
+        live={live}
+        controls={controls}
+        apiUrl={apiUrl}
+        picked={picked}
+        onPick={pick}
+      />
+    </SaleLayout>
+  );
+}

@@ -1,0 +1,81 @@
+import type { PageData } from '../../src/contract/storefront.ts';
+import { LanguageSwitch, useLanguage } from '../shared/language.tsx';
+import { languageOfText } from '../shared/languages.ts';
+import { EmbeddedSale } from './embedded-sale.tsx';
+import { Preview } from './preview.tsx';
+import { SaleListPage } from './sale-list.tsx';
+import { SalePage } from './sale-page.tsx';
+import type { BuyerWords } from './words.ts';
+import { useWords, Words, wordsOf } from './words.ts';
+
+export const titleOf = (data: PageData, words: BuyerWords) =>
+  'sale' in data ? data.sale.name : (data.look.name ?? words.flashSales);
+
+/** Everyone gets the same bytes, so until the script runs a page speaks the language of the names on it. */
+export const firstLanguageOf = (data: PageData) =>
+  languageOfText('sale' in data ? data.sale.name : `${data.look.name} ${'sales' in data && data.sales[0]?.name}`);
+
+/** Wraps each of the buyers' pages in the shop's look. */
+export function Storefront({ data }: { data: PageData }) {
+  const [language, setLanguage] = useLanguage(firstLanguageOf(data));
+  const words = wordsOf(language);
+  const { look, apiUrl } = data;
+  const brand = (
+    <>
+      {look.logoUrl && <img src={look.logoUrl} alt="" />}
+      {look.name ?? words.flashSale}
+    </>
+  );
+  return (
+    <Words.Provider value={words}>
+      {data.kind === 'embed' ? (
+        <EmbeddedSale first={data.sale} apiUrl={apiUrl} />
+      ) : (
+        <>
+          <header>
+            {look.homeUrl ? (
+              <a class="brand" href={look.homeUrl}>
+                {brand}
+              </a>
+            ) : (
+              <p class="brand">{brand}</p>
+            )}
+            <LanguageSwitch language={language} onChoose={setLanguage} />
+          </header>
+          {data.kind === 'sale' && <SalePage first={data.sale} look={look} apiUrl={apiUrl} />}
+          {data.kind === 'preview' && <Preview sale={data.sale} look={look} />}
+          {data.kind === 'list' && <SaleListPage first={data.sales} look={look} apiUrl={apiUrl} />}
+          {data.kind === 'missing' && (
+            <main class="offer">
+              <h1>{words.noSuchSale}</h1>
+              <p>{words.noSuchSaleAdvice}</p>
+            </main>
+          )}
+          <Footer data={data} />
+        </>
+      )}
+    </Words.Provider>
+  );
+}
+
+function Footer({ data: { kind, look, apiUrl } }: { data: PageData }) {
+  const words = useWords();
+  const links = [
+    [words.allSales, kind !== 'list' && `${apiUrl.replace(/\/$/, '')}/s/`],
+    [words.backToShop, look.homeUrl],
+    [words.terms, look.termsUrl],
+    [words.privacy, look.privacyUrl],
+  ] as const;
+  return (
+    <footer class="fine">
+      {links.map(
+        ([name, href]) =>
+          href && (
+            <a key={href} class="link" href={href}>
+              {name}
+            </a>
+          ),
+      )}
+    </footer>
+  );
+}

@@ -1,0 +1,44 @@
+import { localStore, sessionStore } from '../shared/storage.ts';
+
+/** A sign-in serves every sale of one Flashgate. */
+export const tokenKeyOf = (apiUrl: string) => `token:${new URL(apiUrl).host}`;
+/** This marks a token that has only just come from the shop, so that its refusal can be told from its running out. */
+export const JUST_HANDED_OVER = 'handedOver';
+
+export interface TokenClaims {
+  buyer: string;
+  expiresAt: number;
+}
+
+/** Reads a token without checking it. The server does that, with the first request. */
+export function claimsOf(token: string): TokenClaims | undefined {
+  try {
+    const base64 = (token.split('.')[1] ?? '').replace(/-/g, '+').replace(/_/g, '/');
+    const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+    const { sub, exp } = JSON.parse(new TextDecoder().decode(bytes));
+    return { buyer: String(sub), expiresAt: exp * 1000 };
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * Takes a token out of the address, so that sharing the page does not share it. Returns true if the page is being
+ * loaded again for that: WeChat on iOS is reported to share the address that a page was loaded from.
+ */
+export function takeTokenFromAddress(apiUrl: string): boolean {
+  const token = new URLSearchParams(location.hash.slice(1)).get('token');
+  if (!token) return false;
+  const address = location.href.replace(/#.*/, '');
+  sessionStore.set(JUST_HANDED_OVER, true);
+  const outlivesThePage = localStore.set(tokenKeyOf(apiUrl), token);
+  if (outlivesThePage) location.replace(address);
+  else history.replaceState(null, '', address);
+  return outlivesThePage;
+}
+
+export function loginAddress(loginUrl: string): string {
+  const address = new URL(loginUrl);
+  address.searchParams.set('return', location.href.replace(/#.*/, ''));
+  return address.href;
+}

@@ -1,0 +1,199 @@
+import type { FlashgateError } from '../../src/client/http.ts';
+import { takesUnits } from '../../src/contract/order-states.ts';
+import type { OrderView, PlaceView, StatusView } from '../../src/contract/views.ts';
+import type { Basket, Lines } from './basket.ts';
+import { basketOf, signatureOf } from './basket.ts';
+import { stockOf } from './stock.ts';
+import type { LiveSale } from './use-sale.ts';
+import type { Session, SignedIn } from './use-session.ts';
+import type { BuyerWords } from './words.ts';
+
+// Everything that a sale's page says is worked out here, from facts. Nothing is set, so nothing can be left standing.
+
+/** A cache may hold the status this long, so only a later one can overrule a refusal. */
+const STATUS_LAG_MS = 1500;
+const PASSING_TROUBLE_MS = 10_000;
+const RENEW_BEFORE_MS = 120_000;
+
+export type Phase = StatusView['state'];
+export type Busy = keyof BuyerWords['step'];
+export type Cause = FlashgateError['code'] | keyof BuyerWords['refusals'];
+
+export interface Facts extends LiveSale {
+  session: Pick<SignedIn, 'state' | 'expiresAt'> | Exclude<Session, SignedIn>;
+  /** These are the buyer's, the latest first. They are undefined until the server has been asked. */
+  orders: OrderView[] | undefined;
+  place?: PlaceView | undefined;
+  /** The buyer has picked these on the page. */
+  picked: Lines;
+  /** A request of the buyer's is under way. */
+  busy?: Busy | undefined;
+  /** The buyer's last request was refused, at this time of the server's and under this edition of the sale. */
+  refusal?: { cause: Cause; at: number; edition: number } | undefined;
+  /** A purchase was sent, and it is not known what became of it. */
+  hasOpenAttempt?: boolean;
+  /** The buyer has asked to buy more since their latest order. */
+  wantsMore?: boolean;
+}
+
+/** An action that `does` nothing says why the next step cannot be taken. */
+export interface Action {
+  label: string;
+  does?: 'signIn' | 'buy' | 'join' | 'check' | 'buyMore';
+}
+
+export interface View {
+  phase: Phase | undefined;
+  basket: Basket;
+  messages: string[];
+  action: Action | undefined;
+  showsPicker: boolean;
+  showsPlace: boolean;
+  asksToRenew: boolean;
+  /** The buyer must hear of this even while they look at another tab. */
+  alert: string | undefined;
+}
+
+export function phaseOf({ sale, status, now }: Pick<LiveSale, 'sale' | 'status' | 'now'>): Phase | undefined {
+  if (now === undefined) return undefined;
+  if (now >= Date.parse(sale.closesAt)) return 'closed';
+  if (status?.state === 'paused') return 'paused';
+  return now < Date.parse(sale.opensAt) ? 'upcoming' : 'open';
+}
+
+export const isInLine = (place: PlaceView | undefined) => place?.state === 'waiting' || place?.state === 'called';
+
+type Situation = ReturnType<typeof situationOf>;
+
+function situationOf(facts: Facts) {
+  const { sale, status, orders = [], place } = facts;
+  const basket = basketOf(sale, facts.picked, orders);
+  const stock = stockOf(status, basket);
+  const phase = phaseOf(facts);
+  const unpaid = orders.filter(({ state }) => state === 'expired' || state === 'cancelled').length;
+  const hasLeftTooMany = unpaid >= (sale.maxUnpaidPerBuyer ?? Infinity);
+  const mayOrder = !basket.isAtLimit && !hasLeftTooMany;
+  // After each order the Buy button goes away, and only a deliberate press on "Buy more" brings it back.
+  const isBuying = mayOrder && (!orders.some(takesUnits) || isInLine(place) || facts.wantsMore === true);
+  const isOver = phase === 'closed' || stock.ofSale === 'sold_out';
+  const areOrdersKnown = facts.orders !== undefined;
+  return { ...facts, orders, areOrdersKnown, basket, stock, phase, hasLeftTooMany, mayOrder, isBuying, isOver };
+}
+
+export function viewOf(facts: Facts, words: BuyerWords): View {
+  const situation = situationOf(facts);
+  const { phase, basket, place, isBuying, mayOrder, isOver, orders } = situation;
+  const isTurn = place?.state === 'called' && phase === 'open';
+  const messages = [refusalMessage(situation, words), ...stateMessages(situation, words)];
+  return {
+    phase,
+    basket,
+    messages: [...new Set(messages.filter((message): message is string => Boolean(message)))],
+    action: actionOf(situation, words),
+    showsPicker: isBuying,
+    showsPlace: mayOrder && !isOver && (isInLine(place) || place?.state === 'missed'),
+    asksToRenew: needsRenewal(situation),
+    alert: isTurn ? words.yourTurn : orders.some(({ state }) => state === 'held') ? words.order.held : undefined,
+  };
+}
+
+/** A refusal is shown only for as long as nothing that is known contradicts it. */
+function refusalMessage(situation: Situation, words: BuyerWords): string | undefined {
+  const { refusal, status, now = 0, sale, stock, isBuying } = situation;
+  if (!refusal) return undefined;
+  const isLatestNews = !status || Date.parse(status.now) < refusal.at + STATUS_LAG_MS;
+  const isRecent = now < refusal.at + PASSING_TROUBLE_MS;
+  const stands: Partial<Record<Cause, boolean>> = {
+    sold_out: !stock.tooFew && (isLatestNews || stock.gone !== undefined),
+    limit_reached: !situation.hasLeftTooMany && (isRecent || (!isBuying && sale.edition === refusal.edition)),
+    not_open: isLatestNews,
+    paused: isLatestNews,
+    closed: isLatestNews,
+    not_your_turn: isRecent && situation.place?.state !== 'called',
+    network: isLatestNews && !situation.isOffline,
+    unauthenticated: false,
+    price_changed: true,
+    code_required: true,
+    not_eligible: true,
+    not_placed: true,
+  };
+  return (stands[refusal.cause] ?? isRecent) ? messageFor(refusal.cause, words) : undefined;
+}
+
+export const messageFor = (cause: Cause, words: BuyerWords): string =>
+  words.refusals[cause as keyof BuyerWords['refusals']] ?? words.somethingWentWrong;
+
+function stateMessages(situation: Situation, words: BuyerWords): (string | false | undefined)[] {
+  const { sale, session, phase, place, isBuying, isOver } = situation;
+  return [
+    situation.isOffline && words.offline,
+    session.state === 'ran_out' && words.signInRanOut,
+    session.state === 'refused' && words.refusals.token_refused,
+    situation.hasLeftTooMany && !isOver && words.leftUnpaid(sale.maxUnpaidPerBuyer ?? 0),
+    phase === 'open' && isBuying && !isInLine(place) && stockMessage(situation, words),
+  ];
+}
+
+function stockMessage({ stock, sale }: Situation, words: BuyerWords): string | undefined {
+  const { ofSale, gone, tooFew } = stock;
+  if (ofSale === 'sold_out') return words.soldOut;
+  if (ofSale === 'all_held' && gone?.state !== 'sold_out') return words.allHeld;
+  if (!gone) return tooFew && sale.entry !== 'room' ? words.chooseFewer(tooFew.item.name, tooFew.left) : undefined;
+  const reason = gone.state === 'sold_out' ? words.itemSoldOut(gone.item.name) : words.itemHeld(gone.item.name);
+  return ofSale === 'available' ? `${reason} ${words.chooseAnother}` : reason;
+}
+
+function actionOf(situation: Situation, words: BuyerWords): Action | undefined {
+  const { session, sale, phase, busy, isOver, stock, place } = situation;
+  const ended = { label: phase === 'closed' ? words.phase.closed : words.stock.sold_out };
+  if (session.state === 'unknown') return { label: words.step.sending };
+  // A buyer may sign in after the end too, to see their orders.
+  if (session.state !== 'signed_in') return { label: isOver ? words.signInForOrders : words.signIn, does: 'signIn' };
+  if (!situation.isBuying) return situation.mayOrder && !isOver ? { label: words.buyMore, does: 'buyMore' } : undefined;
+  if (busy || !phase || !situation.areOrdersKnown) return { label: words.step[busy ?? 'sending'] };
+  if (situation.hasOpenAttempt) return { label: words.checkAgain, does: 'check' };
+  if (isOver) return ended;
+  const inRoom = sale.entry === 'room' && actionInRoom(situation, words);
+  if (inRoom) return inRoom;
+  if (phase !== 'open') return { label: words.phase[phase] };
+  // The status may be a moment old, and a turn's units are certain.
+  if (!(isInLine(place) && place?.lines.length)) {
+    const state = stock.gone?.state ?? stock.ofSale;
+    if (state !== 'available') return { label: words.stock[state] };
+    if (stock.tooFew) return { label: words.onlyLeft(stock.tooFew.left) };
+  }
+  return obstacleOf(situation, words) ?? { label: words.buy, does: 'buy' };
+}
+
+/** Gives nothing once the buyer has a turn that covers what they have picked. */
+function actionInRoom(situation: Situation, words: BuyerWords): Action | undefined {
+  const { place, stock } = situation;
+  const { lines } = situation.basket;
+  const stored = place && isInLine(place) ? place.lines : [];
+  const isCovered = lines.every(({ sku, quantity }) =>
+    stored.some((own) => own.sku === sku && quantity <= own.quantity),
+  );
+  if (place?.state === 'called' && (isCovered || stored.length === 0)) return undefined;
+  if (place?.state === 'waiting' && (lines.length === 0 || signatureOf(lines) === signatureOf(stored))) {
+    return { label: words.waitButton };
+  }
+  if (stock.gone?.state === 'sold_out') return { label: words.stock.sold_out };
+  const label = isInLine(place) ? words.changeChoice : place ? words.rejoin : words.join;
+  return obstacleOf(situation, words) ?? { label, does: 'join' };
+}
+
+function obstacleOf({ sale, basket: { rows, overLimit } }: Situation, words: BuyerWords): Action | undefined {
+  if (rows.length === 0) return { label: words.chooseFirst };
+  if (!overLimit) return undefined;
+  return { label: words.limit((rows.length > 1 ? sale.limitPerBuyer : undefined) ?? overLimit.limitPerBuyer ?? 1) };
+}
+
+/** A buyer who has something to lose is asked to sign in again before the moment at which they will need it. */
+function needsRenewal({ session, sale, orders, place, phase, now }: Situation): boolean {
+  if (session.state !== 'signed_in' || now === undefined) return false;
+  const isWaiting = isInLine(place) || phase === 'upcoming';
+  const hasStake = isWaiting || orders.some(({ state }) => state === 'held');
+  const opensAt = Date.parse(sale.opensAt);
+  const isOpeningNear = isWaiting && opensAt > now && opensAt - now < 5 * RENEW_BEFORE_MS;
+  return hasStake && session.expiresAt < (isOpeningNear ? opensAt : now) + RENEW_BEFORE_MS;
+}
