@@ -6,11 +6,26 @@ import { edge } from './edge.js';
 import { embedded, million } from './embedded.js';
 import { jmeter } from './jmeter.js';
 import { overload } from './overload.js';
+import { raffle } from './raffle.js';
 import { reads } from './reads.js';
 import { room } from './room.js';
 import { SECONDS } from './wrk.js';
 
-const PARTS = { embedded, million, reads, overload, burst, soak, cluster, postgres, room, brokers, edge, jmeter };
+const PARTS = {
+  embedded,
+  million,
+  reads,
+  overload,
+  burst,
+  soak,
+  cluster,
+  postgres,
+  room,
+  raffle,
+  brokers,
+  edge,
+  jmeter,
+};
 const DEFAULT_PARTS = ['embedded', 'million'];
 
 const asked = process.argv.slice(2);

@@ -31,3 +31,4 @@ await bundle('buyer', {
   lib: { entry: 'web/buyer/embed.ts', formats: ['iife'], name: 'embed', fileName: () => 'embed.js' },
 });
 await bundle('buyer', { ssr: 'web/buyer/prerender.tsx' });
+await bundle('mail', { ssr: 'web/mail/write.tsx' });

@@ -35,6 +35,11 @@ groups:
         for: 1m
         labels: { severity: warning }
         annotations: { summary: "Events for the {{ $labels.receiver }} are waiting to be sent." }
+      - alert: FlashgateMail
+        expr: max(flashgate_alerts{kind="mail"}) > 0
+        for: 1m
+        labels: { severity: warning }
+        annotations: { summary: The mail server is not taking messages. }
       - alert: FlashgateUntrustedProxy
         expr: max(flashgate_alerts{kind="untrusted_proxy"}) > 0
         labels: { severity: warning }

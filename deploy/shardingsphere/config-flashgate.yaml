@@ -35,6 +35,8 @@ rules:
       entries: { actualDataNodes: "ds_${0..1}.entries" }
       codes: { actualDataNodes: "ds_${0..1}.codes" }
       code_uses: { actualDataNodes: "ds_${0..1}.code_uses" }
+      reminders: { actualDataNodes: "ds_${0..1}.reminders" }
+      entry_mailboxes: { actualDataNodes: "ds_${0..1}.entry_mailboxes" }
       deployment: { actualDataNodes: ds_0.deployment, databaseStrategy: { none: {} } }
       migrations: { actualDataNodes: ds_0.migrations, databaseStrategy: { none: {} } }
       settings: { actualDataNodes: ds_0.settings, databaseStrategy: { none: {} } }
@@ -42,6 +44,10 @@ rules:
       accounts: { actualDataNodes: ds_0.accounts, databaseStrategy: { none: {} } }
       deliveries: { actualDataNodes: ds_0.deliveries, databaseStrategy: { none: {} } }
       dead_letters: { actualDataNodes: ds_0.dead_letters, databaseStrategy: { none: {} } }
+      messages: { actualDataNodes: ds_0.messages, databaseStrategy: { none: {} } }
+      mailboxes: { actualDataNodes: ds_0.mailboxes, databaseStrategy: { none: {} } }
+      sign_in_codes: { actualDataNodes: ds_0.sign_in_codes, databaseStrategy: { none: {} } }
+      sign_outs: { actualDataNodes: ds_0.sign_outs, databaseStrategy: { none: {} } }
       actions: { actualDataNodes: ds_0.actions, databaseStrategy: { none: {} } }
     shardingAlgorithms:
       database_of_sale:

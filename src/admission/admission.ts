@@ -10,7 +10,9 @@ import type { Peers } from '../platform/redis/peers.ts';
 import type { Sale } from '../sales/sale.ts';
 import { Challenges } from './challenges.ts';
 import { requireCode } from './codes/guard.ts';
-import { requireKindOfBuyer, requireOpen } from './eligibility.ts';
+import type { Contact } from './contact.ts';
+import { contactOf } from './contact.ts';
+import { requireKindOfBuyer, requireOpen, requireVerifiedEmail } from './eligibility.ts';
 import { slowGuessing } from './guessing.ts';
 import { limitTraffic } from './limits/guard.ts';
 import type { LimitStore } from './limits/limit.ts';
@@ -18,7 +20,7 @@ import type { Lists } from './lists/lists.ts';
 import { requirePass } from './passes.ts';
 import type { Policies, Policy } from './policy.ts';
 import type { AdmissionQueries } from './queries.ts';
-import type { AdmissionRequest, Guard, Identity, Verdict } from './request.ts';
+import type { AdmissionRequest, AdmittedBuyer, Guard, Verdict } from './request.ts';
 import { Suspects } from './suspects.ts';
 
 export interface AdmissionParts {
@@ -32,12 +34,14 @@ export interface AdmissionParts {
   limitStore: LimitStore;
   peers: Peers | undefined;
   addressOf(request: IncomingMessage): string;
+  hasMail(): boolean;
   clock: Clock;
 }
 
 /** Decides who may try to buy, by running a list of guards over each request. */
 export class Admission {
   readonly #addressOf: AdmissionParts['addressOf'];
+  readonly #hasMail: () => boolean;
   readonly #clock: Clock;
   readonly challenges: Challenges;
   readonly #policies: Policies;
@@ -55,10 +59,12 @@ export class Admission {
     limitStore,
     peers,
     addressOf,
+    hasMail,
     clock,
   }: AdmissionParts) {
     const suspects = new Suspects(peers);
     this.#addressOf = addressOf;
+    this.#hasMail = hasMail;
     this.#clock = clock;
     this.challenges = new Challenges(secret, limitStore, suspects);
     this.#policies = policies;
@@ -71,6 +77,7 @@ export class Admission {
       requireOpen,
       requirePass,
       requireKindOfBuyer,
+      requireVerifiedEmail,
       lists.guard,
       this.challenges.guard,
       slowGuessing(limitStore, this.challenges),
@@ -95,11 +102,21 @@ export class Admission {
   }
 
   /** Gives the buyer behind a request once every guard has let it through, and throws the refusal otherwise. */
-  async admitBuyer(response: ServerResponse, endpoint: Endpoint, sale?: Sale, presaleCode?: string): Promise<Identity> {
+  async admitBuyer(
+    response: ServerResponse,
+    endpoint: Endpoint,
+    sale?: Sale,
+    presaleCode?: string,
+  ): Promise<AdmittedBuyer> {
     const request = this.describe(response, endpoint, sale, undefined, presaleCode);
     orThrow(await this.admit(request));
     invariant(request.identity, 'an admitted buyer is known');
-    return request.identity;
+    return { ...request.identity, address: request.address, contact: this.contactOf(request) };
+  }
+
+  /** An address is kept only if mail may be sent to it. */
+  contactOf({ identity, languages }: AdmissionRequest): Contact | null {
+    return identity?.email && this.#hasMail() ? contactOf(identity.email, languages) : null;
   }
 
   /** Public reads name no buyer and are cheaper to answer than to shed, so only the traffic rules apply. */
@@ -128,6 +145,7 @@ export class Admission {
       solution: req.headers['flashgate-challenge'] as string | undefined,
       presaleCode,
       address: simulated || this.#addressOf(req),
+      languages: req.headers['accept-language'],
       now: this.#clock(),
       response,
       identity: undefined,

@@ -18,8 +18,8 @@ export class Passes {
     this.#tokens = new Hs256(deriveKey(secret, 'passes'));
   }
 
-  issue(sale: Sale, buyer: string, expiresAt: number): PassView {
-    const pass = PASS_PREFIX + this.#tokens.sign({ sub: buyer, aud: sale.id, until: expiresAt });
+  issue(sale: Sale, { buyer, email }: Identity, expiresAt: number): PassView {
+    const pass = PASS_PREFIX + this.#tokens.sign({ sub: buyer, aud: sale.id, until: expiresAt, email });
     return { pass, expiresAt: formatTime(expiresAt) };
   }
 
@@ -27,8 +27,8 @@ export class Passes {
   read(pass: string): Identity | undefined {
     const claims = this.#tokens.verify(pass.slice(PASS_PREFIX.length));
     if (!claims) return undefined;
-    const { sub, aud, until } = claims as { sub: string; aud: string; until: number };
-    return { buyer: sub, buyerTag: buyerTagOf(sub), expiresAt: until, passFor: aud };
+    const { sub, aud, until, email } = claims as { sub: string; aud: string; until: number; email?: string };
+    return { buyer: sub, buyerTag: buyerTagOf(sub), expiresAt: until, passFor: aud, email };
   }
 }
 

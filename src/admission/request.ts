@@ -2,6 +2,7 @@ import type { ServerResponse } from 'node:http';
 import type { Refusal } from '../contract/refusals.ts';
 import type { Endpoint } from '../contract/rules.ts';
 import type { Item, Sale } from '../sales/sale.ts';
+import type { Contact } from './contact.ts';
 import type { Policy } from './policy.ts';
 
 /** Says which buyer is behind a request. */
@@ -12,6 +13,16 @@ export interface Identity {
   expiresAt: number;
   /** Names the sale if the credential is a pass. */
   passFor?: string;
+  /** The buyer has shown that this address is theirs, or the shop vouches for it. */
+  email?: string | undefined;
+  /** Only Flashgate's own sessions have this, because only they can be ended early. */
+  signedInAt?: number | undefined;
+}
+
+export interface AdmittedBuyer extends Identity {
+  /** This is the network address that the request came from. */
+  address: string;
+  contact: Contact | null;
 }
 
 /** Describes one request to the guards. The guard that identifies the buyer fills in `identity`. */
@@ -25,6 +36,8 @@ export interface AdmissionRequest {
   solution: string | undefined;
   presaleCode: string | undefined;
   address: string;
+  /** Holds the Accept-Language header. */
+  languages: string | undefined;
   now: number;
   /** A concurrency permit is held until this response closes. */
   response: Pick<ServerResponse, 'closed' | 'once'>;
@@ -36,7 +49,7 @@ export type Verdict = Refusal | undefined;
 /** A guard returns a promise only when it must, because every promise slows the purchase path down. */
 export type Guard = (request: AdmissionRequest, policy: Policy) => Verdict | Promise<Verdict>;
 
-const ENTRY_POINTS = { room: 'room', pass: 'passes', direct: 'orders' };
+const ENTRY_POINTS = { room: 'room', raffle: 'room', pass: 'passes', direct: 'orders' };
 
 /** A buyer enters a sale at one endpoint, and only there are the challenge and the presale code checked. */
 export const isEntryPoint = ({ endpoint, sale }: AdmissionRequest) =>

@@ -3,16 +3,20 @@ import { Lists } from '../admission/lists/lists.ts';
 import { Passes } from '../admission/passes.ts';
 import { Policies } from '../admission/policy.ts';
 import { Accounts } from '../buyers/accounts.ts';
+import { SignOuts } from '../buyers/sign-outs.ts';
 import { BuyerTokens } from '../buyers/tokens.ts';
 import { LineCopies } from '../line/line-copies.ts';
 import { Presence } from '../line/presence.ts';
 import { PublicRoom } from '../line/public-room.ts';
 import { Rooms } from '../line/rooms.ts';
+import { checkMailSetup } from '../messages/check-setup.ts';
+import type { Mailer } from '../messages/mailer.ts';
 import { Alerts } from '../monitoring/alerts.ts';
 import { Findings } from '../monitoring/findings.ts';
 import { addGauges } from '../monitoring/gauges.ts';
 import { LiveTraffic } from '../monitoring/live-traffic.ts';
 import { countTrafficOfSales } from '../monitoring/sale-traffic.ts';
+import type { Membership } from '../nodes/membership.ts';
 import { createAudit } from '../orders/audit.ts';
 import { createBuy } from '../orders/buy.ts';
 import { Settlements } from '../orders/settlements.ts';
@@ -28,6 +32,7 @@ import { Crowds } from '../sales/crowds.ts';
 import { SaleEditor } from '../sales/editor.ts';
 import { liveSales } from '../sales/live-sales.ts';
 import { StatusCache } from '../sales/status.ts';
+import { shopReader } from '../storefront/look.ts';
 import { saleList } from '../storefront/sale-list.ts';
 import type { Profile, ProfileParts } from './profiles/profile.ts';
 
@@ -37,20 +42,14 @@ export interface Foundation extends ProfileParts {
   secrets: Secrets;
   profile: Profile;
   eventBroker: Broker | undefined;
+  mailer: Mailer | undefined;
 }
 
 /** Builds each feature's objects from those of the features below it. Nothing here depends on the profile. */
-export function buildFeatures({
-  config,
-  secrets,
-  database,
-  timeline,
-  profile,
-  eventBroker,
-  clock,
-  log,
-  metrics,
-}: Foundation) {
+export function buildFeatures(
+  { config, secrets, database, timeline, profile, eventBroker, clock, log, metrics }: Foundation,
+  { hasMail }: Membership,
+) {
   const { main, bulk } = database;
   const { placer, limitStore, sharedCache, peers, backlogSeconds } = profile;
   const shedder = new LoadShedder(config.maxLagMs);
@@ -66,14 +65,21 @@ export function buildFeatures({
   const catalog = new Catalog(main.sales, sharedCache);
   const listLiveSales = liveSales(main.sales, catalog, clock);
   const crowds = new Crowds();
-  const editor = new SaleEditor(main.sales, catalog, (sale) => placer.preheat(sale), clock);
+  const editor = new SaleEditor({
+    queries: main.sales,
+    catalog,
+    preheat: (sale) => placer.preheat(sale),
+    setupChecks: [(terms) => checkMailSetup(terms, hasMail())],
+    clock,
+  });
 
   // Admission and buyers
   const policies = new Policies(main.admission, sharedCache);
   const lists = new Lists(main.admission, policies);
   const passes = new Passes(secrets.secret);
-  const tokens = new BuyerTokens(secrets, passes, config.jwks, log);
-  const accounts = new Accounts(main.buyers);
+  const signOuts = new SignOuts(main.buyers);
+  const tokens = new BuyerTokens(secrets, passes, signOuts, config.jwks, log);
+  const accounts = new Accounts(main.buyers, signOuts, secrets.secret);
   const admission = new Admission({
     secret: secrets.secret,
     identify: tokens.guard,
@@ -84,6 +90,7 @@ export function buildFeatures({
     limitStore,
     peers,
     addressOf,
+    hasMail,
     clock,
   });
 
@@ -98,9 +105,10 @@ export function buildFeatures({
     copies: new LineCopies(bulk.line),
     presence: new Presence(peers, clock),
     lists,
+    placer,
     clock,
   };
-  const rooms = new Rooms({ ...line, placer });
+  const rooms = new Rooms(line);
   const publicRoom = new PublicRoom(line);
   const buy = createBuy({ admission, placer, soldOut, placeInTurn: (sale, purchase) => rooms.place(sale, purchase) });
   const status = new StatusCache({
@@ -112,6 +120,8 @@ export function buildFeatures({
 
   // The storefront
   const listJson = saleList({ catalog, liveSales: listLiveSales, stock: (sale) => placer.stock(sale), clock });
+  const shop = shopReader(policies, hasMail);
+  const stopLinks = new Hs256(deriveKey(secrets.secret, 'stop reminders'));
   const previews = new Hs256(deriveKey(secrets.secret, 'previews'));
 
   // Monitoring
@@ -165,6 +175,9 @@ export function buildFeatures({
     crowds,
     listJson,
     previews,
+    shop,
+    stopLinks,
+    signOuts,
     alerts,
     live,
   };

@@ -2,11 +2,13 @@ import { ADMISSION_QUERIES } from '../admission/queries.ts';
 import { BUYER_QUERIES } from '../buyers/queries.ts';
 import { EVENT_QUERIES } from '../events/queries.ts';
 import { LINE_QUERIES } from '../line/queries.ts';
+import { MESSAGE_QUERIES } from '../messages/queries.ts';
 import { MONITORING_QUERIES } from '../monitoring/queries.ts';
 import { NODE_QUERIES } from '../nodes/queries.ts';
 import { ORDER_QUERIES } from '../orders/queries.ts';
 import { checkFormat, migrate } from '../platform/sql/migrate.ts';
 import type { Store } from '../platform/sql/store.ts';
+import { REMINDER_QUERIES } from '../reminders/queries.ts';
 import { SALE_QUERIES } from '../sales/queries.ts';
 import { STAFF_QUERIES } from '../staff/queries.ts';
 import { STOREFRONT_QUERIES } from '../storefront/queries.ts';
@@ -25,7 +27,9 @@ export const QUERIES = {
   buyers: BUYER_QUERIES,
   orders: ORDER_QUERIES,
   line: LINE_QUERIES,
+  reminders: REMINDER_QUERIES,
   nodes: NODE_QUERIES,
   events: EVENT_QUERIES,
+  messages: MESSAGE_QUERIES,
   monitoring: MONITORING_QUERIES,
 };

@@ -5,7 +5,9 @@ import { ruleRoutes } from '../admission/routes/rules.ts';
 import { accountRoutes } from '../buyers/routes.ts';
 import { simulatedBuyerRoutes } from '../buyers/simulated.ts';
 import { deliveryRoutes } from '../events/routes.ts';
+import { entryGroupRoutes } from '../line/operator-routes.ts';
 import { roomRoutes } from '../line/routes.ts';
+import { messageRoutes } from '../messages/routes.ts';
 import { monitoringRoutes } from '../monitoring/routes.ts';
 import { beatAroundEdits } from '../nodes/heartbeats.ts';
 import type { Membership } from '../nodes/membership.ts';
@@ -15,9 +17,9 @@ import { exportRoutes } from '../orders/routes/export.ts';
 import { operatorOrderRoutes } from '../orders/routes/operator.ts';
 import { purchaseRoutes } from '../orders/routes/purchase.ts';
 import { shopRoutes } from '../orders/routes/shop.ts';
-import type { Clock } from '../platform/clock.ts';
 import type { Api } from '../platform/http/api.ts';
 import type { FastRoute } from '../platform/http/fast-route.ts';
+import { reminderRoutes, stopReminderRoutes } from '../reminders/routes.ts';
 import { itemImportRoutes } from '../sales/routes/import-items.ts';
 import { saleRoutes } from '../sales/routes/operator.ts';
 import { type PublicReadParts, publicReads } from '../sales/routes/public.ts';
@@ -30,8 +32,8 @@ import { storefrontRoutes } from '../storefront/public-routes.ts';
 import type { Features, Foundation } from './features.ts';
 
 /** The routes that every buyer calls, which are answered in front of Fastify, and the pages. */
-export function fastRoutesOf(features: Features, clock: Clock): FastRoute[] {
-  const { catalog, status, admission, soldOut, buy, policies, listJson, previews } = features;
+export function fastRoutesOf({ database, clock }: Foundation, features: Features): FastRoute[] {
+  const { catalog, status, admission, soldOut, buy, shop, listJson, previews, stopLinks } = features;
   const publicParts: PublicReadParts = {
     catalog,
     status,
@@ -40,8 +42,9 @@ export function fastRoutesOf(features: Features, clock: Clock): FastRoute[] {
   return [
     ...purchaseRoutes({ catalog, soldOut, admission, buy, clock }),
     ...publicReads(publicParts),
-    ...storefrontRoutes({ ...publicParts, policies, listJson }),
-    previewRoute({ catalog, policies, previews, clock }),
+    ...storefrontRoutes({ ...publicParts, shop, listJson }),
+    ...stopReminderRoutes(database.main.reminders, stopLinks, shop.get),
+    previewRoute({ catalog, previews, clock }, shop),
     ...consoleRoutes(),
   ];
 }
@@ -67,8 +70,17 @@ export function addApiRoutes(api: Api, foundation: Foundation, features: Feature
     turnEndOf: (sale, buyer) => rooms.turnOf(sale, buyer),
     clock,
   });
-  accountRoutes(api, { catalog, admission, accounts, tokens, clock });
+  accountRoutes(api, {
+    catalog,
+    admission,
+    accounts,
+    tokens,
+    hasMail: membership.hasMail,
+    sendCode: (sale, address, languages = '') => main.messages.queueSignInCode(sale, address, languages, clock()),
+    clock,
+  });
   buyerOrderRoutes(api, { catalog, admission, placer, settlements, crowds, clock });
+  reminderRoutes(api, { catalog, admission, queries: main.reminders, clock });
   roomRoutes(api, { catalog, admission, rooms, publicRoom });
 
   behindKeys(api, 'shop', { shopKey, adminKey }, (shop) => {
@@ -89,6 +101,8 @@ export function addApiRoutes(api: Api, foundation: Foundation, features: Feature
     simulatedBuyerRoutes(admin, tokens, clock);
     operatorOrderRoutes(admin, { catalog, bulkQueries: bulk.orders, audit });
     exportRoutes(admin, { catalog, admission, nextReplica: () => database.nextReplica().orders });
+    entryGroupRoutes(admin, { catalog, queries: main.line, bulkQueries: bulk.line, clock });
+    messageRoutes(admin, main.messages, bulk.messages, clock);
     deadLetterRoutes(admin, main.orders);
     deliveryRoutes(admin, { queries: main.events, bulkQueries: bulk.events, clock });
     monitoringRoutes(admin, { live, catalog, placer, publicRoom, clock });

@@ -1,4 +1,5 @@
 import { copyOldRooms } from '../line/old-rooms.ts';
+import type { Mailer } from '../messages/mailer.ts';
 import { processRoutes } from '../monitoring/process-routes.ts';
 import { Membership } from '../nodes/membership.ts';
 import { Broker } from '../platform/brokers/broker.ts';
@@ -31,12 +32,25 @@ const CORS = {
 };
 const BUYER_PATHS = /^\/(v1\/sales|s)\//;
 
+/** The demo puts these in the place of outside services. No setting can. */
+export interface StandIns {
+  mailer?: Mailer;
+}
+
 /** Starts one node: its stores, its features, its HTTP server and its jobs. */
-export async function startApp(config: Config, env: Environment): Promise<App> {
-  const foundation = await openStores(config, env);
-  const { database, profile, secrets, timeline, clock, log } = foundation;
+export async function startApp(config: Config, env: Environment, standIns: StandIns = {}): Promise<App> {
+  const foundation = await openStores(config, env, standIns);
+  const { database, profile, secrets, timeline, mailer, clock, log } = foundation;
   const { peers } = profile;
-  const membership = new Membership({ config, secrets, queries: database.main.nodes, peers, timeline, clock });
+  const membership = new Membership({
+    config,
+    secrets,
+    queries: database.main.nodes,
+    peers,
+    timeline,
+    sendsMail: Boolean(mailer),
+    clock,
+  });
   await membership.beat();
   // A node of a cluster cannot know which receivers another node will be started with.
   const consumers = peers
@@ -45,10 +59,11 @@ export async function startApp(config: Config, env: Environment): Promise<App> {
   await database.main.sales.writeOutboxFor([...consumers]);
   await copyOldRooms({ queries: database.main, redis: profile.redis, secret: secrets.secret }, clock());
 
-  const features = buildFeatures(foundation);
+  const features = buildFeatures(foundation, membership);
+  await features.signOuts.follow(clock());
   const server = await serveHttp(foundation, features, membership);
-  const stopJobs = startJobs(jobsOf(foundation, features, membership), log);
   const url = listenUrl(config.host, server.port);
+  const stopJobs = startJobs(jobsOf(foundation, features, membership, config.publicUrl ?? url), log);
   log.info({ url, role: config.role }, 'Flashgate is listening.');
   return {
     url,
@@ -58,6 +73,7 @@ export async function startApp(config: Config, env: Environment): Promise<App> {
       await stopJobs();
       await membership.leave();
       features.shedder.close();
+      mailer?.close();
       await Promise.all([profile.close(), foundation.eventBroker?.close()]);
       await database.close();
     },
@@ -65,7 +81,9 @@ export async function startApp(config: Config, env: Environment): Promise<App> {
 }
 
 /** This is the one place that picks a profile. */
-async function openStores(config: Config, env: Environment): Promise<Foundation> {
+async function openStores(config: Config, env: Environment, standIns: StandIns): Promise<Foundation> {
+  const { smtp } = config;
+  const mailer = smtp ? (await import('../messages/smtp.ts')).smtpMailer({ ...config, smtp }) : standIns.mailer;
   const database = openAppDatabase(config);
   const secrets = ensureSecrets(config, env);
   await (config.migrateOnStart ? migrateDatabase(database) : database.main.format.check());
@@ -81,13 +99,13 @@ async function openStores(config: Config, env: Environment): Promise<Foundation>
     metrics: new Metrics(),
   };
   const profile = await (redisUrl ? clusterProfile(redisUrl, parts) : embeddedProfile(parts));
-  return { ...parts, secrets, profile, eventBroker };
+  return { ...parts, secrets, profile, eventBroker, mailer };
 }
 
 function serveHttp(foundation: Foundation, features: Features, membership: Membership): Promise<HttpServer> {
-  const { config, secrets, database, profile, clock, log, metrics } = foundation;
+  const { config, secrets, database, profile, log, metrics } = foundation;
   const isWorker = config.role === 'worker';
-  const fastRoutes = isWorker ? [] : fastRoutesOf(features, clock);
+  const fastRoutes = isWorker ? [] : fastRoutesOf(foundation, features);
   return startHttpServer({
     host: config.host,
     port: config.port,

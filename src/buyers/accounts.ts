@@ -1,55 +1,79 @@
-import { hash, randomBytes, type ScryptOptions, scrypt, timingSafeEqual } from 'node:crypto';
-import { promisify } from 'node:util';
-import { BulkheadRejectedError, bulkhead } from 'cockatiel';
-import { type Refusal, refuse } from '../contract/refusals.ts';
-import { Overload } from '../platform/errors.ts';
+import { createHmac } from 'node:crypto';
+import { buyerTagOf } from '../admission/buyer-tag.ts';
+import { ACCOUNT_PREFIX, buyerIdOfAccount } from '../contract/buyer-ids.ts';
+import type { Refusal } from '../contract/refusals.ts';
+import { refuse } from '../contract/refusals.ts';
+import { hashPassword, isPassword } from '../platform/passwords.ts';
+import { deriveKey, sameSecret } from '../platform/secrets.ts';
+import { mailboxHashOf } from './mailbox.ts';
 import type { BuyerQueries } from './queries.ts';
+import type { SignOuts } from './sign-outs.ts';
 
-/** This is one of OWASP's settings for scrypt, and takes 16 MB. Each hash records the cost that it was made with. */
-const COST = { N: 2 ** 14, r: 8, p: 5 };
-const KEY_BYTES = 32;
-/** Hashing two passwords at once leaves libuv's other threads free for DNS and files. */
-const HASHING = { atOnce: 2, waiting: 64 };
-const NOBODY = `${Object.values(COST).join('$')}$salt$`;
+const WRONG_PASSWORD = refuse('unauthenticated', 'The name or the password is wrong.');
+const WRONG_CODE = refuse('unauthenticated', 'The code is wrong, used or too old.');
 
-const derive = promisify<string, string, number, ScryptOptions, Buffer>(scrypt);
+export interface SignedInAccount {
+  buyer: string;
+  email: string | undefined;
+}
 
-/** Keeps names and passwords for a seller who has no shop to sign buyers in. */
+export interface CodeAnswer {
+  code: string;
+  password?: string | undefined;
+  newPassword?: string | undefined;
+}
+
+/** Keeps accounts for a seller who has no shop to sign buyers in. */
 export class Accounts {
   readonly #queries: BuyerQueries;
-  readonly #hashing = bulkhead(HASHING.atOnce, HASHING.waiting);
+  readonly #signOuts: SignOuts;
+  readonly #codeKey: string;
 
-  constructor(queries: BuyerQueries) {
+  constructor(queries: BuyerQueries, signOuts: SignOuts, secret: string) {
     this.#queries = queries;
+    this.#signOuts = signOuts;
+    this.#codeKey = deriveKey(secret, 'sign-in codes');
   }
 
-  async signUp(buyer: string, password: string, now: number): Promise<Refusal | undefined> {
-    const salt = randomBytes(16).toString('base64url');
-    const passwordHash = [
-      ...Object.values(COST),
-      salt,
-      (await this.#hash(password, salt, COST)).toString('base64url'),
-    ].join('$');
-    const account = { nameHash: hash('sha256', buyer), name: buyer, passwordHash, createdAt: now };
-    return (await this.#queries.createAccount(account)) ? undefined : refuse('name_taken');
+  async signUp(buyer: string, password: string, now: number): Promise<SignedInAccount | Refusal> {
+    const isNew = await this.#queries.createAccount(buyer, await hashPassword(password), now);
+    return isNew ? { buyer, email: undefined } : refuse('name_taken');
   }
 
-  /** An unknown name takes as long as a wrong password. */
-  async logIn(buyer: string, password: string): Promise<Refusal | undefined> {
-    const [N, r, p, salt = '', key = ''] = (
-      (await this.#queries.readPasswordHash(hash('sha256', buyer))) ?? NOBODY
-    ).split('$');
-    const given = await this.#hash(password, salt, { N: Number(N), r: Number(r), p: Number(p) });
-    return key && timingSafeEqual(given, Buffer.from(key, 'base64url'))
-      ? undefined
-      : refuse('unauthenticated', 'The name or the password is wrong.');
+  async logIn(buyer: string, password: string): Promise<SignedInAccount | Refusal> {
+    const account = await this.#queries.readAccount(buyer);
+    if (!(await isPassword(password, account?.passwordHash))) return WRONG_PASSWORD;
+    return { buyer, email: account?.verifiedAt ? buyer.slice(ACCOUNT_PREFIX.length) : undefined };
   }
 
-  #hash(password: string, salt: string, cost: ScryptOptions): Promise<Buffer> {
-    return this.#hashing
-      .execute(() => derive(password.normalize('NFKC'), salt, KEY_BYTES, cost))
-      .catch((error) =>
-        Promise.reject(error instanceof BulkheadRejectedError ? new Overload('Too many log-ins are waiting.') : error),
-      );
+  /** Gives the code to send to a mailbox, unless it has been used or has run out. */
+  async codeFor(mailboxHash: string, now: number): Promise<string | undefined> {
+    const row = await this.#queries.readCode(mailboxHash, now);
+    return row ? this.#codeOf(row.nonce) : undefined;
+  }
+
+  async logInWithCode(
+    typedAddress: string,
+    { code, password, newPassword }: CodeAnswer,
+    now: number,
+  ): Promise<SignedInAccount | Refusal> {
+    const row = await this.#queries.countTry(mailboxHashOf(typedAddress), now);
+    if (!row || !sameSecret(code.normalize('NFKC').replace(/\D/g, ''), this.#codeOf(row.nonce))) return WRONG_CODE;
+    const { address, nonce } = row;
+    const buyer = buyerIdOfAccount(address);
+    const knownHash = password ? ((await this.#queries.readAccount(buyer))?.passwordHash ?? null) : null;
+    // The code is left unused, so that the buyer can correct the password or do without it.
+    if (password && knownHash && !(await isPassword(password, knownHash)))
+      return refuse('forbidden', 'The password is wrong.');
+    const newHash = newPassword ? await hashPassword(newPassword) : null;
+    const verified = await this.#queries.verifyAccount({ address, nonce, knownHash, newHash }, now);
+    if (verified?.endedSessions) this.#signOuts.note(buyerTagOf(buyer), now);
+    return verified ? { buyer, email: address } : WRONG_CODE;
+  }
+
+  #codeOf(nonce: string): string {
+    return String(createHmac('sha256', this.#codeKey).update(nonce).digest().readUIntBE(0, 6))
+      .slice(-8)
+      .padStart(8, '0');
   }
 }

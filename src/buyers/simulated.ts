@@ -15,7 +15,8 @@ export function simulatedBuyerRoutes(api: Api, tokens: BuyerTokens, clock: Clock
   api.post('/v1/admin/simulated-buyers', { schema }, async (request) => {
     const { from, count } = request.body;
     noteChanges(request, 'nothing');
-    const tokenOf = (index: number) => tokens.startSession(`${REHEARSAL_PREFIX}${from + index}`, clock()).token;
+    const tokenOf = (index: number) =>
+      tokens.startSession({ buyer: `${REHEARSAL_PREFIX}${from + index}`, email: undefined }, clock()).token;
     return { tokens: Array.from({ length: count }, (_token, index) => tokenOf(index)) };
   });
 }

@@ -11,10 +11,13 @@ import type { JwksConfig } from '../platform/config.ts';
 import { type Claims, Hs256 } from '../platform/hs256.ts';
 import { type Log, throttled } from '../platform/log.ts';
 import { deriveKey, type Secrets } from '../platform/secrets.ts';
+import type { SignedInAccount } from './accounts.ts';
 import { Jwks } from './jwks.ts';
+import { readAddress } from './mailbox.ts';
+import type { SignOuts } from './sign-outs.ts';
 
 const SESSION_PREFIX = 'session_';
-const SESSION_SECONDS = 7 * 86_400;
+export const SESSION_MS = 7 * 86_400_000;
 /** The issuer's clock may be ahead of ours, and its tokens are used at once. */
 const CLOCK_LEEWAY_MS = 60_000;
 const MAX_CACHED_TOKEN_CHARACTERS = 24_000_000;
@@ -22,6 +25,7 @@ const CACHE_ENTRY_OVERHEAD = 200;
 
 const NO_TOKEN = refuse('unauthenticated', 'Send "Authorization: Bearer <token>".');
 const BAD_TOKEN = refuse('unauthenticated', 'The token is malformed or wrongly signed.');
+const SIGNED_OUT = refuse('unauthenticated', 'This sign-in has been ended.');
 const EXPIRED = refuse('unauthenticated', 'The token has expired.');
 
 /** Signs buyer tokens the way a shop does for its signed-in customers. */
@@ -35,6 +39,7 @@ export class BuyerTokens {
   readonly #shopTokens: Hs256;
   readonly #sessions: Hs256;
   readonly #passes: Passes;
+  readonly #signOuts: SignOuts;
   readonly #log: Log;
   /** The causes are a few fixed sentences. Each is throttled apart, so that a common one does not hide a rare one. */
   readonly #logByCause = new Map<unknown, ReturnType<typeof throttled>>();
@@ -44,7 +49,8 @@ export class BuyerTokens {
     sizeCalculation: (_identity, token) => token.length + CACHE_ENTRY_OVERHEAD,
   });
 
-  constructor(secrets: Secrets, passes: Passes, jwks: JwksConfig | undefined, log: Log) {
+  constructor(secrets: Secrets, passes: Passes, signOuts: SignOuts, jwks: JwksConfig | undefined, log: Log) {
+    this.#signOuts = signOuts;
     this.#log = log;
     this.#shopTokens = new Hs256(secrets.buyerSecret);
     this.#sessions = new Hs256(deriveKey(secrets.secret, 'sessions'));
@@ -53,10 +59,10 @@ export class BuyerTokens {
   }
 
   /** Gives a token for a built-in account or a simulated buyer. */
-  startSession(buyer: string, now: number): SessionView {
-    const exp = Math.floor(now / 1000) + SESSION_SECONDS;
+  startSession({ buyer, email }: SignedInAccount, now: number): SessionView {
+    const exp = Math.floor((now + SESSION_MS) / 1000);
     return {
-      token: SESSION_PREFIX + this.#sessions.sign({ sub: buyer, exp }),
+      token: SESSION_PREFIX + this.#sessions.sign({ sub: buyer, exp, at: now, email }),
       buyer,
       expiresAt: formatTime(exp * 1000),
     };
@@ -68,9 +74,9 @@ export class BuyerTokens {
     if (endpoint === 'accounts') return undefined;
     if (!token) return NO_TOKEN;
     if (endpoint === 'orders' && token.startsWith(PASS_PREFIX))
-      return accept(request, this.#passes.read(token) ?? BAD_TOKEN);
+      return this.#accept(request, this.#passes.read(token) ?? BAD_TOKEN);
     const cached = this.#verified.size > 0 ? this.#verified.get(token) : undefined;
-    if (cached) return accept(request, now < cached.expiresAt ? cached : EXPIRED);
+    if (cached) return this.#accept(request, now < cached.expiresAt ? cached : EXPIRED);
     const isOwn = token.startsWith(SESSION_PREFIX);
     const claims = isOwn ? this.#sessions.verify(token.slice(SESSION_PREFIX.length)) : this.#shopTokens.verify(token);
     // A purchase is a token's last use, and caching it would cost as much as checking it did.
@@ -91,7 +97,14 @@ export class BuyerTokens {
   #conclude(request: AdmissionRequest, token: string, identity: Identity | Refusal, isWorthCaching: boolean): Verdict {
     if (isRefusal(identity)) this.#logRefusal(identity.detail);
     else if (isWorthCaching) this.#verified.set(token, identity);
-    return accept(request, identity);
+    return this.#accept(request, identity);
+  }
+
+  #accept(request: AdmissionRequest, identity: Identity | Refusal): Verdict {
+    if (isRefusal(identity)) return identity;
+    if (this.#signOuts.hasEnded(identity)) return SIGNED_OUT;
+    request.identity = identity;
+    return undefined;
   }
 
   #logRefusal(cause: string | undefined): void {
@@ -99,12 +112,6 @@ export class BuyerTokens {
     this.#logByCause.set(cause, write);
     write({ cause }, 'A buyer token was refused.');
   }
-}
-
-function accept(request: AdmissionRequest, identity: Identity | Refusal): Verdict {
-  if (isRefusal(identity)) return identity;
-  request.identity = identity;
-  return undefined;
 }
 
 function identityOf(claims: Claims | undefined, isOwn: boolean, now: number): Identity | Refusal {
@@ -118,5 +125,12 @@ function identityOf(claims: Claims | undefined, isOwn: boolean, now: number): Id
   if (now >= exp * 1000) return EXPIRED;
   if (Number(nbf) * 1000 > now + CLOCK_LEEWAY_MS)
     return refuse('unauthenticated', "The token is not valid yet. Check its issuer's clock.");
-  return { buyer: sub, buyerTag: buyerTagOf(sub), expiresAt: exp * 1000 };
+  const email = String(claims.email_verified) === 'false' ? undefined : readAddress(claims.email);
+  return {
+    buyer: sub,
+    buyerTag: buyerTagOf(sub),
+    expiresAt: exp * 1000,
+    email,
+    signedInAt: isOwn ? Number(claims.at ?? 0) : undefined,
+  };
 }

@@ -26,6 +26,14 @@ export function demoSales(shopUrl: string): Record<string, SaleDocument> {
       limitPerBuyer: 1,
       items: [38, 39, 40, 41, 42, 43, 44, 45].map((size) => ({ sku: `eu-${size}`, name: `EU ${size}`, ...pair })),
     },
+    raffle: {
+      ...saleAt(next(MINUTE_MS, 5), 'record'),
+      name: 'Signed first pressing',
+      description: `Enter with any address, and find its mail at ${shopUrl}/mail.`,
+      entry: 'raffle',
+      accounts: true,
+      items: [{ sku: 'record', name: 'Signed first pressing', price: '45', stock: 3 }],
+    },
     line: {
       ...saleAt(next(MINUTE_MS, 2), 'headphones'),
       name: 'Studio headphones',

@@ -7,6 +7,7 @@ import { Command } from 'commander';
 import { buyerTokenSigner } from '../buyers/tokens.ts';
 import { AdminClient } from '../client/admin.ts';
 import { packageFile } from '../platform/package-files.ts';
+import { demoMailbox } from './demo-mailbox.ts';
 import { demoSales } from './demo-sales.ts';
 import { closeOnSignal } from './options.ts';
 import { startThrowaway } from './throwaway.ts';
@@ -20,17 +21,24 @@ export const demo = new Command('demo')
     await once(shop.listen(0, '127.0.0.1'), 'listening');
     const shopUrl = `http://127.0.0.1:${(shop.address() as AddressInfo).port}`;
     const webhookSecret = `whsec_${randomBytes(32).toString('base64')}`;
-    const { url, secrets, close } = await startThrowaway({
-      FLASHGATE_PORT: process.env.FLASHGATE_PORT,
-      FLASHGATE_WEBHOOK_URL: `${shopUrl}/webhooks`,
-      FLASHGATE_WEBHOOK_SECRET: webhookSecret,
-    });
+    const mailer = demoMailbox();
+    const { url, secrets, close } = await startThrowaway(
+      {
+        FLASHGATE_PORT: process.env.FLASHGATE_PORT,
+        FLASHGATE_WEBHOOK_URL: `${shopUrl}/webhooks`,
+        FLASHGATE_WEBHOOK_SECRET: webhookSecret,
+      },
+      { mailer },
+    );
     closeOnSignal(close);
     const { exampleShop } = await import(pathToFileURL(packageFile('examples/shop/shop.js')).href);
-    shop.on(
-      'request',
-      exampleShop({ flashgateUrl: url, shopKey: secrets.shopKey, buyerSecret: secrets.buyerSecret, webhookSecret }),
-    );
+    const shopRoutes = exampleShop({
+      flashgateUrl: url,
+      shopKey: secrets.shopKey,
+      buyerSecret: secrets.buyerSecret,
+      webhookSecret,
+    });
+    shop.on('request', (request, response) => (request.url === '/mail' ? mailer.show : shopRoutes)(request, response));
     const admin = new AdminClient({ url, key: secrets.adminKey });
     await admin.call('PUT', '/v1/admin/storefront', { json: { name: 'Example shop', logoUrl: `${shopUrl}/logo.svg` } });
     for (const [id, sale] of Object.entries(demoSales(shopUrl))) await admin.applySale(id, sale);
@@ -39,6 +47,7 @@ export const demo = new Command('demo')
     console.log(`Flashgate is selling. Nothing is kept after Ctrl-C.
 
   The sales    ${url}/s/
+  The mail     ${shopUrl}/mail
   The console  ${url}/admin   (key: ${secrets.adminKey})
 
 Or buy a unit from here:

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Command } from 'commander';
 import { BuyerClient } from '../client/buyer.ts';
 import { requestJson } from '../client/http.ts';
-import type { Look } from '../contract/storefront.ts';
+import type { Shop } from '../contract/storefront.ts';
 import { readConfig } from '../platform/config.ts';
 import { messageOf, SetupError } from '../platform/errors.ts';
 import { webFile } from '../platform/http/web-page.ts';
@@ -18,7 +18,7 @@ export const publish = new Command('publish')
     const { renderPage } = await import('../storefront/page.ts');
     const url = serverUrl(options);
     const apiUrl = readConfig(process.env).publicUrl ?? url;
-    const look = await requestJson<Look>({ url }, 'GET', '/v1/storefront');
+    const look = await requestJson<Shop>({ url }, 'GET', '/v1/storefront');
     const { html } = renderPage({ kind: 'sale', sale: await new BuyerClient({ url, sale }).sale(), look, apiUrl });
     try {
       cpSync(webFile('buyer', 'assets'), join(options.out, 'assets'), { recursive: true });

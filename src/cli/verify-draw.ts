@@ -1,17 +1,18 @@
 import { Command } from 'commander';
 import { path, requestJson } from '../client/http.ts';
 import type { DrawPage, StatusView } from '../contract/views.ts';
-import { drawHashOf, ticketOf } from '../line/draw.ts';
+import { drawHashOf, exclusionsHashOf, ticketOf } from '../line/draw.ts';
 import { SetupError } from '../platform/errors.ts';
 import { type ServerOptions, serverUrl, urlOption } from './options.ts';
 
 export const verifyDraw = new Command('verify-draw')
-  .description("check a room's draw from public routes alone; exits 1 if it does not hold")
+  .description('check the draw of a room or a raffle from public routes alone; exits 1 if it does not hold')
   .argument('<sale>', "the sale's id")
   .option('--hash <drawHash>', 'the drawHash that you noted before the opening')
+  .option('--exclusions <hash>', 'the exclusionsHash that you noted just before the opening, or "none"')
   .option('--entrant <receipt>', 'also show the place that this receipt drew')
   .addOption(urlOption())
-  .action(async (sale: string, options: ServerOptions & { hash?: string; entrant?: string }) => {
+  .action(async (sale: string, options: ServerOptions & { hash?: string; exclusions?: string; entrant?: string }) => {
     const get = <Result>(route: string) =>
       requestJson<Result>({ url: serverUrl(options) }, 'GET', path`/v1/sales/${sale}/` + route);
     const { room } = await get<StatusView>('status');
@@ -25,9 +26,11 @@ export const verifyDraw = new Command('verify-draw')
     let place = 0;
     let previous = '';
     let found = 0;
+    const excluded: string[] = [];
     for (let total = 1; place < total; ) {
       const page = await get<DrawPage>(`draw?from=${place}`);
       total = page.total;
+      excluded.push(...page.excluded);
       if (page.entrants.length === 0 && place < total)
         throw new SetupError(`The entrants end at place ${place} of ${total}.`);
       for (const entrant of page.entrants) {
@@ -39,11 +42,18 @@ export const verifyDraw = new Command('verify-draw')
       }
     }
     if (place === 0) throw new SetupError('Nobody joined before the opening, so there was no draw to check.');
+    if (
+      (exclusionsHashOf(excluded) ?? 'none') !== (options.exclusions?.toLowerCase() ?? room.exclusionsHash ?? 'none')
+    ) {
+      throw new SetupError('The excluded entrants do NOT match their hash.');
+    }
     console.log(`The key matches the hash, and all ${place} places follow from it.`);
+    if (excluded.length > 0)
+      console.log(`${excluded.length} of them were excluded before the draw, as their hash says.`);
     if (wanted)
       console.log(
         found
-          ? `${wanted} drew place ${found}.`
+          ? `${wanted} drew place ${found}${excluded.includes(wanted) ? ', and was excluded' : ''}.`
           : `${wanted} is not in the draw, which holds those who joined before the opening.`,
       );
   });

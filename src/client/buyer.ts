@@ -10,6 +10,8 @@ export interface BuyerOptions extends Connection {
   sale: string;
   /** This is the buyer token. Public reads, signing up and logging in need none. */
   token?: string;
+  /** Mail to the buyer is in this language. A browser's own is the default. */
+  language?: () => string;
 }
 
 export type Step = 'solving' | 'sending' | 'queued';
@@ -81,11 +83,30 @@ export class BuyerClient {
   }
 
   signUp(name: string, password: string): Promise<SessionView> {
-    return this.#startSession('accounts', name, password);
+    return this.#postAs(name, 'accounts', { name, password });
   }
 
   logIn(name: string, password: string): Promise<SessionView> {
-    return this.#startSession('sessions', name, password);
+    return this.#postAs(name, 'sessions', { name, password });
+  }
+
+  /** Has a code sent to the address. The answer is the same whether or not it has an account. */
+  async askForCode(email: string): Promise<void> {
+    await this.#postAs(email, 'sign-in-codes', { email });
+  }
+
+  /** `password` keeps an account's old password through its first verification, and `newPassword` sets another. */
+  logInWithCode(
+    email: string,
+    code: string,
+    passwords: { password?: string; newPassword?: string } = {},
+  ): Promise<SessionView> {
+    return this.#postAs(email, 'verified-sessions', { email, code, ...passwords });
+  }
+
+  /** Asks to be reminded shortly before the opening. */
+  async remindMe(retry?: RetryOptions): Promise<void> {
+    await withRetries(() => this.#call('POST', `${this.#base}/reminder`), retry);
   }
 
   /** Checks the token, which also readies the server to accept it quickly. */
@@ -93,7 +114,7 @@ export class BuyerClient {
     return withRetries(() => this.#call('GET', '/v1/me'), retry);
   }
 
-  /** Joins the room, or changes the choice and keeps the place. */
+  /** Joins the room or enters the raffle, or changes the choice and keeps the place. */
   join(options: JoinOptions = {}): Promise<PlaceView> {
     return this.#postWithChallenge(
       `${this.#base}/room`,
@@ -186,15 +207,10 @@ export class BuyerClient {
     );
   }
 
-  #startSession(route: string, name: string, password: string): Promise<SessionView> {
+  #postAs<Result>(name: string, route: string, json: object): Promise<Result> {
     const getChallenge = () => this.#call<Challenge>('POST', `${this.#base}/sessions/challenge`, { json: { name } });
     // The person is at the form, and should hear of a refusal at once.
-    return this.#postWithChallenge(
-      `${this.#base}/${route}`,
-      { json: { name, password } },
-      { patienceMs: 0 },
-      getChallenge,
-    );
+    return this.#postWithChallenge(`${this.#base}/${route}`, { json }, { patienceMs: 0 }, getChallenge);
   }
 
   /** Sends a POST that may be answered with a demand for a challenge. */
@@ -225,6 +241,8 @@ export class BuyerClient {
   }
 
   #call<Result>(method: string, route: string, call?: Call): Promise<Result> {
-    return requestJson(this.#options, method, route, { bearer: this.#options.token, ...call });
+    const { token, language } = this.#options;
+    const headers = { ...call?.headers, ...(language && { 'accept-language': language() }) };
+    return requestJson(this.#options, method, route, { bearer: token, ...call, headers });
   }
 }

@@ -1,3 +1,5 @@
+export type { BuyerEvent, OrderEvent } from '../contract/events.ts';
+
 export type { WantedLine } from '../contract/lines.ts';
 export type { OrderState } from '../contract/order-states.ts';
 export type { RefusalCode } from '../contract/refusals.ts';
@@ -5,7 +7,6 @@ export type { PublicSale, SaleDocument, StoredSale } from '../contract/sale-docu
 export type { SaleEdit } from '../contract/sale-edit.ts';
 export type {
   AuditView,
-  OrderEvent,
   OrderView,
   PlaceView,
   RoomStatus,

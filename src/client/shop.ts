@@ -1,4 +1,5 @@
-import type { OrderEvent, OrderView } from '../contract/views.ts';
+import type { BuyerEvent, OrderEvent } from '../contract/events.ts';
+import type { OrderView } from '../contract/views.ts';
 import { webhookSigner } from '../contract/webhook-signature.ts';
 import { type Connection, path, requestJson } from './http.ts';
 import { type RetryOptions, withRetries } from './retry.ts';
@@ -46,7 +47,11 @@ export class ShopClient {
 }
 
 /** Gives the event in a webhook request, whose unparsed text is `body`. Throws if the signature is wrong or old. */
-export function verifyWebhook(secret: string, body: string, headers: Headers | Record<string, unknown>): OrderEvent {
+export function verifyWebhook<Event extends OrderEvent | BuyerEvent = OrderEvent>(
+  secret: string,
+  body: string,
+  headers: Headers | Record<string, unknown>,
+): Event {
   const plain = headers instanceof Headers ? Object.fromEntries(headers) : headers;
-  return webhookSigner(secret).verify(body, plain as Record<string, string>) as OrderEvent;
+  return webhookSigner(secret).verify(body, plain as Record<string, string>) as Event;
 }

@@ -54,7 +54,7 @@ export const DELIVERY_STATES = ['paused', 'failed', 'retrying', 'pending', 'deli
 export const Delivery = Type.Object({
   id: Type.String({ description: 'The webhook-id.' }),
   type: Type.String(),
-  order: Type.String(),
+  order: Type.String({ description: "The order's id or, for an event without one, the sale's." }),
   state: Choice(DELIVERY_STATES),
   attempts: Type.Integer(),
   result: Type.String(),
@@ -110,6 +110,7 @@ export const ALERT_KINDS = [
   'dead_letters',
   'deliveries',
   'event_backlog',
+  'mail',
   'outage',
   'untrusted_proxy',
 ] as const;
@@ -165,3 +166,14 @@ export const LiveSale = Type.Object({
   traffic: Traffic,
 });
 export type LiveSale = Static<typeof LiveSale>;
+
+export const GROUP_KINDS = ['network', 'mailbox', 'burst'] as const;
+
+export const EntryGroup = Type.Object({
+  kind: Choice(GROUP_KINDS),
+  key: Type.String({ description: 'An address range, a pattern of addresses, or a second.' }),
+  entries: Type.Integer(),
+  excluded: Type.Integer(),
+  samples: Type.Array(Type.String(), { description: 'A few of its buyers.' }),
+});
+export type EntryGroup = Static<typeof EntryGroup>;

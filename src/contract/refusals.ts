@@ -7,6 +7,7 @@ export const REFUSALS = {
   pass_required: [403, 'A valid pass for this sale is needed.'],
   challenge_required: [403, 'A solved challenge is needed.'],
   code_required: [403, 'A valid presale code is needed.'],
+  verification_required: [403, 'A verified e-mail address is needed.'],
   not_found: [404, 'There is no such thing.'],
   too_slow: [408, 'The request took too long to arrive.'],
   not_open: [409, 'The sale has not opened yet.'],

@@ -1,4 +1,5 @@
 import Type, { type Static } from 'typebox';
+import { ENTRY_KINDS } from './entry-kinds.ts';
 import { Choice, Line, Money, Prose, Shaped, Strict, Time, WebUrl, Whole } from './schema.ts';
 
 export const MAX_ITEMS_PER_SALE = 2000;
@@ -35,12 +36,12 @@ export const SaleDocument = Strict({
   closesAt: Time,
   timeZone: Optional(Line(64, 'An IANA zone, such as Asia/Shanghai, in which the pages show the times.')),
   currency: Shaped('^[A-Za-z]{3}$', 'an ISO 4217 code, such as CNY or USD'),
-  holdSeconds: Seconds('How long a winner has to pay. Default 900.'),
+  holdSeconds: Seconds('How long a winner has to pay. Default 900, and a day in a raffle.'),
   checkoutSeconds: Seconds('A claim extends the hold to at least this. Default 600.'),
   limitPerBuyer: Optional(Whole(1, MAX_UNITS, 'Queued, held and paid units across items. Default: no limit.')),
   maxItemsPerOrder: Optional(Whole(1, MAX_LINES_PER_ORDER, 'Different items in one order. Default 1.')),
   maxUnpaidPerBuyer: Optional(Whole(1, MAX_UNITS, 'Expired or cancelled orders a buyer may leave. Default 3.')),
-  entry: Optional(Choice(['direct', 'pass', 'room'], 'Default pass.')),
+  entry: Optional(Choice(ENTRY_KINDS, 'Default pass.')),
   room: Optional(
     Strict({
       admitPerSecond: Optional(Whole(1, 1_000_000, 'Default 100.')),
@@ -49,6 +50,11 @@ export const SaleDocument = Strict({
   ),
   challenge: Optional(Choice(['never', 'suspicious', 'always'], 'Default suspicious.')),
   accounts: Optional(Type.Boolean({ description: "Lets Flashgate's own accounts buy. Default false." })),
+  verifiedEmail: Optional(
+    Type.Boolean({
+      description: 'Only buyers with a verified address take part. Default: true in a raffle with accounts.',
+    }),
+  ),
   rehearsal: Optional(
     Type.Boolean({ description: 'Only simulated buyers buy, and no events are sent. Cannot change.' }),
   ),
@@ -82,6 +88,7 @@ export const PUBLIC_SALE_FIELDS = [
   'room',
   'challenge',
   'accounts',
+  'verifiedEmail',
   'rehearsal',
   'loginUrl',
   'checkoutUrl',

@@ -20,6 +20,12 @@ export const Look = Strict({
 });
 export type Look = Static<typeof Look>;
 
+export const Shop = Type.Object({
+  ...Look.properties,
+  hasMail: Type.Boolean({ description: 'Buyers can sign in with a code, and are sent mail.' }),
+});
+export type Shop = Static<typeof Shop>;
+
 export const ListedSale = Type.Object({
   id: SaleId,
   ...Type.Pick(SaleDocument, ['name', 'imageUrl', 'opensAt', 'closesAt', 'currency', 'entry']).properties,
@@ -35,8 +41,8 @@ export const SaleList = Type.Object({ sales: Type.Array(ListedSale) });
 export type SaleList = Static<typeof SaleList>;
 
 /** The server renders each of the buyers' pages from this, and hands the same to the page's script. */
-export type PageData = { look: Look; apiUrl: string } & (
+export type PageData = { look: Shop; apiUrl: string } & (
   | { kind: 'sale' | 'preview' | 'embed'; sale: PublicSale }
   | { kind: 'list'; sales: ListedSale[] }
-  | { kind: 'missing' }
+  | { kind: 'missing' | 'stopReminders' }
 );

@@ -37,13 +37,16 @@ export const RoomStatus = Type.Object({
   }),
   callsPerSecond: Type.Number({ description: 'The pace so far, for estimating a wait.' }),
   drawHash: Type.String({ description: 'SHA-256 of drawKey, in hex.' }),
+  exclusionsHash: Type.Optional(
+    Type.String({ description: 'SHA-256 in hex of the excluded entrants, sorted, with a line feed between them.' }),
+  ),
   drawKey: OrNull(Type.String(), 'Null until the opening.'),
 });
 export type RoomStatus = Static<typeof RoomStatus>;
 
 export const PlaceView = Type.Object({
   place: OrNull(Type.Integer(), 'From 1; null until the opening.'),
-  state: Choice(['waiting', 'called', 'missed', 'done', 'left']),
+  state: Choice(['waiting', 'called', 'missed', 'done', 'left', 'excluded']),
   lines: Type.Array(Type.Object({ sku: Type.String(), quantity: Type.Integer() }), {
     description: 'The choice. It is empty if the buyer has made none.',
   }),
@@ -58,6 +61,7 @@ export type PlaceView = Static<typeof PlaceView>;
 export const DrawPage = Type.Object({
   total: Type.Integer(),
   entrants: Type.Array(Type.String(), { description: 'Hashed, in the order of their places.' }),
+  excluded: Type.Array(Type.String(), { description: 'Those of these entrants whom the operator excluded.' }),
 });
 export type DrawPage = Static<typeof DrawPage>;
 
@@ -112,12 +116,6 @@ export const DeadLetter = Type.Object({
   text: Type.String({ description: 'The purchase as the queue held it.' }),
 });
 export type DeadLetter = Static<typeof DeadLetter>;
-
-export interface OrderEvent {
-  type: 'order.held' | 'order.paid' | 'order.expired' | 'order.cancelled' | 'order.refund_due';
-  timestamp: string;
-  data: OrderView;
-}
 
 export const ChallengeView = Type.Object(
   { parameters: Type.Object({}), signature: Type.Optional(Type.String()) },

@@ -1,5 +1,5 @@
+import type { OrderEvent } from '../contract/events.ts';
 import { formatTime } from '../contract/time.ts';
-import type { OrderEvent } from '../contract/views.ts';
 import type { Order } from '../orders/order.ts';
 import { type SaleOfOrder, viewOrder } from '../orders/order.ts';
 import type { OutboxEntry } from '../orders/sql/read-outbox.ts';

@@ -1,9 +1,10 @@
+import { buyerTagOf } from '../admission/buyer-tag.ts';
+import type { EventType } from '../contract/events.ts';
 import type { Broker } from '../platform/brokers/broker.ts';
 import type { Clock } from '../platform/clock.ts';
-import type { WebhookTarget } from '../platform/config.ts';
+import type { Config } from '../platform/config.ts';
 import type { Job } from '../platform/scheduler.ts';
 import { EVENT_RECEIVERS } from '../sales/sql/outbox.ts';
-import { eventIdOf, eventsIn } from './event.ts';
 import type { EventQueries } from './queries.ts';
 import { KEEP_DELIVERED_MS, WebhookSender } from './webhook-sender.ts';
 
@@ -12,13 +13,19 @@ const EVENTS_PER_TURN = 500;
 const KEEP_UNWANTED_MS = 3_600_000;
 
 /** Returns true if there may be more to publish. */
-async function publishEvents(queries: EventQueries, broker: Broker): Promise<boolean> {
-  const entries = await queries.readOutbox('broker', EVENTS_PER_TURN);
-  if (entries.length === 0) return false;
+async function publishEvents(queries: EventQueries, broker: Broker, types: EventType[]): Promise<boolean> {
+  const { keys, moments } = await queries.readMoments('broker', EVENTS_PER_TURN);
+  if (keys.length === 0) return false;
   await broker.publish(
-    eventsIn(entries).map((event) => ({ id: eventIdOf(event), key: event.data.id, body: JSON.stringify(event) })),
+    moments
+      .filter(({ event }) => types.includes(event.type))
+      .map(({ id, event }) => ({
+        id,
+        key: 'id' in event.data ? event.data.id : buyerTagOf(event.data.buyer),
+        body: JSON.stringify(event),
+      })),
   );
-  await queries.finishOutbox('broker', entries);
+  await queries.finishOutbox('broker', keys);
   return true;
 }
 
@@ -33,15 +40,17 @@ async function discardUnwantedEvents(queries: EventQueries, now: number): Promis
 }
 
 export function eventJobs(
-  webhook: WebhookTarget | undefined,
+  { webhook, webhookTypes, brokerTypes }: Config,
   queries: EventQueries,
   broker: Broker | undefined,
   clock: Clock,
 ): Job[] {
-  const sender = webhook && new WebhookSender(queries, webhook, clock);
+  const sender = webhook && new WebhookSender(queries, webhook, webhookTypes, clock);
   return [
     ...(sender ? [{ name: 'webhooks', everyMs: 250, run: () => sender.turn() }] : []),
-    ...(broker ? [{ name: 'broker events', everyMs: 250, run: () => publishEvents(queries, broker) }] : []),
+    ...(broker
+      ? [{ name: 'broker events', everyMs: 250, run: () => publishEvents(queries, broker, brokerTypes) }]
+      : []),
     { name: 'unwanted events', everyMs: 60_000, run: () => discardUnwantedEvents(queries, clock()) },
     { name: 'old deliveries', everyMs: 600_000, run: () => queries.pruneDeliveries(clock() - KEEP_DELIVERED_MS) },
   ];

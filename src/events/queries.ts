@@ -1,5 +1,4 @@
 import { readDeployment } from '../nodes/queries.ts';
-import { readOutbox } from '../orders/sql/read-outbox.ts';
 import type { Bound } from '../platform/sql/queries.ts';
 import { discardOutbox, finishOutbox } from '../sales/sql/outbox.ts';
 import {
@@ -10,6 +9,7 @@ import {
   replayDeliveries,
 } from './sql/deliveries.ts';
 import { forgetReceiver } from './sql/forget-receiver.ts';
+import { readMoments } from './sql/moments.ts';
 
 export const EVENT_QUERIES = {
   feedDeliveries,
@@ -19,7 +19,7 @@ export const EVENT_QUERIES = {
   pruneDeliveries,
   forgetReceiver,
   readDeployment,
-  readOutbox,
+  readMoments,
   finishOutbox,
   discardOutbox,
 };

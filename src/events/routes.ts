@@ -1,9 +1,9 @@
 import Type from 'typebox';
 import { DELIVERY_STATES, Delivery } from '../contract/admin-views.ts';
+import type { BuyerEvent, OrderEvent } from '../contract/events.ts';
 import { orThrow } from '../contract/refusals.ts';
 import { Choice, Shaped, Strict } from '../contract/schema.ts';
 import { formatTime } from '../contract/time.ts';
-import type { OrderEvent } from '../contract/views.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Api } from '../platform/http/api.ts';
 import { EVENT_RECEIVERS } from '../sales/sql/outbox.ts';
@@ -31,8 +31,8 @@ export function deliveryRoutes(api: Api, { queries, bulkQueries, clock }: Delive
         (query.state ? [query.state] : DELIVERY_STATES).map((state) => bulkQueries.listDeliveries(state)),
       );
       const deliveries = rows.flat().map(({ id, state, attempts, result, dueAt, body }) => {
-        const { type, data }: OrderEvent = JSON.parse(body);
-        return { id, type, order: data.id, state, attempts, result, at: formatTime(dueAt) };
+        const { type, data }: OrderEvent | BuyerEvent = JSON.parse(body);
+        return { id, type, order: 'id' in data ? data.id : data.sale, state, attempts, result, at: formatTime(dueAt) };
       });
       return { deliveries };
     },

@@ -1,4 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
+import type { EventType } from '../contract/events.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { WebhookTarget } from '../platform/config.ts';
 import { postWebhook, WEBHOOK_TIMEOUT_MS, type WebhookAnswer } from './post-webhook.ts';
@@ -24,13 +25,15 @@ export const KEEP_DELIVERED_MS = 7 * 86_400_000;
 export class WebhookSender {
   readonly #queries: EventQueries;
   readonly #receiver: WebhookTarget;
+  readonly #types: EventType[];
   readonly #clock: Clock;
   #inFlight = 0;
   /** Halves when the receiver is overloaded, and grows by one with each success. */
   #allowedAtOnce = MAX_AT_ONCE;
   #attempted: DeliveryAttempt[] = [];
 
-  constructor(queries: EventQueries, receiver: WebhookTarget, clock: Clock) {
+  constructor(queries: EventQueries, receiver: WebhookTarget, types: EventType[], clock: Clock) {
+    this.#types = types;
     this.#queries = queries;
     this.#receiver = receiver;
     this.#clock = clock;
@@ -43,7 +46,7 @@ export class WebhookSender {
     // Should recording these attempts fail, their claims lapse and they are sent again.
     const due = await this.#queries.claimDeliveries(this.#attempted.splice(0), now, room, now + CLAIM_MS);
     const sending = Promise.all(due.map((delivery) => this.#send(delivery)));
-    const wasFed = await this.#queries.feedDeliveries(now);
+    const wasFed = await this.#queries.feedDeliveries(this.#types, now);
     await Promise.race([sending, setTimeout(GATHER_MS, undefined, { ref: false })]);
     return this.#attempted.some(({ state }) => state === 'delivered') || (wasFed && due.length === 0);
   }

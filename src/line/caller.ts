@@ -1,4 +1,5 @@
 import type { Lists } from '../admission/lists/lists.ts';
+import type { OrderPlacer } from '../orders/placer.ts';
 import type { Clock } from '../platform/clock.ts';
 import { freeUnits, type Sale } from '../sales/sale.ts';
 import { waitersPollSeconds } from '../sales/status.ts';
@@ -28,6 +29,7 @@ export interface CallerParts {
   copies: LineCopies;
   presence: Presence;
   lists: Lists;
+  placer: OrderPlacer;
   clock: Clock;
 }
 
@@ -60,10 +62,13 @@ export class Caller {
   }
 
   async #serve(sale: Sale, copy: LineCopy): Promise<Outlook> {
-    const { queries, presence, clock } = this.#parts;
-    const { head, claims } = copy.state;
+    const { queries, presence, placer, clock } = this.#parts;
+    const { head, claims, stock } = copy.state;
     const now = clock();
-    const write = (serving: Serving) => queries.serveLine(sale.id, serving, clock());
+    const write = async (serving: Serving) => {
+      const orders = await queries.serveLine(sale.id, serving, clock());
+      if (orders.length > 0) await placer.follow(sale.id, orders);
+    };
     const isPaused = sale.paused || now < sale.opensAt;
     const mustKeepTime = copy.turns.size > 0 && now - head.servedAt >= KEEP_TIME_EVERY_MS;
     this.#notePassingTime(sale, isPaused, now);
@@ -91,10 +96,15 @@ export class Caller {
       JSON.stringify([claims.spare, claims.spareInAll, head.rollCall]);
     if (serving.calls.length > 0 || isNews || mustKeepTime) await write(serving);
     this.#rollCall.publish(serving.rollCall, clock());
-    this.#credit -= serving.calls.length;
+    if (sale.entry === 'room') this.#credit -= serving.calls.length;
     // Whoever is called must show up again to be called a second time.
     for (const { entry } of serving.calls) presence.in(sale.id).forget(entry);
     if (serving.calls.length === MAX_TURNS_PER_TRANSACTION) return 'again';
+    const isRaffleOver = sale.entry === 'raffle' && serving.calls.length === 0 && stock.every(({ held }) => held === 0);
+    if (isRaffleOver && (head.toldUpTo ?? 0) < head.entries) {
+      await queries.tellLosers(sale.id, copy.revision, clock());
+      return 'again';
+    }
     return isUnfinished || copy.turns.size + serving.calls.length > 0 ? 'busy' : 'idle';
   }
 
@@ -109,12 +119,13 @@ export class Caller {
   #plan(sale: Sale, copy: LineCopy, now: number) {
     const { presence } = this.#parts;
     const { claims } = copy.state;
+    const isRaffle = sale.entry === 'raffle';
     const sightings = presence.in(sale.id);
     const wasOverloaded = now - presence.overloadedAt < rollCallMs(sale);
     const askedBy = now - (wasOverloaded ? ROLL_CALL_UNDER_OVERLOAD_MS : rollCallMs(sale));
     const attendanceOf = (waiter: Waiter): Attendance => {
       if (sightings.has(waiter.entry, now)) return 'present';
-      if (waiter.lines.length === 0) return waiter.isAway ? 'absent' : 'present';
+      if (isRaffle || waiter.lines.length === 0) return waiter.isAway ? 'absent' : 'present';
       return this.#rollCall.hasAskedSince(waiter, askedBy) ? 'absent' : 'unknown';
     };
 
@@ -124,11 +135,14 @@ export class Caller {
       attendanceOf,
       isWanted: ({ byItem }) =>
         claims.waitingWithoutChoice > 0 || byItem.some((units, item) => units > 0 && claims.wanted[item]),
-      maxCalls: Math.min(MAX_TURNS_PER_TRANSACTION, Math.floor(this.#credit)),
+      maxCalls: Math.min(MAX_TURNS_PER_TRANSACTION, isRaffle ? Infinity : Math.floor(this.#credit)),
       mostOfOneItem: Math.min(sale.limitPerBuyer ?? Infinity, Math.max(1, ...allowed)),
     });
     const wanted = { ...supply, byItem: supply.byItem.map((units, item) => (claims.wanted[item] ? units : 0)) };
-    const rollCall = whomToAsk(wanted, copy.waiters(), (waiter) => attendanceOf(waiter) === 'absent');
+    // Nobody need be there for a raffle, so its roll call reaches only as far as its winners.
+    const rollCall = isRaffle
+      ? { ...copy.state.head.rollCall }
+      : whomToAsk(wanted, copy.waiters(), (waiter) => attendanceOf(waiter) === 'absent');
     // The roll call is also how a buyer hears of their turn.
     for (const turn of [...copy.turns.values(), ...chosen.calls]) extendReach(rollCall, turn);
     return { ...chosen, rollCall };

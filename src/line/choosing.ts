@@ -27,8 +27,10 @@ export interface Rules {
   mostOfOneItem: number;
 }
 
+export type Call = Waiter & Allotment;
+
 export interface Chosen {
-  calls: (Waiter & Allotment)[];
+  calls: Call[];
   /** No entry can use these. */
   spare: UnitsByItem;
   spareInAll: number;

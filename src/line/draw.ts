@@ -12,3 +12,7 @@ export const entrantOf = (saleId: string, buyer: string, salt: string) =>
 /** A ticket is the keyed hash followed by the entrant. Places follow the tickets in ASCII order. */
 export const ticketOf = (drawKey: string, entrant: string) =>
   createHmac('sha256', drawKey).update(entrant).digest('base64url').slice(0, DRAW_HASH_LENGTH) + entrant;
+
+/** This is public before the key is, so nobody can be excluded once the order of the draw is known. */
+export const exclusionsHashOf = (entrants: string[]) =>
+  entrants.length > 0 ? hash('sha256', entrants.toSorted().join('\n')) : undefined;

@@ -1,10 +1,11 @@
+import type { Contact } from '../admission/contact.ts';
 import type { Allotment } from '../sales/claims.ts';
 import type { Units } from '../sales/lines.ts';
 
 export const MAX_PLACES = 2_000_000;
 
-/** `away` is waiting too, after a turn that its buyer never saw. The last three have given up their place. */
-export type EntryState = 'waiting' | 'away' | 'called' | 'done' | 'missed' | 'left';
+/** `away` is waiting too, after a turn that its buyer never saw. The last four have no place any more. */
+export type EntryState = 'waiting' | 'away' | 'called' | 'done' | 'missed' | 'left' | 'excluded';
 
 /** A buyer has one entry in a sale's line. It is a place and a choice. */
 export interface Entry {
@@ -21,6 +22,10 @@ export interface Entry {
   /** Holds the JSON of a Turn while the entry is called. */
   turn: string | null;
   turnsGivenBack: number;
+  contact: Contact | null;
+  /** The entry was made from this range of addresses, and at this time. */
+  network: string | null;
+  joinedAt: number | null;
   /** This was the line's revision when the entry last changed. No two entries share one. */
   revision: number;
 }

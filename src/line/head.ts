@@ -20,6 +20,9 @@ export interface LineHead {
   /** The line's clock is this far behind the real one, because it stands still during a pause or an outage. */
   stalledMs: number;
   servedAt: number;
+  /** In a raffle, the entries up to this one have been told if they got nothing. */
+  toldUpTo?: number;
+  exclusionsHash?: string | undefined;
 }
 
 export const newSecret = () => randomBytes(32).toString('hex');

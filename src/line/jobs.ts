@@ -1,7 +1,11 @@
+import { hasLine } from '../contract/entry-kinds.ts';
 import type { Job } from '../platform/scheduler.ts';
 import type { Catalog } from '../sales/catalog.ts';
 import { stateOf } from '../sales/sale.ts';
 import { Caller, type CallerParts } from './caller.ts';
+
+/** A raffle's losers are told after it has closed, also if no worker ran at that moment. */
+const TELL_WITHIN_MS = 86_400_000;
 
 /** Serves every line that has something to do. An idle one is left alone until its sale or its waiters change. */
 export function callerJob(parts: CallerParts, catalog: Catalog): Job {
@@ -11,19 +15,22 @@ export function callerJob(parts: CallerParts, catalog: Catalog): Job {
     name: 'room caller',
     everyMs: 250,
     async run() {
-      const listed = await queries.listLines(clock());
+      const listed = await queries.listLines(clock() - TELL_WITHIN_MS);
       lines = new Map(listed.map(({ id }) => [id, lines.get(id) ?? { caller: new Caller(parts) }]));
       let hasMore = false;
-      for (const { id, edition, revision, lineRevision } of listed) {
+      for (const { id, edition, revision, lineRevision, closesAt } of listed) {
         const line = lines.get(id);
         const versionsAt = (state: string) =>
           `${edition} ${revision} ${lineRevision} ${presence.in(id).version} ${state}`;
-        if (!line || line.idleAt === versionsAt('open')) continue;
+        if (!line || line.idleAt === versionsAt(clock() < closesAt ? 'open' : 'closed')) continue;
         const sale = (await catalog.get(id))?.sale;
-        if (sale?.entry !== 'room' || sale.edition < edition) continue;
-        const versions = versionsAt(stateOf(sale, clock()));
+        if (!sale || !hasLine(sale) || sale.edition < edition) continue;
+        const state = stateOf(sale, clock());
+        const versions = versionsAt(state);
         if (line.idleAt === versions) continue;
-        const outlook = await line.caller.run(sale);
+        const finish = async () =>
+          sale.entry === 'raffle' && (await queries.tellLosers(id, null, clock())) ? 'again' : 'idle';
+        const outlook = await (state === 'closed' ? finish() : line.caller.run(sale));
         line.idleAt = outlook === 'idle' ? versions : undefined;
         hasMore ||= outlook === 'again';
       }

@@ -113,6 +113,9 @@ function entriesOf({ tickets, latePlaces }: OldRoom, lapsedUpTo: number, winners
       state,
       turn: null,
       turnsGivenBack: 0,
+      contact: null,
+      network: null,
+      joinedAt: null,
       revision: entry,
     };
   });

@@ -29,7 +29,7 @@ export function viewPlace(sale: Sale, standing: Standing, copy: LineCopy | undef
   const outlook = copy && place && isWaiting(entry) ? prospectsOf(copy, place, lines) : undefined;
 
   // Unless there are units for everyone ahead, the wait depends on what they do, and any figure would be a guess.
-  const isForeseeable = outlook?.prospects === 'good' && stateOf(sale, now) === 'open';
+  const isForeseeable = outlook?.prospects === 'good' && sale.entry === 'room' && stateOf(sale, now) === 'open';
   const rollCallSeconds = lines.length > 0 ? rollCallMs(sale) / 1000 : 0;
   const waitSeconds = isForeseeable
     ? Math.ceil((outlook.peopleAhead + 1) / sale.room.admitPerSecond + rollCallSeconds)

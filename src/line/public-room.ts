@@ -35,6 +35,7 @@ export class PublicRoom {
       })),
       callsPerSecond: paceOf(sale, head, this.#parts.clock()),
       drawHash: drawHashOf(head.drawKey),
+      exclusionsHash: head.exclusionsHash,
       drawKey: head.draw ? head.drawKey : null,
     };
   }
@@ -52,10 +53,13 @@ export class PublicRoom {
       draw && ((known?.state.head.drawKey === drawKey && known.drawn) || (await copies.latest(sale.id)).drawn);
     if (!drawn) return refuse('not_open', 'The draw is made at the opening.');
     const numbers = [...drawn.subarray(from, from + ENTRANTS_PER_PAGE)];
-    const entrants = new Map(
-      (await queries.readEntries(sale.id, numbers)).map(({ entry, entrant }) => [entry, entrant]),
-    );
-    return { total: drawn.length, entrants: numbers.map((entry) => entrants.get(entry) ?? '') };
+    const entries = await queries.readEntries(sale.id, numbers);
+    const entrants = new Map(entries.map(({ entry, entrant }) => [entry, entrant]));
+    return {
+      total: drawn.length,
+      entrants: numbers.map((entry) => entrants.get(entry) ?? ''),
+      excluded: entries.filter(({ state }) => state === 'excluded').map(({ entrant }) => entrant),
+    };
   }
 
   async #readHead(sale: Sale): Promise<LineHead> {

@@ -1,25 +1,27 @@
-import type { Identity } from '../admission/request.ts';
+import type { AdmittedBuyer, Identity } from '../admission/request.ts';
+import { mailboxOf } from '../buyers/mailbox.ts';
 import { isWithinLimits, unitsAllowed } from '../contract/buyer-limits.ts';
 import { takesUnits } from '../contract/order-states.ts';
-import { isRefusal, orThrow, type Refusal, refuse } from '../contract/refusals.ts';
+import { invalid, isRefusal, orThrow, type Refusal, refuse } from '../contract/refusals.ts';
 import type { PlaceView } from '../contract/views.ts';
 import { mayOrderAgain } from '../orders/limits.ts';
 import { linesOf, type Order, orderFrom, type Placed, type Purchase } from '../orders/order.ts';
-import { type OrderPlacer, PURCHASE_BATCHES } from '../orders/placer.ts';
+import { PURCHASE_BATCHES } from '../orders/placer.ts';
 import { Batcher } from '../platform/batcher.ts';
 import type { CachedSale } from '../sales/catalog.ts';
-import type { OrderLine } from '../sales/lines.ts';
+import type { OrderLine, Units } from '../sales/lines.ts';
 import type { Sale } from '../sales/sale.ts';
+import { needsVerifiedEmail } from '../sales/sale.ts';
 import type { CallerParts } from './caller.ts';
 import { type Entry, formatChoice, hasPlace, isWaiting, turnOf } from './entry.ts';
+import { networkOf } from './groups.ts';
 import { drawStepDue, type LineHead } from './head.ts';
 import { type Standing, turnEndOf, viewPlace } from './place-view.ts';
 import { toleratedAgeMs } from './prospects.ts';
+import type { Origin } from './sql/visits.ts';
 import { NOT_IN_ROOM, type Visit } from './sql/visits.ts';
 
 const BATCHES = { maxBatchSize: 500, maxWaiting: 20_000 };
-
-export type RoomParts = CallerParts & { placer: OrderPlacer };
 
 function standingsIn({
   head,
@@ -33,12 +35,12 @@ function standingsIn({
 
 /** Does what buyers ask of a room. Every answer comes from the ledger, so a place is promised only after its commit. */
 export class Rooms {
-  readonly #parts: RoomParts;
+  readonly #parts: CallerParts;
   readonly #visits: Batcher<string, Visit, Standing | Refusal>;
   readonly #looks: Batcher<string, string, Standing | Refusal>;
   readonly #purchases: Batcher<string, Purchase, Placed | Refusal>;
 
-  constructor(parts: RoomParts) {
+  constructor(parts: CallerParts) {
     const { queries, clock } = parts;
     this.#parts = parts;
     this.#visits = new Batcher(BATCHES, async (saleId, visits) =>
@@ -52,15 +54,17 @@ export class Rooms {
   }
 
   /** Joins, or changes the choice. Without `lines`, an entry keeps the choice that it has. It throws a refusal. */
-  async join(cached: CachedSale, { buyer, buyerTag }: Identity, lines: OrderLine[] | undefined): Promise<PlaceView> {
+  async join(cached: CachedSale, admitted: AdmittedBuyer, lines: OrderLine[] | undefined): Promise<PlaceView> {
     const { sale } = cached;
+    const { buyer, buyerTag } = admitted;
     if (lines && !mayBuy(cached, lines, [])) orThrow(refuse('limit_reached'));
-    const choice = formatChoice(lines ?? []);
-    const standing = orThrow(await this.#visits.add(sale.id, { kind: 'enter', buyer, choice }));
+    const choice = formatChoice(lines ?? usualChoiceOf(sale));
+    const origin = originOf(sale, admitted);
+    const standing = orThrow(await this.#visits.add(sale.id, { kind: 'enter', buyer, choice, ...origin }));
     if (hasPlace(standing.entry) && (!lines || standing.entry.choice === choice)) return this.#view(sale, standing);
 
     if (mayBuy(cached, lines, await this.#parts.placer.ordersOf(sale, buyerTag))) {
-      return this.#view(sale, orThrow(await this.#visits.add(sale.id, { kind: 'choose', buyer, choice })));
+      return this.#view(sale, orThrow(await this.#visits.add(sale.id, { kind: 'choose', buyer, choice, ...origin })));
     }
     return lines ? orThrow<never>(refuse('limit_reached')) : this.#view(sale, standing);
   }
@@ -135,6 +139,18 @@ export class Rooms {
     const copy = isRecent ? known : await copies.latest(sale.id);
     return viewPlace(sale, standing, copy.drawn && copy, clock());
   }
+}
+
+/** A raffle's entrant is not there to choose later, so only a raffle of one item can do without a choice. */
+function usualChoiceOf({ entry, items }: Sale): Units[] {
+  if (entry !== 'raffle') return [];
+  if (items.length !== 1) throw invalid('lines is required in a raffle of several items.');
+  return [{ item: 0, quantity: 1 }];
+}
+
+function originOf(sale: Sale, { contact, address, email }: AdmittedBuyer): Origin {
+  const isOnePerMailbox = sale.entry === 'raffle' || needsVerifiedEmail(sale);
+  return { contact, network: networkOf(address), mailbox: isOnePerMailbox && email ? mailboxOf(email) : undefined };
 }
 
 /** Says whether a buyer with these orders may buy these lines or, without lines, anything at all. */

@@ -1,5 +1,6 @@
 import Type from 'typebox';
 import type { Admission } from '../admission/admission.ts';
+import { hasLine } from '../contract/entry-kinds.ts';
 import { MAX_LINES_BODY_BYTES, PresaleCode, WantedLines } from '../contract/lines.ts';
 import { orThrow, Refused, refuse } from '../contract/refusals.ts';
 import { Digits, Strict } from '../contract/schema.ts';
@@ -27,7 +28,7 @@ export function roomRoutes(api: Api, { catalog, admission, rooms, publicRoom }: 
 
   async function findRoom(id: string) {
     const cached = await findCachedSale(catalog, id);
-    if (cached.sale.entry !== 'room') throw new Refused(refuse('not_found', 'This sale has no room.'));
+    if (!hasLine(cached.sale)) throw new Refused(refuse('not_found', 'This sale has no room.'));
     return cached;
   }
 

@@ -76,6 +76,7 @@ export class Alerts {
         (await queries.readEventBacklogs(clock()))
           .filter(({ ageSeconds }) => ageSeconds > MAX_EVENT_AGE_SECONDS)
           .map(({ receiver, waiting }) => ({ subject: receiver, detail: `${waiting} events are waiting to be sent.` })),
+      mail: async () => when(await queries.isMailStuck(), 'The mail server is not taking messages. They are kept.'),
       outage: async () => ofNodes.filter(({ kind }) => kind === 'outage'),
       untrusted_proxy: async () => ofNodes.filter(({ kind }) => kind === 'untrusted_proxy'),
     };

@@ -1,7 +1,8 @@
 import { readEventBacklogs } from '../events/sql/backlog.ts';
 import { readDeliveryHealth } from '../events/sql/deliveries.ts';
+import { isMailStuck } from '../messages/queries.ts';
 import { listDeadLetters } from '../orders/sql/dead-letters.ts';
 import type { Bound } from '../platform/sql/queries.ts';
 
-export const MONITORING_QUERIES = { listDeadLetters, readDeliveryHealth, readEventBacklogs };
+export const MONITORING_QUERIES = { listDeadLetters, readDeliveryHealth, readEventBacklogs, isMailStuck };
 export type MonitoringQueries = Bound<typeof MONITORING_QUERIES>;

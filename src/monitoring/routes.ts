@@ -1,4 +1,5 @@
 import { LiveSale, LiveView } from '../contract/admin-views.ts';
+import { hasLine } from '../contract/entry-kinds.ts';
 import type { PublicRoom } from '../line/public-room.ts';
 import type { OrderPlacer } from '../orders/placer.ts';
 import type { Clock } from '../platform/clock.ts';
@@ -35,7 +36,7 @@ export function monitoringRoutes(api: Api, { live, catalog, placer, publicRoom, 
     },
     async ({ params }) => {
       const sale = await findSaleOrDraft(catalog, params.sale);
-      const hasRoom = sale.entry === 'room';
+      const hasRoom = hasLine(sale);
       const claims = hasRoom ? await publicRoom.claims(sale).catch(onOutage(undefined)) : undefined;
       const items = (await placer.stock(sale)).items.map((counts) => {
         const { item, ...units } = counts;

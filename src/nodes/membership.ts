@@ -22,6 +22,7 @@ export interface MembershipParts {
   queries: NodeQueries;
   peers: Peers | undefined;
   timeline: Timeline;
+  sendsMail: boolean;
   clock: Clock;
 }
 
@@ -39,9 +40,9 @@ export class Membership {
   readonly beatEveryMs: number | undefined;
 
   constructor(parts: MembershipParts) {
-    const { config, secrets, peers } = parts;
+    const { config, peers } = parts;
     this.#parts = parts;
-    this.#setup = setupOf(config, secrets);
+    this.#setup = setupOf(parts);
     this.beatEveryMs = config.databaseUrl ? BEAT_EVERY_MS[peers ? 'inCluster' : 'alone'] : undefined;
     peers?.on('timeline', () => this.#deployment && this.beat().catch(() => {}));
   }
@@ -54,6 +55,10 @@ export class Membership {
   async leave(): Promise<void> {
     await this.#parts.queries.leave(this.#nodeId).catch(onOutage(undefined));
   }
+
+  /** In a cluster only the workers need the mail server, and the other nodes learn of it here. */
+  readonly hasMail = (): boolean =>
+    this.#parts.sendsMail || Boolean(this.#parts.peers && this.#deployment?.receivers.includes('mail'));
 
   /** Whether this node should leave the alerts to another, because only that one can post them. */
   leavesAlertsToOthers(): boolean {
@@ -106,7 +111,7 @@ const positionOf = ({ timeline, beat, progress }: Position): Position => ({ time
 
 const fingerprintOf = (setting: string) => deriveKey(setting, 'fingerprint').slice(0, 16);
 
-function setupOf(config: Config, secrets: Secrets): NodeSetup {
+function setupOf({ config, secrets, sendsMail }: MembershipParts): NodeSetup {
   const { role, jwks, webhook, alertWebhook, eventsUrl, redisUrl } = config;
   const shared = Object.entries({
     ...Object.fromEntries(
@@ -121,7 +126,11 @@ function setupOf(config: Config, secrets: Secrets): NodeSetup {
     shared: Object.fromEntries(shared.flatMap(([name, value]) => (value ? [[name, fingerprintOf(value)]] : []))),
     // Keyed with a secret, because the URL may hold a password that could be guessed from a plain hash.
     redis: redisUrl && fingerprintOf(secrets.secret + redisUrl),
-    receivers: [...(webhook ? ['webhook' as const] : []), ...(eventsUrl ? ['broker' as const] : [])],
+    receivers: [
+      ...(webhook ? ['webhook' as const] : []),
+      ...(eventsUrl ? ['broker' as const] : []),
+      ...(sendsMail ? ['mail' as const] : []),
+    ],
     postsAlerts: alertWebhook !== undefined,
   };
 }

@@ -1,14 +1,13 @@
 import type { Admission } from '../admission/admission.ts';
 import type { AdmissionRequest } from '../admission/request.ts';
+import { hasLine } from '../contract/entry-kinds.ts';
 import { formatMoney, isSameAmount } from '../contract/money.ts';
 import { isRefusal, type Refusal, type RefusalCode, refuse } from '../contract/refusals.ts';
-import { hash32 } from '../platform/bloom.ts';
 import { invariant } from '../platform/errors.ts';
 import type { OrderLine } from '../sales/lines.ts';
 import type { Sale } from '../sales/sale.ts';
 import type { Placed } from './order.ts';
-import { linesOf, type Purchase, totalOf } from './order.ts';
-import { orderTagOf } from './order-id.ts';
+import { linesOf, purchaseOf, totalOf } from './order.ts';
 import type { OrderPlacer } from './placer.ts';
 import type { SoldOutMemory } from './sold-out-memory.ts';
 
@@ -21,6 +20,7 @@ const SPARE_REPEATS = new Set<RefusalCode>([
   'not_eligible',
   'challenge_required',
   'code_required',
+  'verification_required',
   'price_changed',
 ]);
 
@@ -49,14 +49,20 @@ export function createBuy({ admission, placer, soldOut, placeInTurn }: BuyParts)
     const refusal = (await admission.admit(request)) ?? checkTotal(request.sale, details);
     if (refusal && !SPARE_REPEATS.has(refusal.code)) return refusal;
 
-    const { sale } = request;
-    const purchase = purchaseOf(request, details);
+    const { sale, identity, now } = request;
+    invariant(identity, 'a purchase has a buyer');
+    const purchase = purchaseOf(
+      sale.id,
+      identity,
+      { key: details.key, lines: details.lines, contact: admission.contactOf(request) },
+      now,
+    );
     if (refusal) {
       const order = await placer.findRepeat(sale, purchase);
       return order ? checkRepeat({ order, isNew: false }, details.lines) : refusal;
     }
 
-    const hasRoom = sale.entry === 'room';
+    const hasRoom = hasLine(sale);
     const placed = await (hasRoom ? placeInTurn(sale, purchase) : placer.place(sale, purchase));
     if (isRefusal(placed)) {
       // The sold-out memory stays out of a room, where units may be set aside for a buyer at any moment.
@@ -65,30 +71,6 @@ export function createBuy({ admission, placer, soldOut, placeInTurn }: BuyParts)
     }
     soldOut.remember(sale.id, purchase.keyHash);
     return placed.isNew ? placed : checkRepeat(placed, details.lines);
-  };
-}
-
-function purchaseOf({ sale, identity, now }: PurchaseAdmission, { key, lines }: PurchaseDetails): Purchase {
-  const [first] = lines;
-  invariant(identity && first, 'a purchase has a buyer and a line');
-  const isBasket = lines.length > 1;
-  const skus = isBasket
-    ? lines
-        .map(({ sku }) => sku)
-        .sort()
-        .join('\n')
-    : first.sku;
-  return {
-    buyerTag: identity.buyerTag,
-    orderTag: orderTagOf(sale.id, skus, identity.buyer, key),
-    buyer: identity.buyer,
-    item: first.item,
-    sku: first.sku,
-    quantity: first.quantity,
-    unitPrice: first.unitPrice,
-    moreLines: isBasket ? JSON.stringify(lines.slice(1)) : null,
-    keyHash: hash32(key),
-    createdAt: now,
   };
 }
 

@@ -1,12 +1,16 @@
+import type { Contact } from '../admission/contact.ts';
+import type { Identity } from '../admission/request.ts';
 import { formatMoney } from '../contract/money.ts';
 import type { OrderState } from '../contract/order-states.ts';
 import type { Refusal } from '../contract/refusals.ts';
 import { refuse } from '../contract/refusals.ts';
 import { formatTime } from '../contract/time.ts';
 import type { OrderView } from '../contract/views.ts';
+import { hash32 } from '../platform/bloom.ts';
+import { invariant } from '../platform/errors.ts';
 import type { OrderLine } from '../sales/lines.ts';
 import type { Sale } from '../sales/sale.ts';
-import { orderIdOf, type Tags } from './order-id.ts';
+import { orderIdOf, orderTagOf, type Tags } from './order-id.ts';
 import { orderNumberOf } from './order-number.ts';
 
 /** A purchase is a request to buy that has passed admission. */
@@ -14,6 +18,8 @@ export interface Purchase extends Tags, OrderLine {
   buyer: string;
   /** Nearly every order has one line, which is its own fields. Any further lines are here, as JSON. */
   moreLines: string | null;
+  /** Mail about the order goes here. */
+  contact: Contact | null;
   /** The sold-out memory recognises a winner's retry by this `hash32` of the idempotency key. */
   keyHash: number;
   createdAt: number;
@@ -32,6 +38,37 @@ export interface Progress {
 
 /** `seq` orders a sale's rows. It is the sale's revision when the order was inserted, so a queued order has none. */
 export type Order = Purchase & Progress & { seq?: number | undefined };
+
+/** There must be at least one line, and they must be in the order of the sale's items. */
+export function purchaseOf(
+  saleId: string,
+  { buyer, buyerTag }: Pick<Identity, 'buyer' | 'buyerTag'>,
+  { key, lines, contact }: { key: string; lines: OrderLine[]; contact: Contact | null },
+  now: number,
+): Purchase {
+  const [first] = lines;
+  invariant(first, 'a purchase has a line');
+  const isBasket = lines.length > 1;
+  const skus = isBasket
+    ? lines
+        .map(({ sku }) => sku)
+        .sort()
+        .join('\n')
+    : first.sku;
+  return {
+    buyerTag,
+    orderTag: orderTagOf(saleId, skus, buyer, key),
+    buyer,
+    item: first.item,
+    sku: first.sku,
+    quantity: first.quantity,
+    unitPrice: first.unitPrice,
+    moreLines: isBasket ? JSON.stringify(lines.slice(1)) : null,
+    contact,
+    keyHash: hash32(key),
+    createdAt: now,
+  };
+}
 
 export function linesOf(purchase: Purchase): OrderLine[] {
   return purchase.moreLines ? [purchase, ...JSON.parse(purchase.moreLines)] : [purchase];
@@ -54,6 +91,7 @@ export function orderFrom(purchase: Purchase, progress: Progress & Pick<Order, '
     quantity: purchase.quantity,
     unitPrice: purchase.unitPrice,
     moreLines: purchase.moreLines,
+    contact: purchase.contact,
     keyHash: purchase.keyHash,
     createdAt: purchase.createdAt,
     state: progress.state,

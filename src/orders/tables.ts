@@ -14,6 +14,7 @@ export const ORDER_COLUMNS = [
   'quantity',
   'unitPrice',
   'moreLines',
+  'contact',
   'keyHash',
   'createdAt',
   'state',

@@ -1,4 +1,6 @@
 import { resolve } from 'node:path';
+import type { EventType } from '../contract/events.ts';
+import { EVENT_TYPES, USUAL_EVENT_TYPES } from '../contract/events.ts';
 import { SetupError } from './errors.ts';
 import { checkLength } from './secrets.ts';
 
@@ -31,6 +33,10 @@ export interface Config {
   webhook: WebhookTarget | undefined;
   alertWebhook: WebhookTarget | undefined;
   metricsKey: string | undefined;
+  webhookTypes: EventType[];
+  brokerTypes: EventType[];
+  smtp: { url: string; from: string } | undefined;
+  mailPerSecond: number;
 }
 
 export function readConfig(env: Environment): Config {
@@ -65,6 +71,14 @@ export function readConfig(env: Environment): Config {
     throw new SetupError(`${name} needs FLASHGATE_WEBHOOK_SECRET; try \`echo whsec_$(openssl rand -base64 32)\`.`);
   }
 
+  function eventTypes(name: string): EventType[] {
+    const asked = list(name).flatMap((type) => (type === 'all' ? EVENT_TYPES : type));
+    const unknown = asked.find((type) => !EVENT_TYPES.includes(type as EventType));
+    if (unknown) throw new SetupError(`${name} must be all, or some of ${EVENT_TYPES.join(', ')}; not "${unknown}".`);
+    return asked.length > 0 ? (asked as EventType[]) : [...USUAL_EVENT_TYPES];
+  }
+
+  const smtpUrl = text('FLASHGATE_SMTP_URL');
   const jwksUrl = url('FLASHGATE_JWKS_URL', WEB);
   const metricsKey = text('FLASHGATE_METRICS_KEY');
   const config: Config = {
@@ -88,6 +102,10 @@ export function readConfig(env: Environment): Config {
     webhook: receiver('FLASHGATE_WEBHOOK_URL'),
     alertWebhook: receiver('FLASHGATE_ALERT_URL'),
     metricsKey: metricsKey && checkLength('FLASHGATE_METRICS_KEY', metricsKey),
+    webhookTypes: eventTypes('FLASHGATE_WEBHOOK_TYPES'),
+    brokerTypes: eventTypes('FLASHGATE_EVENTS_TYPES'),
+    smtp: smtpUrl ? { url: smtpUrl, from: text('FLASHGATE_MAIL_FROM') ?? '' } : undefined,
+    mailPerSecond: integer('FLASHGATE_MAIL_PER_SECOND', 50, 1, 10_000),
     trustedProxies: list('FLASHGATE_TRUSTED_PROXIES'),
     jwks: jwksUrl
       ? { url: jwksUrl, issuer: text('FLASHGATE_JWT_ISSUER') ?? '', audience: text('FLASHGATE_JWT_AUDIENCE') ?? '' }
@@ -101,6 +119,7 @@ export function readConfig(env: Environment): Config {
 }
 
 const NEEDS = [
+  ['FLASHGATE_SMTP_URL', 'FLASHGATE_MAIL_FROM'],
   ['FLASHGATE_JWKS_URL', 'FLASHGATE_JWT_ISSUER'],
   ['FLASHGATE_JWKS_URL', 'FLASHGATE_JWT_AUDIENCE'],
   ['FLASHGATE_JWT_ISSUER', 'FLASHGATE_JWKS_URL'],

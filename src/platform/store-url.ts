@@ -21,7 +21,7 @@ export const TLS_PARAMETERS = ['ssl-mode', ...Object.values(TLS_FILES)];
 
 const AUTHORITY = /^(?<scheme>[\w+]+):\/\/(?<login>[^/?]*@)?(?<hosts>[^/?]+)(?<rest>.*)$/;
 
-/** The URL of a database, Redis or a broker. No message quotes it, because it may hold a password. */
+/** The URL of a database, Redis, a broker or a mail server. No message quotes it, because it may hold a password. */
 export class StoreUrl {
   readonly scheme: string;
   readonly hosts: [Host, ...Host[]];
@@ -53,6 +53,10 @@ export class StoreUrl {
     } catch {
       throw this.fault(`must be ${forms}. Percent-encode any of % / ? # in a password.`);
     }
+  }
+
+  get isOnThisMachine(): boolean {
+    return this.hosts.every(({ host }) => /^(localhost|127(\.\d+){3}|::1)$/.test(host));
   }
 
   fault(cause: string): SetupError {

@@ -1,3 +1,4 @@
+import { hasLine } from '../contract/entry-kinds.ts';
 import { countUnits, type Units } from './lines.ts';
 import type { Terms } from './sale.ts';
 import type { SaleRow } from './tables.ts';
@@ -35,7 +36,7 @@ export function noClaims(): Claims {
 
 /** A line has no claims once the sale has closed, or has been given another kind of entry. */
 export function claimsInForce(row: SaleRow, terms: Terms, now: number): Claims | undefined {
-  return row.claims && terms.entry === 'room' && now < terms.closesAt ? JSON.parse(row.claims) : undefined;
+  return row.claims && hasLine(terms) && now < terms.closesAt ? JSON.parse(row.claims) : undefined;
 }
 
 /** A count stops at zero, where its item is dropped to keep the stored text short. */

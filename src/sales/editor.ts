@@ -7,6 +7,7 @@ import { applyEdit } from './apply-edit.ts';
 import type { Catalog } from './catalog.ts';
 import type { SaleQueries } from './queries.ts';
 import { readSaleDocument } from './read-document.ts';
+import type { Terms } from './sale.ts';
 import { type ItemTerms, NO_SUCH_SALE, type Sale } from './sale.ts';
 import type { Saved } from './sql/save-sale.ts';
 import { viewSale } from './views.ts';
@@ -14,25 +15,32 @@ import { viewSale } from './views.ts';
 /** An edit is made again on the latest sale if another was saved between its read and its write. */
 const MAX_EDIT_ATTEMPTS = 10;
 
+export interface EditorParts {
+  queries: SaleQueries;
+  catalog: Catalog;
+  /** Resolves once purchases can be decided by this edition. */
+  preheat(sale: Sale): Promise<void>;
+  /** Each throws a refusal if the sale needs something that this deployment is not set up for. */
+  setupChecks: ((terms: Terms, items: ItemTerms[]) => void)[];
+  clock: Clock;
+}
+
 /** Makes the operator's changes to sales. Each method returns once this node sells by the new terms. */
 export class SaleEditor {
+  readonly #parts: EditorParts;
   readonly #queries: SaleQueries;
-  readonly #catalog: Catalog;
-  readonly #preheat: (sale: Sale) => Promise<void>;
   readonly #clock: Clock;
 
-  /** `preheat` resolves once purchases can be decided by an edition. */
-  constructor(queries: SaleQueries, catalog: Catalog, preheat: (sale: Sale) => Promise<void>, clock: Clock) {
-    this.#preheat = preheat;
-    this.#queries = queries;
-    this.#catalog = catalog;
-    this.#clock = clock;
+  constructor(parts: EditorParts) {
+    this.#parts = parts;
+    this.#queries = parts.queries;
+    this.#clock = parts.clock;
   }
 
   async apply(id: string, document: SaleDocument): Promise<Saved & { before: Sale | null }> {
     if ((document.id ?? id) !== id) throw invalid(`id "${document.id}" differs from the sale in the URL.`);
     const before = await this.#queries.readSale(id);
-    const { terms, items } = readSaleDocument(document, before);
+    const { terms, items } = this.#read(document, before);
     return { ...(await this.#publish(await this.#queries.saveSale(id, terms, items, this.#clock()))), before };
   }
 
@@ -40,7 +48,7 @@ export class SaleEditor {
     for (let attempt = 1; ; attempt++) {
       const before = await this.#queries.readSale(id);
       if (!before) throw new Refused(NO_SUCH_SALE);
-      const { terms, items } = readSaleDocument(applyEdit(before, edit), before);
+      const { terms, items } = this.#read(applyEdit(before, edit), before);
       const result = await this.#queries.saveEdit(id, before.edition, terms, items, this.#clock());
       const wasOvertaken = isRefusal(result) && result.code === 'stale';
       if (!wasOvertaken || attempt === MAX_EDIT_ATTEMPTS) return { ...(await this.#publish(result)), before };
@@ -50,7 +58,7 @@ export class SaleEditor {
   /** The copy lasts as long as the original. It is a draft, because it has none of the original's codes and lists. */
   async copy(original: Sale, id: string, opensAt: number): Promise<Saved> {
     const { paused: _paused, ...document } = viewSale(original);
-    const { terms, items } = readSaleDocument({
+    const { terms, items } = this.#read({
       ...document,
       opensAt: formatTime(opensAt),
       closesAt: formatTime(opensAt + original.closesAt - original.opensAt),
@@ -62,6 +70,7 @@ export class SaleEditor {
 
   /** The items were worked out from `before`, so they are refused if the sale has been edited since. */
   async saveItems(before: Sale, items: ItemTerms[]): Promise<Saved> {
+    this.#checkSetup(before, items);
     return this.#publish(await this.#queries.saveEdit(before.id, before.edition, null, items, this.#clock()));
   }
 
@@ -69,10 +78,21 @@ export class SaleEditor {
     return this.#publish(await this.#queries.setPaused(id, paused, this.#clock()));
   }
 
+  #read(document: SaleDocument, stored?: Terms | null) {
+    const { terms, items } = readSaleDocument(document, stored);
+    this.#checkSetup(terms, items);
+    return { terms, items };
+  }
+
+  /** A sale that is over needs nothing any more, and must stay possible to archive. */
+  #checkSetup(terms: Terms, items: ItemTerms[]): void {
+    if (terms.closesAt > this.#clock()) for (const check of this.#parts.setupChecks) check(terms, items);
+  }
+
   async #publish(result: Saved | Refusal): Promise<Saved> {
     const saved = orThrow(result);
-    await this.#catalog.put(saved.sale, saved.created);
-    await this.#preheat(saved.sale);
+    await this.#parts.catalog.put(saved.sale, saved.created);
+    await this.#parts.preheat(saved.sale);
     return saved;
   }
 }

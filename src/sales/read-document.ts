@@ -12,7 +12,7 @@ export function readSaleDocument(document: SaleDocument, stored?: Terms | null):
   const decimals = stored?.currency === currency ? stored.decimals : decimalsOf(currency);
   if (decimals === undefined) throw invalid(`currency "${currency}" is not an ISO 4217 code, such as CNY or USD.`);
   const terms: Terms = {
-    holdSeconds: 900,
+    holdSeconds: fields.entry === 'raffle' ? 86_400 : 900,
     checkoutSeconds: 600,
     maxItemsPerOrder: 1,
     maxUnpaidPerBuyer: 3,

@@ -1,3 +1,4 @@
+import type { EntryKind } from '../contract/entry-kinds.ts';
 import type { Refusal } from '../contract/refusals.ts';
 import { refuse } from '../contract/refusals.ts';
 
@@ -20,10 +21,11 @@ export interface Terms {
   /** Sales that were stored before format 6 lack this, and take one item in an order. */
   maxItemsPerOrder?: number;
   maxUnpaidPerBuyer: number;
-  entry: 'direct' | 'pass' | 'room';
+  entry: EntryKind;
   room: { admitPerSecond: number; turnSeconds: number };
   challenge: 'never' | 'suspicious' | 'always';
   accounts: boolean;
+  verifiedEmail?: boolean;
   rehearsal?: boolean;
   listed?: boolean;
   draft?: boolean;
@@ -86,6 +88,9 @@ export function refuseUnlessOpen(sale: Sale, now: number): Refusal | undefined {
   const state = stateOf(sale, now);
   return state === 'open' ? undefined : refuse(state === 'upcoming' ? 'not_open' : state);
 }
+
+/** Accounts are free to make, so a raffle that takes them asks for an address unless it is told not to. */
+export const needsVerifiedEmail = (terms: Terms) => terms.verifiedEmail ?? (terms.entry === 'raffle' && terms.accounts);
 
 export function freeUnits({ stock, queued, held, sold }: ItemStock): number {
   return Math.max(0, stock - queued - held - sold);

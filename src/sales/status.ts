@@ -1,3 +1,4 @@
+import { hasLine } from '../contract/entry-kinds.ts';
 import { formatTime } from '../contract/time.ts';
 import type { RoomStatus, StatusView } from '../contract/views.ts';
 import type { Clock } from '../platform/clock.ts';
@@ -61,7 +62,7 @@ export class StatusCache {
     try {
       const [stock, room] = await Promise.all([
         this.#sources.stock(sale),
-        sale.entry === 'room' ? this.#sources.room(sale) : undefined,
+        hasLine(sale) ? this.#sources.room(sale) : undefined,
       ]);
       const view = viewStatus(sale, stock, crowds.isCrowded(sale.id, room?.waiting ?? 0, now), now);
       slot.json = JSON.stringify({ ...view, room });

@@ -18,6 +18,10 @@ export interface SaleRow {
   line: string | null;
   /** Rises with every change to the line. */
   lineRevision: number;
+  /** Counts the notices that have been written to the outbox. */
+  noticeCount: number;
+  /** The buyers whose holds end by this time have been warned. */
+  warnedUpTo: number;
 }
 
 export interface ItemRow {
@@ -36,6 +40,14 @@ declare module '../platform/sql/store.ts' {
     items: ItemRow;
     /** This is apart from `items`, so that the rows which every purchase rewrites stay small. */
     item_details: { saleKey: number; item: number; details: string };
-    outbox: { consumer: Consumer; saleKey: number; revision: number; at: number; events: number; changes: string };
+    outbox: {
+      consumer: Consumer;
+      saleKey: number;
+      revision: number;
+      at: number;
+      events: number;
+      changes: string;
+      notices?: string | null;
+    };
   }
 }

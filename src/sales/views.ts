@@ -8,6 +8,7 @@ import {
 } from '../contract/sale-document.ts';
 import { formatTime } from '../contract/time.ts';
 import type { ItemTerms, Sale } from './sale.ts';
+import { needsVerifiedEmail } from './sale.ts';
 
 export function viewSale(sale: Sale): StoredSale {
   const { decimals, edition: _edition, createdAt: _createdAt, items, ...fields } = sale;
@@ -40,7 +41,13 @@ export function viewItem(item: ItemTerms, decimals: number): ItemDocument {
 export function viewPublicSale(sale: Sale): PublicSale {
   const stored = viewSale(sale);
   const items = stored.items.map((item) => pick(item, PUBLIC_ITEM_FIELDS));
-  return { id: sale.id, ...pick(stored, PUBLIC_SALE_FIELDS), edition: sale.edition, items };
+  return {
+    id: sale.id,
+    ...pick(stored, PUBLIC_SALE_FIELDS),
+    verifiedEmail: needsVerifiedEmail(sale),
+    edition: sale.edition,
+    items,
+  };
 }
 
 function pick<Whole, Field extends keyof Whole>(whole: Whole, fields: readonly Field[]): Pick<Whole, Field> {

@@ -1,11 +1,21 @@
-import type { Policy } from '../admission/policy.ts';
-import type { Look } from '../contract/storefront.ts';
+import type { Policies } from '../admission/policy.ts';
+import type { Look, Shop } from '../contract/storefront.ts';
 import { checkTimeZone } from '../contract/time.ts';
 import { checkUrl } from '../sales/read-document.ts';
+import { latest } from './latest.ts';
 
-const NO_LOOK: Look = { version: 0 };
-
-export const lookOf = (policy: Policy): Look => policy.look ?? NO_LOOK;
+/** Gives what the pages show of the shop. It is the same object until something in it changes. */
+export function shopReader(policies: Policies, hasMail: () => boolean) {
+  const shopOf = latest((look: Look | undefined, mail: boolean): Shop => ({ version: 0, ...look, hasMail: mail }));
+  return {
+    peek(): Shop | undefined {
+      const policy = policies.peek();
+      return policy && shopOf(policy.look, hasMail());
+    },
+    get: async (): Promise<Shop> => shopOf((await policies.get()).look, hasMail()),
+  };
+}
+export type ShopReader = ReturnType<typeof shopReader>;
 
 export function checkLook(look: Look): void {
   for (const field of ['logoUrl', 'imageUrl', 'homeUrl', 'termsUrl', 'privacyUrl'] as const)

@@ -14,7 +14,8 @@ import type { Catalog } from '../sales/catalog.ts';
 import { findSaleOrDraft, SaleParams } from '../sales/find-sale.ts';
 import { viewPublicSale } from '../sales/views.ts';
 import { noteChanges } from '../staff/action-log.ts';
-import { checkLook, lookOf } from './look.ts';
+import type { ShopReader } from './look.ts';
+import { checkLook } from './look.ts';
 import { renderPage } from './page.ts';
 import type { StorefrontQueries } from './queries.ts';
 
@@ -59,12 +60,10 @@ export function lookRoutes(api: Api, { catalog, policies, queries, previews, clo
   );
 }
 
-export function previewRoute({
-  catalog,
-  policies,
-  previews,
-  clock,
-}: Omit<StorefrontOperatorParts, 'queries'>): FastRoute {
+export function previewRoute(
+  { catalog, previews, clock }: Pick<StorefrontOperatorParts, 'catalog' | 'previews' | 'clock'>,
+  shop: ShopReader,
+): FastRoute {
   return {
     method: 'GET',
     path: '/admin/previews/{token}',
@@ -79,7 +78,7 @@ export function previewRoute({
       if (!claims || Number(claims.until) < clock())
         return problem(refuse('not_found', 'Open the preview again in the console.'));
       const sale = viewPublicSale(await findSaleOrDraft(catalog, String(claims.sub)));
-      const page = renderPage({ kind: 'preview', sale, look: lookOf(await policies.get()), apiUrl: '/' }, '/s/');
+      const page = renderPage({ kind: 'preview', sale, look: await shop.get(), apiUrl: '/' }, '/s/');
       return preparePage(page, 'no-store')(response.req);
     },
   };

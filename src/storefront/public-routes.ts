@@ -1,8 +1,7 @@
 import { readFileSync } from 'node:fs';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import type { Policies } from '../admission/policy.ts';
 import type { PublicSale } from '../contract/sale-document.ts';
-import { Look, SaleList } from '../contract/storefront.ts';
+import { SaleList, Shop } from '../contract/storefront.ts';
 import type { Answer } from '../platform/http/answers.ts';
 import { answer, JSON_TYPE, problem } from '../platform/http/answers.ts';
 import { assetRoute, HTML_RESPONSE, SCRIPT_TYPE } from '../platform/http/assets.ts';
@@ -14,12 +13,13 @@ import { webFile } from '../platform/http/web-page.ts';
 import type { CachedSale } from '../sales/catalog.ts';
 import type { PublicReadParts } from '../sales/routes/public.ts';
 import { PUBLIC_FOR_A_SECOND, publicRead } from '../sales/routes/public.ts';
-import { lookOf } from './look.ts';
+import { latest } from './latest.ts';
+import type { ShopReader } from './look.ts';
 import { renderPage } from './page.ts';
 import { MAX_LISTED_SALES } from './sale-list.ts';
 
 export interface StorefrontParts extends PublicReadParts {
-  policies: Policies;
+  shop: ShopReader;
   listJson(): Promise<string>;
 }
 
@@ -30,36 +30,26 @@ const about = (summary: string, success: object = HTML_RESPONSE, parameters: str
   responses: { 200: success },
 });
 
-/** Remembers the last thing made, for as long as it is asked for with the same inputs. */
-function latest<Inputs extends unknown[]>(make: (...inputs: Inputs) => Prepared): (...inputs: Inputs) => Prepared {
-  let last: { inputs: Inputs; made: Prepared } | undefined;
-  return (...inputs) => {
-    if (!last?.inputs.every((input, index) => input === inputs[index])) last = { inputs, made: make(...inputs) };
-    return last?.made as Prepared;
-  };
-}
-
 /** The buyers' pages and what they load. Each is the same bytes for everyone, so a cache may keep it. */
 export function storefrontRoutes(parts: StorefrontParts): FastRoute[] {
-  const { policies, listJson } = parts;
-  const readLook = async () => lookOf(await policies.get());
+  const { shop, listJson } = parts;
 
-  const missingPage = latest((look: Look) =>
+  const missingPage = latest((look: Shop) =>
     preparePage(renderPage({ kind: 'missing', look, apiUrl: '/' }, '/s/'), 'no-store'),
   );
   const missing = async (request: IncomingMessage): Promise<Answer> => ({
-    ...missingPage(await readLook())(request),
+    ...missingPage(await shop.get())(request),
     status: 404,
     outcome: 'not_found',
   });
 
-  function pageOfSale(path: string, summary: string, render: (sale: PublicSale, look: Look) => Prepared): FastRoute {
-    const pages = new WeakMap<CachedSale, (look: Look) => Prepared>();
+  function pageOfSale(path: string, summary: string, render: (sale: PublicSale, look: Shop) => Prepared): FastRoute {
+    const pages = new WeakMap<CachedSale, (look: Shop) => Prepared>();
     const read = (cached: CachedSale, request: IncomingMessage) => {
-      const page = pages.get(cached) ?? latest((look: Look) => render(JSON.parse(cached.publicJson), look));
+      const page = pages.get(cached) ?? latest((look: Shop) => render(JSON.parse(cached.publicJson), look));
       pages.set(cached, page);
-      const policy = policies.peek();
-      return policy ? page(lookOf(policy))(request) : readLook().then((look) => page(look)(request));
+      const known = shop.peek();
+      return known ? page(known)(request) : shop.get().then((look) => page(look)(request));
     };
     return publicRead(parts, path, summary, HTML_RESPONSE, read, missing);
   }
@@ -72,7 +62,7 @@ export function storefrontRoutes(parts: StorefrontParts): FastRoute[] {
     return { method: 'GET', path, describe, handle };
   }
 
-  const listPage = latest((json: string, look: Look) =>
+  const listPage = latest((json: string, look: Shop) =>
     preparePage(renderPage({ kind: 'list', ...JSON.parse(json), look, apiUrl: '..' }), PUBLIC_FOR_A_SECOND),
   );
   const asJson = () => latest((json: string) => prepare(JSON_TYPE, PUBLIC_FOR_A_SECOND, json));
@@ -88,14 +78,14 @@ export function storefrontRoutes(parts: StorefrontParts): FastRoute[] {
     pageOfSale('/s/{sale}/embed', "A sale's countdown, state and button, for a frame.", (sale, look) =>
       preparePage(renderPage({ kind: 'embed', sale, look, apiUrl: '../..' }, '../'), PUBLIC_FOR_A_SECOND, '*'),
     ),
-    ofEverySale('/s/', about('The list of sales.'), async () => listPage(await listJson(), await readLook())),
+    ofEverySale('/s/', about('The list of sales.'), async () => listPage(await listJson(), await shop.get())),
     ofEverySale(
       '/v1/sales',
       about(`The first ${MAX_LISTED_SALES} listed sales that are live or to come.`, jsonOf('The sales.', SaleList)),
       async () => preparedList(await listJson()),
     ),
-    ofEverySale('/v1/storefront', about("The shop's look.", jsonOf('The look.', Look)), async () =>
-      preparedLook(JSON.stringify(await readLook())),
+    ofEverySale('/v1/storefront', about("The shop's look.", jsonOf('The look.', Shop)), async () =>
+      preparedLook(JSON.stringify(await shop.get())),
     ),
     {
       method: 'GET',

@@ -30,6 +30,8 @@ const REAL = {
   receiver: 'broker',
   token: 'none',
 };
+/** Mail programs and payment providers decide for themselves what they send. */
+const isCalledByOthers = (tags) => tags.includes('links') || tags.includes('providers');
 const kindsOf = ({ security = [] }) => security.flatMap(Object.keys);
 
 test('every route that is not public refuses each wrong kind of credential', async () => {
@@ -62,7 +64,7 @@ test('the OpenAPI document is valid, and every operation has an id of its own', 
 
 test('every route that changes something refuses an unknown field by name, in the body and in the query', async () => {
   const ignoring = [];
-  for (const route of routes.filter(({ method }) => method !== 'GET')) {
+  for (const route of routes.filter(({ method, tags }) => method !== 'GET' && !isCalledByOthers(tags))) {
     const path = route.path.replace(/\{(\w+)\}/g, (_text, name) => REAL[name]);
     const takesFile = route.parameters?.some(({ name }) => name === 'charset');
     const requests = [

@@ -69,7 +69,8 @@ test("the Kubernetes ingress opens every buyer's and shop's route, and no other"
   const { paths } = parse(readFileSync('deploy/kubernetes/ingress.yaml', 'utf8')).spec.rules[0].http;
   const document = (await http('GET', `${(await start({})).url}/openapi.json`)).body;
   for (const [route, operations] of Object.entries(document.paths)) {
-    const isPublic = ['buyer', 'shop'].includes(Object.values(operations)[0].tags[0]) || route.startsWith('/s/');
+    const isPublic =
+      Object.values(operations)[0].tags[0] !== 'process' && !/^\/(admin|v1\/admin|metrics|$)/.test(route);
     expect([route, paths.some(({ path }) => `${route}/`.startsWith(`${path}/`))]).toEqual([route, isPublic]);
   }
 });

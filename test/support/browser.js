@@ -6,7 +6,7 @@ import { afterAll, expect, onTestFinished } from 'vitest';
 
 const CHROMIUM = '/usr/bin/chromium';
 const NARROWEST = { width: 320, height: 568 };
-export const PHONE = { width: 390, height: 844 };
+const PHONE = { width: 390, height: 844 };
 export const DESKTOP = { width: 1280, height: 860 };
 
 /** Gives a function that opens a page for a new visitor. A script error or a policy violation fails the test. */

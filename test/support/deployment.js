@@ -12,8 +12,11 @@ async function settled(flashgate, guards) {
   return flashgate;
 }
 
-export async function startEmbedded(env = {}, { guards, ...options } = {}) {
-  const node = await startNode({ FLASHGATE_DATA_DIR: tempFolder('data'), ...withGuards(env, guards) }, options);
+export async function startEmbedded(env = {}, { guards, port, ...options } = {}) {
+  const node = await startNode(
+    { FLASHGATE_DATA_DIR: tempFolder('data'), FLASHGATE_PORT: port, ...withGuards(env, guards) },
+    options,
+  );
   return settled({ ...driver([node.url]), apis: [node], nodes: [node], stop: () => node.stop() }, guards);
 }
 
@@ -21,12 +24,16 @@ export async function startEmbedded(env = {}, { guards, ...options } = {}) {
  * API nodes and workers, all started at once. Redis and MariaDB are started too, and stopped with the cluster,
  * unless `redis` or `databaseUrl` is given.
  */
-export async function startCluster({ env = {}, apis = 2, workers = 2, guards, ...given } = {}) {
+export async function startCluster({ env = {}, apis = 2, workers = 2, guards, port, ...given } = {}) {
   const [redis, sql] = await Promise.all([given.redis ?? startRedis(), given.databaseUrl ? undefined : startSql()]);
   const databaseUrl = given.databaseUrl ?? (await sql.newDatabase());
   const shared = { FLASHGATE_REDIS_URL: redis.url, FLASHGATE_DATABASE_URL: databaseUrl, ...withGuards(env, guards) };
   const roles = [...Array(apis).fill('api'), ...Array(workers).fill('worker')];
-  const nodes = await Promise.all(roles.map((role) => startNode({ FLASHGATE_ROLE: role, ...shared })));
+  const nodes = await Promise.all(
+    roles.map((role, index) =>
+      startNode({ FLASHGATE_ROLE: role, FLASHGATE_PORT: index === 0 ? port : undefined, ...shared }),
+    ),
+  );
   const cluster = {
     ...driver(nodes.slice(0, apis).map((node) => node.url)),
     nodes,

@@ -34,10 +34,10 @@ export async function useDatabases() {
 export async function useLedger() {
   const open = await (await useDatabases())();
   const store = open();
-  const { format, sales, orders, line } = bindQueries(QUERIES, runQueriesOn(store, QUERIES));
+  const { format, sales, orders, line, reminders, events } = bindQueries(QUERIES, runQueriesOn(store, QUERIES));
   await format.migrate();
   await sales.writeOutboxFor(['gate', 'webhook']);
-  return { ledger: { ...sales, ...orders, ...line }, db: store.db };
+  return { ledger: { ...sales, ...orders, ...line, ...reminders, ...events }, db: store.db };
 }
 
 export const termsOf = (fields) => ({
@@ -63,5 +63,16 @@ export const itemOf = (item, stock, limitPerBuyer = 1) => ({
 export function purchaseOf(sale, buyer, { item = 0, key = 'key', quantity = 1 } = {}) {
   const sku = `sku${item}`;
   const tags = { buyerTag: buyerTagOf(buyer), orderTag: orderTagOf(sale, sku, buyer, key) };
-  return { ...tags, buyer, item, sku, quantity, unitPrice: 100, moreLines: null, keyHash: 1, createdAt: 1 };
+  return {
+    ...tags,
+    buyer,
+    item,
+    sku,
+    quantity,
+    unitPrice: 100,
+    moreLines: null,
+    contact: null,
+    keyHash: 1,
+    createdAt: 1,
+  };
 }

@@ -3,6 +3,7 @@ import { useBrowser } from './browser.js';
 import { item } from './driver.js';
 import { KEYS, tokenOf } from './flashgate.js';
 import { useServer, WEBHOOK_SECRET } from './loopback.js';
+import { freePort } from './processes.js';
 import { useFlashgate } from './profile.js';
 
 export const WON = 'It is yours. Pay to keep it.';
@@ -10,7 +11,10 @@ export const isPurchase = (address) => /\/items\/.*\/orders$/.test(address.pathn
 
 /** Starts Flashgate with the example shop beside it, and a browser. */
 export async function useStorefront(env) {
-  const [shop, newPage, flashgate] = await Promise.all([useServer(), useBrowser(), useFlashgate(env)]);
+  // Links and return addresses must lead to the first API node, whichever node writes them.
+  const port = await freePort();
+  const starting = useFlashgate({ FLASHGATE_PUBLIC_URL: `http://127.0.0.1:${port}`, ...env }, { port });
+  const [shop, newPage, flashgate] = await Promise.all([useServer(), useBrowser(), starting]);
   const [url] = flashgate.urls;
   shop.handle = exampleShop({
     flashgateUrl: url,

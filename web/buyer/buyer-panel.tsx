@@ -7,6 +7,7 @@ import { signatureOf } from './basket.ts';
 import { OrderCard } from './order-card.tsx';
 import { Picker } from './picker.tsx';
 import { PlaceCard } from './place-card.tsx';
+import { RemindMe } from './reminders.tsx';
 import { SignIn } from './sign-in.tsx';
 import { useAlert } from './use-alert.ts';
 import { useOrders } from './use-orders.ts';
@@ -22,12 +23,13 @@ interface Props {
   live: ReturnType<typeof useSale>;
   controls: SessionControls;
   apiUrl: string;
+  hasMail: boolean;
   picked: Lines;
   onPick(lines: Lines): void;
 }
 
 /** Gathers the facts about one visitor, and draws the view that follows from them. */
-export function BuyerPanel({ live, controls, apiUrl, picked, onPick }: Props) {
+export function BuyerPanel({ live, controls, apiUrl, hasMail, picked, onPick }: Props) {
   const words = useWords();
   const { sale, status } = live;
   const { session } = controls;
@@ -62,6 +64,11 @@ export function BuyerPanel({ live, controls, apiUrl, picked, onPick }: Props) {
     if (storedChoice.length > 0) onPick(storedChoice);
   }, [signatureOf(storedChoice)]);
 
+  // A raffle's winner has made no request that would have brought their order.
+  useEffect(() => {
+    if (place?.state === 'done') void purchases.check();
+  }, [place?.state]);
+
   const isOrderSettled = useSettled(latestOrder);
   const arePricesSettled = useSettled(useMemo(() => sale.currency + sale.items.map(({ price }) => price), [sale]));
   const request = { lines: basket.lines, code: typedCode?.trim() || undefined };
@@ -79,14 +86,15 @@ export function BuyerPanel({ live, controls, apiUrl, picked, onPick }: Props) {
       sale={sale}
       apiUrl={apiUrl}
       onToken={controls.use}
-      label={signedIn ? words.renewSignIn : (action?.label ?? '')}
+      hasMail={hasMail}
+      label={action?.does === 'signIn' ? action.label : words.renewSignIn}
     />
   );
   const hasForm = action?.does === 'signIn' && sale.accounts;
 
   return (
     <>
-      {view.asksToRenew && (
+      {view.asksToRenew && action?.does !== 'signIn' && (
         <section class="card notice">
           <p role="status">{words.signInRunsOut}</p>
           {signIn}
@@ -102,7 +110,13 @@ export function BuyerPanel({ live, controls, apiUrl, picked, onPick }: Props) {
         />
       ))}
       {view.showsPlace && place && signedIn && (
-        <PlaceCard place={place} live={live} client={signedIn.client} onLeave={room.leave} />
+        <PlaceCard
+          place={place}
+          live={live}
+          client={signedIn.client}
+          mailsTo={hasMail ? signedIn.email : undefined}
+          onLeave={room.leave}
+        />
       )}
       {view.showsPicker && (
         <Picker
@@ -138,6 +152,9 @@ export function BuyerPanel({ live, controls, apiUrl, picked, onPick }: Props) {
               />
             )}
       </ActionBar>
+      {hasMail && signedIn?.email && view.phase === 'upcoming' && !(sale.entry === 'raffle' && isInLine(place)) && (
+        <RemindMe client={signedIn.client} />
+      )}
       {signedIn && (
         <p class="line fine">
           <span>

@@ -1,4 +1,5 @@
 import { useEffect, useRef } from 'preact/hooks';
+import { hasLine } from '../../src/contract/entry-kinds.ts';
 import type { PublicSale } from '../../src/contract/sale-document.ts';
 import { Countdown, PhaseBadge } from './figures.tsx';
 import { stockOfSale } from './stock.ts';
@@ -23,17 +24,26 @@ export function EmbeddedSale({ first, apiUrl }: { first: PublicSale; apiUrl: str
     return () => resizing.disconnect();
   }, [sale.name]);
 
-  const mayJoin = sale.entry === 'room' && phase !== 'closed' && stock !== 'sold_out';
+  const isRaffle = sale.entry === 'raffle';
+  const mayJoin = hasLine(sale) && phase !== 'closed' && stock !== 'sold_out';
   return (
     <main ref={box} class="card embedded">
       <div class="line">
-        <PhaseBadge phase={phase} stock={stock} />
+        <PhaseBadge phase={phase} stock={stock} isRaffle={isRaffle} />
         {phase === 'open' && <Countdown label={words.endsIn} until={sale.closesAt} now={now} />}
-        {phase === 'upcoming' && <Countdown label={words.opensIn} until={sale.opensAt} now={now} />}
+        {phase === 'upcoming' && (
+          <Countdown label={isRaffle ? words.drawIn : words.opensIn} until={sale.opensAt} now={now} />
+        )}
       </div>
       <h1>{sale.name}</h1>
       <a class="primary" href={`../${sale.id}`} target="_top">
-        {mayJoin ? words.join : phase === 'open' && stock === 'available' ? words.buy : words.view}
+        {mayJoin
+          ? isRaffle
+            ? words.enter
+            : words.join
+          : phase === 'open' && stock === 'available'
+            ? words.buy
+            : words.view}
       </a>
     </main>
   );

@@ -38,8 +38,17 @@ export function Offer({
   );
 }
 
-export function PhaseBadge({ phase, stock = 'available' }: { phase: Phase | undefined; stock?: StockState }) {
+export function PhaseBadge({
+  phase,
+  stock = 'available',
+  isRaffle,
+}: {
+  phase: Phase | undefined;
+  stock?: StockState;
+  isRaffle?: boolean;
+}) {
   const words = useWords();
+  if (phase === 'upcoming' && isRaffle) return <p class="phase open">{words.entriesOpen}</p>;
   if (phase === 'open' && stock !== 'available') return <p class="phase">{words.stock[stock]}</p>;
   return <p class={`phase ${phase ?? ''}`}>{phase ? words.phase[phase] : words.flashSale}</p>;
 }

@@ -13,10 +13,12 @@ interface Props {
   place: PlaceView;
   live: LiveSale;
   client: BuyerClient;
+  /** The result of a raffle is sent to this address. */
+  mailsTo: string | undefined;
   onLeave(): void;
 }
 
-export function PlaceCard({ place, live, client, onLeave }: Props) {
+export function PlaceCard({ place, live, client, mailsTo, onLeave }: Props) {
   const words = useWords();
   if (place.state === 'missed') {
     return (
@@ -26,10 +28,18 @@ export function PlaceCard({ place, live, client, onLeave }: Props) {
     );
   }
   const isCalled = place.state === 'called';
+  const isRaffle = live.sale.entry === 'raffle';
+  const waiting = isRaffle
+    ? place.place && place.prospects !== 'good'
+      ? words.nextInRaffle
+      : words.entered
+    : place.place
+      ? words.inLine
+      : words.inDraw;
   const isClockStopped = phaseOf(live) !== 'open' || live.isOffline;
   return (
     <section class={isCalled ? 'card held' : 'card'}>
-      <Headline text={isCalled ? words.yourTurn : place.place ? words.inLine : words.inDraw} isUrgent />
+      <Headline text={isCalled ? words.yourTurn : waiting} isUrgent />
       {place.lines.length > 0 && (
         <p>
           {isCalled ? words.keptForYou : words.yourChoice}{' '}
@@ -49,11 +59,22 @@ export function PlaceCard({ place, live, client, onLeave }: Props) {
           <Countdown label={words.turnLeft} until={place.turnEndsAt} now={live.now} />
         ))}
       {!isCalled && <Outlook place={place} />}
-      {!isCalled && <NotifyMe />}
+      {isRaffle && (
+        <p>
+          {place.place !== null && `${words.raffleGoesOn} `}
+          {mailsTo ? words.willMail(mailsTo) : words.comeBack}
+        </p>
+      )}
+      {!isCalled && !isRaffle && (
+        <>
+          <p class="fine">{words.keepOpen}</p>
+          <NotifyMe />
+        </>
+      )}
       <Receipt place={place} live={live} client={client} />
       <p>
         <button type="button" class="link fine" onClick={() => confirm(words.confirmLeave) && onLeave()}>
-          {words.leave}
+          {isRaffle ? words.withdraw : words.leave}
         </button>
       </p>
     </section>
@@ -83,7 +104,6 @@ function Outlook({ place: { place, prospects, estimatedWaitSeconds, isDrawn } }:
       )}
       {prospects && prospects !== 'good' && <p>{words.advice[prospects]}</p>}
       {!isDrawn && <p class="fine">{words.afterTheDraw}</p>}
-      <p class="fine">{words.keepOpen}</p>
     </>
   );
 }
@@ -99,7 +119,11 @@ function NotifyMe() {
   );
 }
 
-function Receipt({ place: { place, entrant, isDrawn }, live: { sale, status }, client }: Omit<Props, 'onLeave'>) {
+function Receipt({
+  place: { place, entrant, isDrawn },
+  live: { sale, status },
+  client,
+}: Pick<Props, 'place' | 'live' | 'client'>) {
   const words = useWords();
   const [result, setResult] = useState<keyof typeof words.drawCheck>();
   const room = status?.room;

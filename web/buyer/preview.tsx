@@ -24,7 +24,7 @@ export function Preview({ sale, look }: { sale: PublicSale; look: Look }) {
     >
       <Picker sale={sale} status={undefined} basket={basket} onPick={setPicked} />
       <ActionBar messages={[words.previewNote]}>
-        <ActionButton label={sale.entry === 'room' ? words.join : words.buy} />
+        <ActionButton label={sale.entry === 'raffle' ? words.enter : sale.entry === 'room' ? words.join : words.buy} />
       </ActionBar>
     </SaleLayout>
   );

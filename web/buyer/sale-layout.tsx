@@ -1,4 +1,5 @@
 import type { ComponentChildren } from 'preact';
+import { hasLine } from '../../src/contract/entry-kinds.ts';
 import type { Look } from '../../src/contract/storefront.ts';
 import { formatMoment } from '../shared/formats.ts';
 import type { Item } from './basket.ts';
@@ -22,6 +23,7 @@ export function SaleLayout({ live, look, item, children }: Props) {
   const words = useWords();
   const { sale, status, now } = live;
   const phase = phaseOf(live);
+  const isRaffle = sale.entry === 'raffle';
   const image = item?.imageUrl ?? sale.imageUrl;
   const limit = sale.limitPerBuyer ?? (sale.items.length === 1 ? item?.limitPerBuyer : undefined);
   const momentOf = (time: string) => formatMoment(time, words.locale, sale.timeZone ?? look.timeZone);
@@ -30,11 +32,11 @@ export function SaleLayout({ live, look, item, children }: Props) {
       {image && <img class="hero" src={image} alt={item?.imageUrl ? item.name : sale.name} />}
       <div class="offer">
         <div class="line">
-          <PhaseBadge phase={phase} stock={stockOfSale(status)} />
+          <PhaseBadge phase={phase} stock={stockOfSale(status)} isRaffle={isRaffle} />
           {phase === 'open' && <Countdown label={words.endsIn} until={sale.closesAt} now={now} />}
           {phase === 'upcoming' && (
             <div class="opening">
-              <Countdown label={words.opensIn} until={sale.opensAt} now={now} />
+              <Countdown label={isRaffle ? words.drawIn : words.opensIn} until={sale.opensAt} now={now} />
             </div>
           )}
         </div>
@@ -47,8 +49,8 @@ export function SaleLayout({ live, look, item, children }: Props) {
         )}
         {children}
         <div class="about">
-          {sale.entry === 'room' && phase === 'upcoming' && (
-            <p>{status?.room?.drawKey ? words.drawStands : words.drawNote}</p>
+          {hasLine(sale) && phase === 'upcoming' && (
+            <p>{status?.room?.drawKey ? words.drawStands : isRaffle ? words.raffleNote : words.drawNote}</p>
           )}
           {sale.description && <p class="prose">{sale.description}</p>}
           {item?.description && <p class="prose">{item.description}</p>}
@@ -57,7 +59,7 @@ export function SaleLayout({ live, look, item, children }: Props) {
             <p class="line fine">
               <span>
                 {phase === 'upcoming'
-                  ? `${words.opensAt} ${momentOf(sale.opensAt)}`
+                  ? `${isRaffle ? words.drawAt : words.opensAt} ${momentOf(sale.opensAt)}`
                   : `${words.closesAt} ${momentOf(sale.closesAt)}`}
               </span>
               {phase === 'upcoming' && <CalendarLink sale={sale} page={location.pathname} />}

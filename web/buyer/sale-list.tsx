@@ -2,6 +2,7 @@ import { useEffect, useState } from 'preact/hooks';
 import { readServerTime } from '../../src/client/buyer.ts';
 import { requestJson } from '../../src/client/http.ts';
 import { pause, withRetries } from '../../src/client/retry.ts';
+import { hasLine } from '../../src/contract/entry-kinds.ts';
 import type { ListedSale, Look, SaleList } from '../../src/contract/storefront.ts';
 import { CLOCK_TIME, DAY } from '../shared/formats.ts';
 import { CalendarLink } from './calendar.tsx';
@@ -89,7 +90,15 @@ function SaleCard({ sale, hasOpened, now }: { sale: ListedSale; hasOpened: boole
           <a href={`./${id}`}>{name}</a>
         </h3>
         {price && <Offer price={price} listPrice={listPrice} currency={currency} isLowest={sale.hasHigherPrices} />}
-        {sale.entry === 'room' && <p class="tag">{words.hasLine}</p>}
+        {hasLine(sale) && (
+          <p class="tag">
+            {sale.entry === 'room'
+              ? words.hasLine
+              : hasOpened
+                ? words.raffle
+                : `${words.raffle} · ${words.entriesOpen}`}
+          </p>
+        )}
         {hasOpened && (
           <p class="line fine">
             <progress max={100} value={percentGone} aria-label={progress} />

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { PublicSale } from '../../src/contract/sale-document.ts';
-import type { Look } from '../../src/contract/storefront.ts';
+import type { Shop } from '../../src/contract/storefront.ts';
 import { sessionStore } from '../shared/storage.ts';
 import type { Lines } from './basket.ts';
 import { BuyerPanel } from './buyer-panel.tsx';
@@ -10,7 +10,7 @@ import { useSession } from './use-session.ts';
 
 interface Props {
   first: PublicSale;
-  look: Look;
+  look: Shop;
   apiUrl: string;
 }
 
@@ -38,6 +38,7 @@ export function SalePage({ first, look, apiUrl }: Props) {
         live={live}
         controls={controls}
         apiUrl={apiUrl}
+        hasMail={look.hasMail}
         picked={picked}
         onPick={pick}
       />

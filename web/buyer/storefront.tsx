@@ -3,6 +3,7 @@ import { LanguageSwitch, useLanguage } from '../shared/language.tsx';
 import { languageOfText } from '../shared/languages.ts';
 import { EmbeddedSale } from './embedded-sale.tsx';
 import { Preview } from './preview.tsx';
+import { StopReminders } from './reminders.tsx';
 import { SaleListPage } from './sale-list.tsx';
 import { SalePage } from './sale-page.tsx';
 import type { BuyerWords } from './words.ts';
@@ -45,6 +46,7 @@ export function Storefront({ data }: { data: PageData }) {
           {data.kind === 'sale' && <SalePage first={data.sale} look={look} apiUrl={apiUrl} />}
           {data.kind === 'preview' && <Preview sale={data.sale} look={look} />}
           {data.kind === 'list' && <SaleListPage first={data.sales} look={look} apiUrl={apiUrl} />}
+          {data.kind === 'stopReminders' && <StopReminders />}
           {data.kind === 'missing' && (
             <main class="offer">
               <h1>{words.noSuchSale}</h1>

@@ -1,3 +1,4 @@
+import { BuyerClient } from '../../src/client/buyer.ts';
 import { localStore, sessionStore } from '../shared/storage.ts';
 
 /** A sign-in serves every sale of one Flashgate. */
@@ -8,6 +9,7 @@ export const JUST_HANDED_OVER = 'handedOver';
 export interface TokenClaims {
   buyer: string;
   expiresAt: number;
+  email: string | undefined;
 }
 
 /** Reads a token without checking it. The server does that, with the first request. */
@@ -15,8 +17,8 @@ export function claimsOf(token: string): TokenClaims | undefined {
   try {
     const base64 = (token.split('.')[1] ?? '').replace(/-/g, '+').replace(/_/g, '/');
     const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
-    const { sub, exp } = JSON.parse(new TextDecoder().decode(bytes));
-    return { buyer: String(sub), expiresAt: exp * 1000 };
+    const { sub, exp, email, email_verified: isVerified } = JSON.parse(new TextDecoder().decode(bytes));
+    return { buyer: String(sub), expiresAt: exp * 1000, email: String(isVerified) === 'false' ? undefined : email };
   } catch {
     return undefined;
   }
@@ -42,3 +44,7 @@ export function loginAddress(loginUrl: string): string {
   address.searchParams.set('return', location.href.replace(/#.*/, ''));
   return address.href;
 }
+
+/** Mail to the buyer is in the language that the page has at the moment of their request. */
+export const buyerClient = (url: string, sale: string, token?: string) =>
+  new BuyerClient({ url, sale, token, language: () => document.documentElement.lang });

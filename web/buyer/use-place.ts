@@ -2,6 +2,7 @@ import { useEffect, useRef, useState } from 'preact/hooks';
 import type { BuyerClient } from '../../src/client/buyer.ts';
 import type { PlaceView } from '../../src/client/index.ts';
 import { isRetryable, refusalCodeOf } from '../../src/client/retry.ts';
+import { hasLine } from '../../src/contract/entry-kinds.ts';
 import { isAskedFor } from '../../src/contract/roll-call.ts';
 import type { Lines } from './basket.ts';
 import type { ReportOutcome } from './use-orders.ts';
@@ -23,7 +24,7 @@ export function usePlace({ sale, status }: LiveSale, client: BuyerClient | undef
   const stock = `${status?.state} ${status?.room?.drawHash} ${status?.items.filter(({ sku }) => place?.lines.some((line) => line.sku === sku)).map(({ state }) => state)}`;
 
   async function look() {
-    if (!client || sale.entry !== 'room' || requests.isLooking || requests.isChanging) return;
+    if (!client || !hasLine(sale) || requests.isLooking || requests.isChanging) return;
     const request = ++requests.sent;
     requests.isLooking = true;
     try {

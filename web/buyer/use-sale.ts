@@ -1,5 +1,6 @@
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import { BuyerClient, readServerTime } from '../../src/client/buyer.ts';
+import { hasLine } from '../../src/contract/entry-kinds.ts';
 import type { PublicSale } from '../../src/contract/sale-document.ts';
 import type { StatusView } from '../../src/contract/views.ts';
 import { useClock } from './use-clock.ts';
@@ -42,7 +43,7 @@ export function useSale(first: PublicSale, url: string): LiveSale & { reload(): 
   }, [client]);
 
   const msToOpening = Date.parse(sale.opensAt) - (now ?? 0);
-  const isRaceNear = sale.entry !== 'room' && msToOpening > 0 && msToOpening < SET_THE_CLOCK_BEFORE_MS;
+  const isRaceNear = !hasLine(sale) && msToOpening > 0 && msToOpening < SET_THE_CLOCK_BEFORE_MS;
   useEffect(() => {
     if (isRaceNear) readServerTime({ url }).then(note, () => {});
   }, [isRaceNear]);

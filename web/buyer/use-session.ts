@@ -1,10 +1,10 @@
 import { useEffect, useState } from 'preact/hooks';
-import { BuyerClient } from '../../src/client/buyer.ts';
+import type { BuyerClient } from '../../src/client/buyer.ts';
 import { ACCOUNT_PREFIX } from '../../src/contract/buyer-ids.ts';
 import type { PublicSale } from '../../src/contract/sale-document.ts';
 import { localStore, sessionStore } from '../shared/storage.ts';
 import type { TokenClaims } from './token.ts';
-import { claimsOf, JUST_HANDED_OVER, takeTokenFromAddress, tokenKeyOf } from './token.ts';
+import { buyerClient, claimsOf, JUST_HANDED_OVER, takeTokenFromAddress, tokenKeyOf } from './token.ts';
 
 export interface SignedIn extends TokenClaims {
   state: 'signed_in';
@@ -31,7 +31,7 @@ export function useSession(sale: PublicSale, url: string, now: number | undefine
     if (token && !claims) return end('refused');
     const isForThisSale = claims && (sale.accounts || !claims.buyer.startsWith(ACCOUNT_PREFIX));
     if (!isForThisSale) return setSession({ state: 'signed_out' });
-    setSession({ state: 'signed_in', ...claims, client: new BuyerClient({ url, sale: sale.id, token }) });
+    setSession({ state: 'signed_in', ...claims, client: buyerClient(url, sale.id, token) });
   }
 
   function end(state: 'ran_out' | 'refused') {

@@ -1,4 +1,5 @@
 import type { FlashgateError } from '../../src/client/http.ts';
+import { hasLine } from '../../src/contract/entry-kinds.ts';
 import { takesUnits } from '../../src/contract/order-states.ts';
 import type { OrderView, PlaceView, StatusView } from '../../src/contract/views.ts';
 import type { Basket, Lines } from './basket.ts';
@@ -20,7 +21,7 @@ export type Busy = keyof BuyerWords['step'];
 export type Cause = FlashgateError['code'] | keyof BuyerWords['refusals'];
 
 export interface Facts extends LiveSale {
-  session: Pick<SignedIn, 'state' | 'expiresAt'> | Exclude<Session, SignedIn>;
+  session: Pick<SignedIn, 'state' | 'expiresAt' | 'email'> | Exclude<Session, SignedIn>;
   /** These are the buyer's, the latest first. They are undefined until the server has been asked. */
   orders: OrderView[] | undefined;
   place?: PlaceView | undefined;
@@ -37,7 +38,7 @@ export interface Facts extends LiveSale {
 }
 
 /** An action that `does` nothing says why the next step cannot be taken. */
-export interface Action {
+interface Action {
   label: string;
   does?: 'signIn' | 'buy' | 'join' | 'check' | 'buyMore';
 }
@@ -72,7 +73,9 @@ function situationOf(facts: Facts) {
   const phase = phaseOf(facts);
   const unpaid = orders.filter(({ state }) => state === 'expired' || state === 'cancelled').length;
   const hasLeftTooMany = unpaid >= (sale.maxUnpaidPerBuyer ?? Infinity);
-  const mayOrder = !basket.isAtLimit && !hasLeftTooMany;
+  const hasHadTheirChance =
+    place?.state === 'excluded' || (sale.entry === 'raffle' && (place?.state === 'done' || orders.length > 0));
+  const mayOrder = !basket.isAtLimit && !hasLeftTooMany && !hasHadTheirChance;
   // After each order the Buy button goes away, and only a deliberate press on "Buy more" brings it back.
   const isBuying = mayOrder && (!orders.some(takesUnits) || isInLine(place) || facts.wantsMore === true);
   const isOver = phase === 'closed' || stock.ofSale === 'sold_out';
@@ -115,6 +118,7 @@ function refusalMessage(situation: Situation, words: BuyerWords): string | undef
     price_changed: true,
     code_required: true,
     not_eligible: true,
+    verification_required: true,
     not_placed: true,
   };
   return (stands[refusal.cause] ?? isRecent) ? messageFor(refusal.cause, words) : undefined;
@@ -129,6 +133,8 @@ function stateMessages(situation: Situation, words: BuyerWords): (string | false
     situation.isOffline && words.offline,
     session.state === 'ran_out' && words.signInRanOut,
     session.state === 'refused' && words.refusals.token_refused,
+    place?.state === 'excluded' && words.excluded,
+    sale.entry === 'raffle' && place?.state === 'waiting' && isOver && words.notThisTime,
     situation.hasLeftTooMany && !isOver && words.leftUnpaid(sale.maxUnpaidPerBuyer ?? 0),
     phase === 'open' && isBuying && !isInLine(place) && stockMessage(situation, words),
   ];
@@ -138,7 +144,7 @@ function stockMessage({ stock, sale }: Situation, words: BuyerWords): string | u
   const { ofSale, gone, tooFew } = stock;
   if (ofSale === 'sold_out') return words.soldOut;
   if (ofSale === 'all_held' && gone?.state !== 'sold_out') return words.allHeld;
-  if (!gone) return tooFew && sale.entry !== 'room' ? words.chooseFewer(tooFew.item.name, tooFew.left) : undefined;
+  if (!gone) return tooFew && !hasLine(sale) ? words.chooseFewer(tooFew.item.name, tooFew.left) : undefined;
   const reason = gone.state === 'sold_out' ? words.itemSoldOut(gone.item.name) : words.itemHeld(gone.item.name);
   return ofSale === 'available' ? `${reason} ${words.chooseAnother}` : reason;
 }
@@ -148,12 +154,18 @@ function actionOf(situation: Situation, words: BuyerWords): Action | undefined {
   const ended = { label: phase === 'closed' ? words.phase.closed : words.stock.sold_out };
   if (session.state === 'unknown') return { label: words.step.sending };
   // A buyer may sign in after the end too, to see their orders.
-  if (session.state !== 'signed_in') return { label: isOver ? words.signInForOrders : words.signIn, does: 'signIn' };
+  if (session.state !== 'signed_in')
+    return {
+      label: isOver ? words.signInForOrders : sale.entry === 'raffle' ? words.signInToEnter : words.signIn,
+      does: 'signIn',
+    };
+  if (sale.verifiedEmail && !session.email && situation.isBuying && !isOver && !isInLine(place))
+    return { label: words.verifyFirst, does: 'signIn' };
   if (!situation.isBuying) return situation.mayOrder && !isOver ? { label: words.buyMore, does: 'buyMore' } : undefined;
   if (busy || !phase || !situation.areOrdersKnown) return { label: words.step[busy ?? 'sending'] };
   if (situation.hasOpenAttempt) return { label: words.checkAgain, does: 'check' };
   if (isOver) return ended;
-  const inRoom = sale.entry === 'room' && actionInRoom(situation, words);
+  const inRoom = hasLine(sale) && actionInRoom(situation, words);
   if (inRoom) return inRoom;
   if (phase !== 'open') return { label: words.phase[phase] };
   // The status may be a moment old, and a turn's units are certain.
@@ -168,6 +180,7 @@ function actionOf(situation: Situation, words: BuyerWords): Action | undefined {
 /** Gives nothing once the buyer has a turn that covers what they have picked. */
 function actionInRoom(situation: Situation, words: BuyerWords): Action | undefined {
   const { place, stock } = situation;
+  const isRaffle = situation.sale.entry === 'raffle';
   const { lines } = situation.basket;
   const stored = place && isInLine(place) ? place.lines : [];
   const isCovered = lines.every(({ sku, quantity }) =>
@@ -175,10 +188,12 @@ function actionInRoom(situation: Situation, words: BuyerWords): Action | undefin
   );
   if (place?.state === 'called' && (isCovered || stored.length === 0)) return undefined;
   if (place?.state === 'waiting' && (lines.length === 0 || signatureOf(lines) === signatureOf(stored))) {
-    return { label: words.waitButton };
+    return { label: isRaffle ? words.entered : words.waitButton };
   }
   if (stock.gone?.state === 'sold_out') return { label: words.stock.sold_out };
-  const label = isInLine(place) ? words.changeChoice : place ? words.rejoin : words.join;
+  const inRoom = isInLine(place) ? words.changeChoice : place ? words.rejoin : words.join;
+  const inRaffle = isInLine(place) ? words.changeEntry : words.enter;
+  const label = isRaffle ? inRaffle : inRoom;
   return obstacleOf(situation, words) ?? { label, does: 'join' };
 }
 
@@ -191,7 +206,7 @@ function obstacleOf({ sale, basket: { rows, overLimit } }: Situation, words: Buy
 /** A buyer who has something to lose is asked to sign in again before the moment at which they will need it. */
 function needsRenewal({ session, sale, orders, place, phase, now }: Situation): boolean {
   if (session.state !== 'signed_in' || now === undefined) return false;
-  const isWaiting = isInLine(place) || phase === 'upcoming';
+  const isWaiting = sale.entry !== 'raffle' && (isInLine(place) || phase === 'upcoming');
   const hasStake = isWaiting || orders.some(({ state }) => state === 'held');
   const opensAt = Date.parse(sale.opensAt);
   const isOpeningNear = isWaiting && opensAt > now && opensAt - now < 5 * RENEW_BEFORE_MS;

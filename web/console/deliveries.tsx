@@ -1,6 +1,7 @@
 import type { Delivery, LiveView } from '../../src/contract/admin-views.ts';
 import type { DeadLetter } from '../../src/contract/views.ts';
 import { useAction, useAdmin, useRead } from './api.ts';
+import { Messages } from './messages.tsx';
 import { Badge, Button, Card, Outcome, Table, When } from './parts.tsx';
 import { useWords } from './words.ts';
 
@@ -43,6 +44,7 @@ export function Deliveries({ backlogs = [] }: { backlogs: LiveView['eventBacklog
           ])}
         />
       </Card>
+      <Messages />
       <Card title={t.webhooks}>
         {deliveries.data?.deliveries.some(({ state }) => state === 'paused') && (
           <p class="alert">{t.deliveriesPaused}</p>

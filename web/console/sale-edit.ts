@@ -21,14 +21,14 @@ export const PROSE = ['description', 'paymentNote'] as const;
 export const SWITCHES = ['accounts', 'listed', 'draft'] as const;
 export const ITEM_FIELDS = ['sku', 'name', 'price', 'listPrice', 'imageUrl', 'stock', 'limitPerBuyer'] as const;
 const TEXTS = ['name', 'currency', 'entry', 'challenge', 'opensAt', 'closesAt', 'timeZone', ...URLS, ...PROSE] as const;
-const SALE_FIELDS = [...TEXTS, ...COUNTS, ...SWITCHES] as const;
+const SALE_FIELDS = [...TEXTS, ...COUNTS, ...SWITCHES, 'verifiedEmail'] as const;
 const ALL_COUNTS: readonly string[] = [...COUNTS, ...ROOM_COUNTS, 'stock'];
 
 /** An empty field has no value, and takes the server's default. */
 function readValue(name: string, typed: string | undefined, label: string, t: StaffWords): Value {
   const text = typed?.trim();
   if (!text) return undefined;
-  if ((SWITCHES as readonly string[]).includes(name)) return text === 'true';
+  if ([...SWITCHES, 'verifiedEmail'].includes(name)) return text === 'true';
   return ALL_COUNTS.includes(name) ? readCount(text, label, t.wholeNumber) : text;
 }
 

@@ -111,6 +111,11 @@ function SaleFields({ seen, onSave }: SaleFieldsProps) {
       {SWITCHES.map((name) => (
         <Field key={name} {...field(name)} first={String(seen?.[name] ?? false)} choices={t.yesNo} />
       ))}
+      <Field
+        {...field('verifiedEmail')}
+        first={String(seen?.verifiedEmail ?? '')}
+        choices={{ '': t.byDefault, ...t.yesNo }}
+      />
       {COUNTS.map((name) => (
         <Field key={name} {...field(name)} first={seen?.[name]} />
       ))}

@@ -1,8 +1,10 @@
 import type { LiveSale, LiveView } from '../../src/contract/admin-views.ts';
+import { hasLine } from '../../src/contract/entry-kinds.ts';
 import type { StoredSale } from '../../src/contract/sale-document.ts';
 import { useAction, useAdmin, useRead } from './api.ts';
 import { BuyerList } from './buyer-list.tsx';
 import { Codes } from './codes.tsx';
+import { EntryGroups } from './entry-groups.tsx';
 import { ItemImport, OrderExport } from './files.tsx';
 import { Live } from './live.tsx';
 import { Orders } from './orders.tsx';
@@ -47,7 +49,13 @@ export function SaleView({ id, tab, live }: { id: string; tab: string; live: Liv
         )}
       </div>
       <Outcome of={action} />
-      <Tabs label={sale.name} base={`#/sales/${id}/`} current={tab} names={t.tabs} />
+      <Tabs
+        label={sale.name}
+        base={`#/sales/${id}/`}
+        current={tab}
+        names={hasLine(sale) ? { ...t.tabs, entries: t.groups.tab } : t.tabs}
+      />
+      {tab === 'entries' && <EntryGroups sale={id} isDrawn={Boolean(counts.data?.room?.drawKey)} />}
       {tab === 'live' && live && counts.data && <Live id={id} live={live} counts={counts.data} onChange={reload} />}
       {tab === 'orders' && <Orders sale={id} />}
       {tab === 'files' && (

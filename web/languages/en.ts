@@ -102,6 +102,10 @@ export const buyer = {
   confirmCancel: 'Give up this order? Someone else may get it.',
   somethingWentWrong: 'Something went wrong. Please try again.',
   refusals: {
+    verification_required: 'Please sign in with a code that is sent to your e-mail address.',
+    wrong_code: 'The code is wrong, used or too old.',
+    bad_email: 'Enter one e-mail address, such as name@example.com.',
+    wrong_old_password: 'The password is wrong. Correct it, or leave it empty.',
     sold_out: 'Others were quicker this time.',
     limit_reached: 'You have reached the limit for this sale.',
     not_open: 'The sale has not opened yet.',
@@ -157,6 +161,39 @@ export const buyer = {
   view: 'View',
   previewNote: 'This is a preview. Nothing can be bought here.',
   signInForOrders: 'Sign in to see your orders',
+  email: 'E-mail address',
+  sendCode: 'Send me a code',
+  codeSent: (email: string) =>
+    `We have sent a code to ${email}. It may take a minute, so look in your spam folder too.`,
+  signInCode: 'Code from the mail',
+  oldPassword: 'Give it now to keep it. Your first code ends any other.',
+  newPassword: 'New password, at least 8 characters',
+  sendAgain: 'Send it again, or to another address',
+  usePassword: 'Use a password',
+  useCode: 'Use a code instead',
+  forgotPassword: 'Set a new password',
+  verifyFirst: 'Verify your address to take part',
+  signInToEnter: 'Sign in to enter',
+  raffle: 'Raffle',
+  enter: 'Enter the raffle',
+  changeEntry: 'Change my entry',
+  withdraw: 'Withdraw my entry',
+  entered: 'You have entered',
+  entriesOpen: 'Entries open',
+  drawIn: 'Draw in',
+  drawAt: 'Draw',
+  raffleNote: 'Every entry before the draw has the same chance. You pay only if you win.',
+  nextInRaffle: 'You have not won so far',
+  raffleGoesOn: 'Whatever a winner does not pay for goes to the next place.',
+  willMail: (email: string) => `You can close this page. We will write to ${email}.`,
+  comeBack: 'You can close this page, but come back after the draw: a win must be paid in time.',
+  notThisTime: 'Not this time: there was nothing left for your entry.',
+  excluded:
+    'The shop has excluded your entry, as one of a group that looked like one person. If that is wrong, please tell the shop.',
+  remindMe: 'Remind me by e-mail',
+  willRemind: 'We will remind you half an hour before.',
+  stopping: { title: 'Reminders', done: 'Your reminders have been stopped.' },
+  hadPassword: 'I also have a password',
 };
 
 /** These are the words of the console. */
@@ -175,6 +212,8 @@ export const staff = {
   },
   tabs: { live: 'Live', orders: 'Orders', files: 'Files', edit: 'Settings' },
   states: {
+    sent: 'Sent',
+    dropped: 'No longer true',
     draft: 'Draft',
     upcoming: 'Upcoming',
     open: 'Open',
@@ -194,6 +233,7 @@ export const staff = {
   } as Record<string, string>,
   actors: { buyer: 'buyer', shop: 'shop', operator: 'operator', clock: 'time ran out' },
   alerts: {
+    mail: 'The mail server is not taking messages. They are kept. See Deliveries.',
     backlog: 'Purchases are waiting to be recorded. Check the workers and SQL.',
     drift: 'The audit does not balance:',
     dead_letters: 'Some purchases could not be recorded. See Deliveries.',
@@ -204,6 +244,7 @@ export const staff = {
     outage: 'A store cannot be reached:',
   },
   errors: {
+    verification_required: 'The buyer has no verified address.',
     network: 'Flashgate does not answer. What you see may be old.',
     invalid_request: 'Something that you gave is not valid.',
     unauthenticated: 'That is not the admin key.',
@@ -233,6 +274,7 @@ export const staff = {
     unavailable: 'A store cannot be reached.',
   } satisfies Record<FlashgateError['code'], string>,
   fields: {
+    verifiedEmail: 'Needs a verified e-mail address',
     imageUrl: 'Picture URL',
     listed: 'In the public list of sales',
     draft: 'Draft, which buyers cannot see',
@@ -245,7 +287,7 @@ export const staff = {
     entry: 'Entry',
     challenge: 'Challenge',
     accounts: 'Built-in accounts',
-    holdSeconds: 'Seconds to pay (900)',
+    holdSeconds: 'Seconds to pay (900; in a raffle 86400)',
     checkoutSeconds: 'Seconds in checkout (600)',
     limitPerBuyer: 'Units per buyer, over all items',
     maxItemsPerOrder: 'Different items in one order (1)',
@@ -266,7 +308,7 @@ export const staff = {
     stock: 'Stock',
     limitPerBuyer: 'Per buyer',
   },
-  entries: { pass: 'First come, with a pass', room: 'Waiting room', direct: 'First come, direct' },
+  entries: { pass: 'First come, with a pass', room: 'Waiting room', raffle: 'Raffle', direct: 'First come, direct' },
   challenges: { suspicious: 'When suspicious', always: 'Always', never: 'Never' },
   yesNo: { false: 'No', true: 'Yes' },
   newSale: 'New sale',
@@ -475,4 +517,86 @@ export const staff = {
   },
   visitorsZone: "Each visitor's own",
   listOfSales: 'The list that buyers see',
+  byDefault: 'Only in a raffle with accounts',
+  mail: {
+    title: 'Mail to buyers',
+    to: 'To',
+    resend: 'Send the failed mail again',
+    types: {
+      sign_in: 'Sign-in code',
+      'turn.started': 'Turn',
+      'order.held': 'Win',
+      'order.expiring': 'Deadline near',
+      'order.paid': 'Receipt',
+      'order.refunded': 'Refund',
+      'reminder.due': 'Reminder',
+      'entry.received': 'Entry received',
+      'entry.lost': 'Not this time',
+    },
+  },
+  groups: {
+    tab: 'Entries',
+    title: 'Entries that may be one person',
+    hint: 'A group is a hint, and no proof: an office, a campus or a mobile carrier puts strangers in one range, and a newsletter makes a burst. Someone with many networks and unrelated addresses, who enters slowly, is in no group.',
+    drawn: 'The draw has been made, so the exclusions are fixed.',
+    kinds: { network: 'Address range', mailbox: 'Mailbox pattern', burst: 'Burst in time' },
+    shared: 'What they share',
+    entries: 'Entries',
+    excluded: 'Excluded',
+    samples: 'For example',
+    exclude: 'Exclude',
+    include: 'Let back in',
+    ask: (entries: number) => `Exclude ${entries} entries from the draw? Their buyers will see that.`,
+  },
+};
+
+/** These are the words of mail to buyers. Each message has a subject, its sentences, and a button. */
+export const mail = {
+  locale: 'en',
+  signIn: (code: string) => ({
+    subject: `${code} is your sign-in code`,
+    body: 'Type this code on the page where you asked for it, within 30 minutes. Never give it to anyone. If you did not ask for it, do nothing.',
+  }),
+  reminder: (sale: string, time: string) => ({
+    subject: `${sale} starts soon`,
+    body: `You asked to be reminded. ${sale} starts on ${time}.`,
+  }),
+  lateReminder: (sale: string) => ({
+    subject: `${sale} has started`,
+    body: `You asked to be reminded. ${sale} has started.`,
+  }),
+  entered: (sale: string, time: string) => ({
+    subject: `You have entered: ${sale}`,
+    body: `We have your entry. The draw is on ${time}, and we will write to you with the result. You can change or withdraw your entry until you win.`,
+  }),
+  enteredLate: (sale: string) => ({
+    subject: `You have entered: ${sale}`,
+    body: 'We have your entry. The draw has been made, so you come after those who were in it. We will write to you with the result.',
+  }),
+  turn: (sale: string, time: string) => ({
+    subject: `It is your turn: ${sale}`,
+    body: `Open the page now. Your turn ends on ${time}.`,
+  }),
+  won: (sale: string, time: string) => ({
+    subject: `It is yours: ${sale}`,
+    body: `Pay by ${time} to keep it. After that it goes to someone else.`,
+  }),
+  deadline: (sale: string, time: string) => ({
+    subject: `Time is running out: ${sale}`,
+    body: `Your order is not paid yet. Pay by ${time} to keep it.`,
+  }),
+  receipt: (sale: string) => ({ subject: `Your receipt: ${sale}`, body: 'Thank you. Your order is paid.' }),
+  refund: (sale: string) => ({
+    subject: `Your refund: ${sale}`,
+    body: 'Your payment has been refunded. It may take a few days to reach you.',
+  }),
+  lost: (sale: string) => ({
+    subject: `Not this time: ${sale}`,
+    body: 'We are sorry: there was nothing left for your entry. You owe nothing. Thank you for taking part.',
+  }),
+  open: 'Open the sale',
+  pay: 'Pay now',
+  order: 'Order',
+  total: 'Total',
+  stopReminders: 'Stop all my reminders',
 };

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
+import { hasLine } from '../../contract/entry-kinds.ts';
 import { Refused, refuse } from '../../contract/refusals.ts';
 import { Outage } from '../../platform/errors.ts';
 import { TAG_SET_PARTS, TagSet } from '../../platform/tag-set.ts';
@@ -43,7 +44,7 @@ export class Lists {
     const { endpoint, sale, identity } = request;
     if (!sale || !identity || endpoint === 'reads' || endpoint === 'accounts') return undefined;
     // A buyer may wait in a room for long, so there a later allow-list counts too.
-    return this.#judge(policy, sale, identity, isEntryPoint(request) || sale.entry === 'room');
+    return this.#judge(policy, sale, identity, isEntryPoint(request) || hasLine(sale));
   };
 
   /** Refuses a buyer who is blocked, or who is missing from the sale's allow-list. */

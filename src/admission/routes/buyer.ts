@@ -1,4 +1,5 @@
 import Type from 'typebox';
+import { hasLine } from '../../contract/entry-kinds.ts';
 import { PresaleCode } from '../../contract/lines.ts';
 import { orThrow, type Refusal } from '../../contract/refusals.ts';
 import { Strict, Time } from '../../contract/schema.ts';
@@ -50,8 +51,8 @@ export function admissionRoutes(
       const identity = await admission.admitBuyer(reply.raw, 'passes', sale, body.code);
       // This header tells nginx to answer the next requests for passes itself.
       if (await status.isSoldOut(sale).catch(onOutage(false))) reply.raw.setHeader('flashgate-sold-out', '1');
-      const expiresAt = sale.entry === 'room' ? orThrow(await turnEndOf(sale, identity)) : clock() + PASS_LIFETIME_MS;
-      return reply.code(201).send(passes.issue(sale, identity.buyer, expiresAt));
+      const expiresAt = hasLine(sale) ? orThrow(await turnEndOf(sale, identity)) : clock() + PASS_LIFETIME_MS;
+      return reply.code(201).send(passes.issue(sale, identity, expiresAt));
     },
   );
 

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Migration } from '../../platform/sql/migrate.ts';
+import { addColumn } from '../../platform/sql/migrate.ts';
 
 const ROWS_PER_PAGE = 500;
 
@@ -8,14 +9,7 @@ export const deploymentMigration: Migration = {
     { name: 'deployment', columns: { id: 'int', json: 'text' }, primaryKey: ['id'] },
     { name: 'draw_keys', columns: { saleKey: 'bigint', drawKey: 'tag' }, primaryKey: ['saleKey'] },
   ],
-  schemaChanges: [
-    (db, typeOf) =>
-      db.schema
-        .alterTable('deliveries')
-        .addColumn('saleKey', typeOf('bigint'), (column) => column.notNull().defaultTo(0)),
-    (db, typeOf) =>
-      db.schema.alterTable('outbox').addColumn('events', typeOf('int'), (column) => column.notNull().defaultTo(0)),
-  ],
+  schemaChanges: [addColumn('deliveries', 'saleKey', 'bigint'), addColumn('outbox', 'events', 'int')],
   async moveData(trx) {
     const json = JSON.stringify({ timeline: randomUUID(), beat: 0, progress: 0, receivers: [], nodes: {} });
     // A row may be left over if a dump in format 4 was restored over a later database.

@@ -1,4 +1,5 @@
 import type { Migration } from '../../platform/sql/migrate.ts';
+import { addColumn } from '../../platform/sql/migrate.ts';
 
 export const lineMigration: Migration = {
   tables: [
@@ -32,13 +33,10 @@ export const lineMigration: Migration = {
     },
   ],
   schemaChanges: [
-    (db, typeOf) => db.schema.alterTable('orders').addColumn('moreLines', typeOf('text')),
-    (db, typeOf) => db.schema.alterTable('sales').addColumn('claims', typeOf('text')),
-    (db, typeOf) => db.schema.alterTable('sales').addColumn('line', typeOf('text')),
-    (db, typeOf) =>
-      db.schema
-        .alterTable('sales')
-        .addColumn('lineRevision', typeOf('bigint'), (column) => column.notNull().defaultTo(0)),
+    addColumn('orders', 'moreLines', 'text?'),
+    addColumn('sales', 'claims', 'text?'),
+    addColumn('sales', 'line', 'text?'),
+    addColumn('sales', 'lineRevision', 'bigint'),
   ],
   // Copying a room needs Redis and a secret, so it is only marked here. line/old-rooms.ts copies it before a node serves.
   async moveData(trx) {

@@ -5,6 +5,7 @@ import { admissionTables } from './003-admission.ts';
 import { operationTables } from './004-operations.ts';
 import { deploymentMigration } from './005-deployment.ts';
 import { lineMigration } from './006-line.ts';
+import { messagesMigration } from './007-messages.ts';
 
 /** Migration n leads to format n. A released migration never changes. */
 export const MIGRATIONS: Migration[] = [
@@ -14,4 +15,5 @@ export const MIGRATIONS: Migration[] = [
   { tables: operationTables },
   deploymentMigration,
   lineMigration,
+  messagesMigration,
 ];

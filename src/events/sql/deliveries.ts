@@ -1,8 +1,8 @@
-import { readOutbox } from '../../orders/sql/read-outbox.ts';
+import type { EventType } from '../../contract/events.ts';
 import { type Db, isEmpty, type Store } from '../../platform/sql/store.ts';
-import { finishOutbox } from '../../sales/sql/outbox.ts';
-import { eventIdOf, eventsIn } from '../event.ts';
 import type { DeliveryRow } from '../tables.ts';
+import { readMoments } from './moments.ts';
+import { moveFromOutbox } from './move-from-outbox.ts';
 
 export type DeliveryAttempt = Omit<DeliveryRow, 'body' | 'saleKey'>;
 
@@ -30,40 +30,33 @@ async function salesWithPending(db: Db, now: number): Promise<number[]> {
 }
 
 /** Turns some of the outbox into deliveries, for sales that have none left to send. Returns true if it made any. */
-export async function feedDeliveries(store: Store, now: number): Promise<boolean> {
+export async function feedDeliveries(store: Store, types: EventType[], now: number): Promise<boolean> {
   const inOutbox = store.db.selectFrom('outbox').select('saleKey').distinct().where('consumer', '=', 'webhook');
   const waiting = await inOutbox.limit(MAX_SALES_CONSIDERED).execute();
   if (waiting.length === 0) return false;
   const supplied = new Set(await salesWithPending(store.db, now));
   const sales = shuffled(waiting.filter(({ saleKey }) => !supplied.has(saleKey))).slice(0, SALES_PER_FEED);
-  for (const { saleKey } of sales) await feedSale(store, saleKey, now);
+  for (const { saleKey } of sales) await feedSale(store, saleKey, types, now);
   return sales.length > 0;
 }
 
-async function feedSale(store: Store, saleKey: number, now: number): Promise<void> {
-  const entries = await readOutbox(store, 'webhook', EVENTS_PER_FEED, saleKey);
-  const rows = eventsIn(entries).map(
-    (event): DeliveryRow => ({
-      id: eventIdOf(event),
-      saleKey,
-      state: 'pending',
-      dueAt: now,
-      attempts: 0,
-      firstAt: now,
-      result: '',
-      body: JSON.stringify(event),
-    }),
-  );
-  // These are two commits, because behind a sharding proxy the tables are in different databases. A repeat adds
-  // nothing.
-  await store.dialect.write(async (trx) => {
-    const ids = rows.map(({ id }) => id);
-    const known =
-      ids.length > 0 ? await trx.selectFrom('deliveries').select('id').where('id', 'in', ids).execute() : [];
-    const fresh = rows.filter((row) => !known.some(({ id }) => id === row.id));
-    if (fresh.length > 0) await store.dialect.insertRows(trx, 'deliveries', fresh);
-  });
-  await finishOutbox(store, 'webhook', entries);
+async function feedSale(store: Store, saleKey: number, types: EventType[], now: number): Promise<void> {
+  const { keys, moments } = await readMoments(store, 'webhook', EVENTS_PER_FEED, saleKey);
+  const rows = moments
+    .filter(({ event }) => types.includes(event.type))
+    .map(
+      ({ id, event }): DeliveryRow => ({
+        id,
+        saleKey,
+        state: 'pending',
+        dueAt: now,
+        attempts: 0,
+        firstAt: now,
+        result: '',
+        body: JSON.stringify(event),
+      }),
+    );
+  await moveFromOutbox(store, 'webhook', keys, 'deliveries', rows);
 }
 
 /** Records attempts, and takes up to `limit` due deliveries, which nobody else is given before `claimUntil`. */

@@ -1,9 +1,12 @@
+import type { EventType } from '../../contract/events.ts';
 import { SaleTransaction } from '../../orders/sql/sale-transaction.ts';
 import { invariant } from '../../platform/errors.ts';
 import type { Store, Trx } from '../../platform/sql/store.ts';
 import { addUnits, type Claims, noClaims } from '../../sales/claims.ts';
 import { countUnits } from '../../sales/lines.ts';
 import { lockSale } from '../../sales/sql/lock-sale.ts';
+import type { Notice } from '../../sales/sql/outbox.ts';
+import { appendNotices } from '../../sales/sql/outbox.ts';
 import type { SaleRow } from '../../sales/tables.ts';
 import { entrantOf } from '../draw.ts';
 import { type Entry, isWaiting, parseChoice, turnOf } from '../entry.ts';
@@ -21,9 +24,11 @@ export class LineTransaction {
   /** This is false once the sale has closed or has no room any more. No entry may change then. */
   readonly isInForce: boolean;
   readonly isPaused: boolean;
+  readonly isRaffle: boolean;
+  readonly trx: Trx;
+  readonly sale: SaleRow;
   readonly #store: Store;
-  readonly #trx: Trx;
-  readonly #sale: SaleRow;
+  readonly #notices: Notice[] = [];
   readonly #byEntrant = new Map<string, Entry>();
   readonly #changed = new Set<Entry>();
   readonly #storedEntries: number;
@@ -35,22 +40,23 @@ export class LineTransaction {
     this.claims = this.orders.claims ?? JSON.parse(sale.claims);
     this.isInForce = this.orders.claims !== undefined;
     this.isPaused = sale.paused === 1 || now < this.orders.terms.opensAt;
+    this.isRaffle = this.orders.terms.entry === 'raffle';
     this.#store = store;
-    this.#trx = trx;
-    this.#sale = sale;
+    this.trx = trx;
+    this.sale = sale;
     this.#storedEntries = this.head.entries;
   }
 
   /** Reads these buyers' entries, and gives their entrants. */
   async loadBuyers(buyers: string[]): Promise<string[]> {
-    const entrants = buyers.map((buyer) => entrantOf(this.#sale.id, buyer, this.head.salt));
-    const entries = await selectByEntrant(this.#store.dialect, this.#trx, this.#sale.saleKey, entrants);
+    const entrants = buyers.map((buyer) => entrantOf(this.sale.id, buyer, this.head.salt));
+    const entries = await selectByEntrant(this.#store.dialect, this.trx, this.sale.saleKey, entrants);
     for (const entry of entries) this.#byEntrant.set(entry.entrant, entry);
     return entrants;
   }
 
   async loadNumbers(numbers: number[]): Promise<Map<number, Entry>> {
-    const entries = await selectByNumber(this.#trx, this.#sale.saleKey, numbers);
+    const entries = await selectByNumber(this.trx, this.sale.saleKey, numbers);
     return new Map(entries.map((entry) => [entry.entry, entry]));
   }
 
@@ -63,19 +69,17 @@ export class LineTransaction {
     return this.head.draw ? ++this.head.lastPlace : null;
   }
 
-  insert(entrant: string, buyer: string, choice: string): Entry {
+  insert(fields: Pick<Entry, 'entrant' | 'buyer' | 'choice' | 'contact' | 'network' | 'joinedAt'>): Entry {
     const entry: Entry = {
       entry: ++this.head.entries,
-      entrant,
-      buyer,
+      ...fields,
       latePlace: this.takePlace(),
-      choice,
       state: 'waiting',
       turn: null,
       turnsGivenBack: 0,
       revision: 0,
     };
-    this.#byEntrant.set(entrant, entry);
+    this.#byEntrant.set(entry.entrant, entry);
     this.#count(entry, 1);
     this.#changed.add(entry);
     return entry;
@@ -88,6 +92,10 @@ export class LineTransaction {
     this.#changed.add(entry);
   }
 
+  notify(type: EventType, { entry }: Pick<Entry, 'entry'>): void {
+    this.#notices.push([type, String(entry)]);
+  }
+
   /** Whichever transaction comes first after the opening makes the draw, so no later entry can slip into it. */
   async advanceDraw(now: number): Promise<void> {
     const { head } = this;
@@ -98,11 +106,11 @@ export class LineTransaction {
     if (step !== 'take_back') return;
 
     // The old key is public. Those who had joined in order of arrival go into the new draw, and their turns end.
-    const entries = this.#trx.updateTable('entries').where('saleKey', '=', this.#sale.saleKey);
-    const called = await this.#trx
+    const entries = this.trx.updateTable('entries').where('saleKey', '=', this.sale.saleKey);
+    const called = await this.trx
       .selectFrom('entries')
       .select('entry')
-      .where('saleKey', '=', this.#sale.saleKey)
+      .where('saleKey', '=', this.sale.saleKey)
       .where('state', '=', 'called')
       .execute();
     await entries.set({ latePlace: null }).execute();
@@ -111,32 +119,34 @@ export class LineTransaction {
       this.change(entry, { state: 'waiting', turn: null });
     }
     Object.assign(head, { drawKey: newSecret(), draw: null, lastPlace: 0, serving: 0, rollCall: {} });
-    await this.#saveEntries();
+    await this.saveEntries();
   }
 
   async save(now: number): Promise<void> {
     await this.orders.save(now);
-    const sale = this.#sale;
+    const { sale } = this;
+    await appendNotices(this.#store, this.trx, sale, now, this.#notices);
     const [line, claims] = [JSON.stringify(this.head), JSON.stringify(this.claims)];
     if (this.#changed.size === 0 && line === sale.line && claims === sale.claims) return;
-    await this.#saveEntries();
+    await this.saveEntries();
     const columns = { line, claims, lineRevision: ++sale.lineRevision };
-    await this.#trx.updateTable('sales').set(columns).where('saleKey', '=', sale.saleKey).execute();
+    await this.trx.updateTable('sales').set(columns).where('saleKey', '=', sale.saleKey).execute();
   }
 
-  async #saveEntries(): Promise<void> {
-    const { saleKey } = this.#sale;
+  /** `save` does this too. Call it earlier to write very many changes in parts. */
+  async saveEntries(): Promise<void> {
+    const { saleKey } = this.sale;
     const rows = [...this.#changed].map((entry) => {
-      entry.revision = ++this.#sale.lineRevision;
+      entry.revision = ++this.sale.lineRevision;
       return { saleKey, ...entry };
     });
     this.#changed.clear();
     // Delete and insert is the one upsert that every engine and proxy spells alike; the sale's lock makes it safe.
     const stored = rows.map((row) => row.entry).filter((entry) => entry <= this.#storedEntries);
     if (stored.length > 0) {
-      await this.#trx.deleteFrom('entries').where('saleKey', '=', saleKey).where('entry', 'in', stored).execute();
+      await this.trx.deleteFrom('entries').where('saleKey', '=', saleKey).where('entry', 'in', stored).execute();
     }
-    if (rows.length > 0) await this.#store.dialect.insertRows(this.#trx, 'entries', rows);
+    if (rows.length > 0) await this.#store.dialect.insertRows(this.trx, 'entries', rows);
   }
 
   #count(entry: Entry, sign: 1 | -1): void {

@@ -18,6 +18,9 @@ const ENTRY_COLUMNS = [
   'state',
   'turn',
   'turnsGivenBack',
+  'contact',
+  'network',
+  'joinedAt',
   'revision',
 ] as const;
 
@@ -123,7 +126,7 @@ export function entriesOfBuyers({ dialect }: Store, saleId: string, buyers: stri
 }
 
 /** One read shows which of all the lines have changed, so that an idle one costs next to nothing. */
-export function listLines({ db }: Store, now: number) {
-  const query = db.selectFrom('sales').select(['id', 'edition', 'revision', 'lineRevision']);
-  return query.where('closesAt', '>', now).where('lineRevision', '>', 0).execute();
+export function listLines({ db }: Store, closingAfter: number) {
+  const query = db.selectFrom('sales').select(['id', 'edition', 'revision', 'lineRevision', 'closesAt']);
+  return query.where('closesAt', '>', closingAfter).where('lineRevision', '>', 0).execute();
 }

@@ -1,14 +1,16 @@
 import { isRefusal } from '../../contract/refusals.ts';
+import type { Order } from '../../orders/order.ts';
 import { itemsOf, linesOf, type Purchase } from '../../orders/order.ts';
 import { decide, type Recorded } from '../../orders/sql/record.ts';
 import type { Store } from '../../platform/sql/store.ts';
 import { NO_ALLOTMENT } from '../../sales/claims.ts';
 import type { Units } from '../../sales/lines.ts';
-import type { Chosen } from '../choosing.ts';
+import type { Call, Chosen } from '../choosing.ts';
 import { type Entry, formatChoice, isWaiting, type Turn, turnOf } from '../entry.ts';
 import { stalledMsOf } from '../head.ts';
 import type { Reach } from '../roll-call.ts';
 import { inLineTransaction, type LineTransaction } from './line-transaction.ts';
+import { award, purchasesOfWinners } from './raffle.ts';
 
 const SEE_A_TURN_WITHIN_MS = 15_000;
 
@@ -22,18 +24,22 @@ export interface Serving extends Partial<Omit<Chosen, 'isUnfinished'>> {
 
 export const hasLapsed = (turn: Turn, lineTime: number) => lineTime >= (turn.isSeen ? turn.endsAt : turn.seenBy);
 
-/** Ends and begins turns. It also moves the line's clock on, so it must be called regularly while a turn is open. */
-export function serveLine(store: Store, saleId: string, serving: Serving, now: number): Promise<null> {
+/**
+ * Ends and begins turns. It also moves the line's clock on, so it must be called regularly while a turn is open.
+ * In a raffle a turn becomes a held order at once, and those orders are returned.
+ */
+export function serveLine(store: Store, saleId: string, serving: Serving, now: number): Promise<Order[]> {
   const { calls = [], lapsed = [], barred = [] } = serving;
   return inLineTransaction(store, saleId, now, async (line) => {
     const { head, claims } = line;
     Object.assign(head, { stalledMs: stalledMsOf(head, line.isPaused, now), servedAt: Math.max(now, head.servedAt) });
-    if (!line.isInForce || line.isPaused || !head.draw) return null;
+    if (!line.isInForce || line.isPaused || !head.draw) return [];
     const lineTime = now - head.stalledMs;
 
     const entries = await line.loadNumbers([...lapsed, ...barred, ...calls.map((call) => call.entry)]);
+    const wins = line.isRaffle ? await purchasesOfWinners(line, calls, entries, now) : new Map<number, Purchase>();
     await line.orders.load(
-      [],
+      [...wins.values()],
       calls.flatMap(({ lines }) => lines.map(({ item }) => item)),
     );
     for (const entry of lapsed.flatMap((number) => entries.get(number) ?? [])) endTurn(line, entry, lineTime);
@@ -41,26 +47,31 @@ export function serveLine(store: Store, saleId: string, serving: Serving, now: n
       if (isWaiting(entry)) line.change(entry, { state: 'away' });
     }
     // If one call no longer fits, the rest are left too, because its units might now be an earlier place's.
-    const isWhole = calls.every((call) => beginTurn(line, entries.get(call.entry), call, lineTime));
+    const orders: Order[] = [];
+    const isWhole = calls.every((call) => {
+      const entry = entries.get(call.entry);
+      if (!entry || !stillFits(line, entry, call)) return false;
+      const win = wins.get(call.entry);
+      if (win) orders.push(...award(line, entry, win, now));
+      else beginTurn(line, entry, call, lineTime);
+      head.serving = Math.max(head.serving, call.place);
+      head.turnsGiven++;
+      return true;
+    });
     if (isWhole && serving.spare) Object.assign(claims, { spare: serving.spare, spareInAll: serving.spareInAll });
     head.rollCall = serving.rollCall ?? head.rollCall;
-    return null;
+    return orders;
   });
 }
 
-function beginTurn(
-  line: LineTransaction,
-  entry: Entry | undefined,
-  call: Chosen['calls'][number],
-  lineTime: number,
-): boolean {
-  const { lines, ofAny, place } = call;
+function stillFits(line: LineTransaction, entry: Entry, { lines, place }: Call): boolean {
   const isFree = ({ item, quantity }: Units) =>
     quantity <= line.orders.freeUnits(item) - (line.claims.setAside[item] ?? 0);
-  const isAsSeen =
-    entry && isWaiting(entry) && entry.choice === formatChoice(lines) && (entry.latePlace ?? place) === place;
-  if (!isAsSeen || !lines.every(isFree)) return false;
+  const isAsSeen = isWaiting(entry) && entry.choice === formatChoice(lines) && (entry.latePlace ?? place) === place;
+  return isAsSeen && lines.every(isFree);
+}
 
+function beginTurn(line: LineTransaction, entry: Entry, { lines, ofAny, place }: Call, lineTime: number): void {
   const endsAt = lineTime + line.orders.terms.room.turnSeconds * 1000;
   const turn: Turn = {
     lines,
@@ -71,9 +82,7 @@ function beginTurn(
     isSeen: false,
   };
   line.change(entry, { state: 'called', turn: JSON.stringify(turn) });
-  line.head.serving = Math.max(line.head.serving, place);
-  line.head.turnsGiven++;
-  return true;
+  line.notify('turn.started', entry);
 }
 
 /** Only a buyer who saw their turn and did not try to buy loses their place. */

@@ -1,8 +1,10 @@
+import type { Contact } from '../../admission/contact.ts';
 import { type Refusal, refuse } from '../../contract/refusals.ts';
 import type { Store } from '../../platform/sql/store.ts';
 import { type Entry, hasPlace, MAX_PLACES, turnOf } from '../entry.ts';
 import type { LineHead } from '../head.ts';
 import { inLineTransaction, type LineTransaction } from './line-transaction.ts';
+import { EnteredMailboxes } from './mailboxes.ts';
 
 /** Otherwise a buyer could keep units from everyone for good, by changing their choice just before each turn ends. */
 const MAX_TURNS_GIVEN_BACK = 3;
@@ -13,14 +15,40 @@ export const NOT_IN_ROOM = refuse('not_found', 'This buyer has not joined the ro
  * `enter` makes an entry unless the buyer has one. `choose` gives an entry this choice, and a place at the back if it has
  * none. `see` notes that the buyer knows of their turn.
  */
-export type Visit = { buyer: string } & ({ kind: 'enter' | 'choose'; choice: string } | { kind: 'see' | 'leave' });
+export type Visit = { buyer: string } & (
+  | ({ kind: 'enter' | 'choose'; choice: string } & Origin)
+  | { kind: 'see' | 'leave' }
+);
+
+export interface Origin {
+  contact: Contact | null;
+  network: string | null;
+  /** This is given where each mailbox may have only one entry. */
+  mailbox?: string | undefined;
+}
 
 export function visitLine(store: Store, saleId: string, visits: Visit[], now: number) {
   return inLineTransaction(store, saleId, now, async (line) => {
     const entrants = await line.loadBuyers(visits.map(({ buyer }) => buyer));
-    const results = visits.map((visit, index) =>
-      line.isInForce ? apply(line, visit, entrants[index] as string) : refuse('closed'),
+    const mailboxes = await EnteredMailboxes.load(
+      line,
+      visits.flatMap((visit) => ('mailbox' in visit && visit.mailbox) || []),
     );
+    const results = visits.map((visit, index) => {
+      if (!line.isInForce) return refuse('closed');
+      const entrant = entrants[index] as string;
+      const entry = line.find(entrant);
+      if (entry) return revisit(line, entry, visit);
+      if (visit.kind !== 'enter') return NOT_IN_ROOM;
+      if (isFull(line)) return FULL;
+      const { buyer, choice, contact, network, mailbox } = visit;
+      if (mailbox && !mailboxes.add(mailbox, line.head.entries + 1))
+        return refuse('not_eligible', 'This mailbox has an entry under another account.');
+      const made = line.insert({ entrant, buyer, choice, contact, network, joinedAt: now });
+      if (line.isRaffle) line.notify('entry.received', made);
+      return made;
+    });
+    await mailboxes.save();
     return { head: line.head, results };
   });
 }
@@ -30,20 +58,20 @@ export function openLine(store: Store, saleId: string, now: number): Promise<Lin
   return inLineTransaction(store, saleId, now, async (line) => line.head);
 }
 
-function apply(line: LineTransaction, visit: Visit, entrant: string): Entry | Refusal {
-  const entry = line.find(entrant);
-  const isFull = Math.max(line.head.entries, line.head.lastPlace) >= MAX_PLACES;
-  if (!entry) {
-    if (visit.kind !== 'enter') return NOT_IN_ROOM;
-    return isFull ? FULL : line.insert(entrant, visit.buyer, visit.choice);
-  }
+const isFull = ({ head }: LineTransaction) => Math.max(head.entries, head.lastPlace) >= MAX_PLACES;
+
+function revisit(line: LineTransaction, entry: Entry, visit: Visit): Entry | Refusal {
+  if ('contact' in visit && visit.contact && visit.contact !== entry.contact)
+    line.change(entry, { contact: visit.contact });
   if (entry.buyer === null) line.change(entry, { buyer: visit.buyer });
 
   const turn = turnOf(entry);
   if (visit.kind === 'leave') {
     if (hasPlace(entry)) line.change(entry, { state: 'left', turn: null });
   } else if (visit.kind === 'choose' && !hasPlace(entry)) {
-    if (isFull) return FULL;
+    if (entry.state === 'excluded') return refuse('not_eligible', 'This entry was excluded.');
+    if (line.isRaffle && entry.state === 'done') return refuse('limit_reached', 'A raffle is won only once.');
+    if (isFull(line)) return FULL;
     line.change(entry, { state: 'waiting', choice: visit.choice, latePlace: line.takePlace(), turnsGivenBack: 0 });
   } else if (visit.kind === 'choose' && visit.choice !== entry.choice) {
     const turnsGivenBack = entry.turnsGivenBack + Number(turn !== undefined);

@@ -11,8 +11,9 @@ export function encodeOrder(order: Order): string {
   const items = lines?.map((line) => line.item) ?? order.item;
   const quantities = lines?.map((line) => line.quantity) ?? order.quantity;
   const keyHash = (order.keyHash >>> 0).toString(16).padStart(KEY_HASH_LENGTH, '0');
-  const { seq = 0, moreLines, buyer, sku, unitPrice, createdAt, expiresAt } = order;
-  const rest: unknown[] = [RECORD_VERSION, seq, moreLines ?? 0, buyer, sku, unitPrice, createdAt, expiresAt];
+  const { seq = 0, moreLines, contact, buyer, sku, unitPrice, createdAt, expiresAt } = order;
+  const extras = moreLines || contact ? { moreLines, contact } : 0;
+  const rest: unknown[] = [RECORD_VERSION, seq, extras, buyer, sku, unitPrice, createdAt, expiresAt];
   if (order.version > 1 || order.reason) {
     rest.push(order.reason, order.paidAt, order.checkoutReference, order.paymentReference);
   }
@@ -33,7 +34,7 @@ export function decodeOrder(line: string): Order {
   const [, buyerTag, orderTag, state, version, item, quantity, keyHash, json] = LINE.exec(line) ?? [];
   if (!buyerTag || !orderTag || !keyHash || !json) throw new Error('The line is not an order.');
   const fields = JSON.parse(json);
-  const [, seq, moreLines] = fields[0] === RECORD_VERSION ? fields.splice(0, 3) : [];
+  const [, seq, extras] = fields[0] === RECORD_VERSION ? fields.splice(0, 3) : [];
   const [buyer, sku, unitPrice, createdAt, expiresAt, reason, paidAt, checkoutReference, paymentReference] = fields;
   if (typeof buyer !== 'string') throw new Error('The order was written by a newer Flashgate.');
   return {
@@ -45,7 +46,8 @@ export function decodeOrder(line: string): Order {
     sku,
     quantity: Number(quantity),
     unitPrice,
-    moreLines: moreLines || null,
+    moreLines: extras?.moreLines ?? null,
+    contact: extras?.contact ?? null,
     keyHash: readKeyHash(keyHash),
     createdAt,
     state: state as OrderState,

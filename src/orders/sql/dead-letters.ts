@@ -50,7 +50,7 @@ async function reject(store: Store, trx: Trx, saleId: string, purchase: Purchase
   await transaction.load([purchase], []);
   const existing = transaction.find(purchase);
   if (existing) return existing;
-  const minimal = { ...purchase, buyer: '', sku: '', unitPrice: 0, moreLines: null, createdAt: now };
+  const minimal = { ...purchase, buyer: '', sku: '', unitPrice: 0, moreLines: null, contact: null, createdAt: now };
   const order = transaction.insert(minimal, 'rejected', null, 'unrecordable');
   await transaction.save(now);
   return order;

@@ -49,3 +49,9 @@ export function pageLatestOrders(store: Store, saleId: string, afterSeq: number,
 export function pageOrderKeys({ db }: Store, saleId: string, afterSeq: number, limit: number) {
   return after(db, saleId, afterSeq, limit).select(['seq', 'buyerTag', 'keyHash']).execute();
 }
+
+export async function selectOrdersBySeq(db: Db, saleKey: number, seqs: number[]): Promise<Map<number, StoredOrder>> {
+  const query = db.selectFrom('orders').select(ORDER_COLUMNS).where('saleKey', '=', saleKey);
+  const orders = seqs.length > 0 ? await query.where('seq', 'in', seqs).execute() : [];
+  return new Map(orders.map((order) => [order.seq, order]));
+}

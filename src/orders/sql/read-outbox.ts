@@ -1,9 +1,9 @@
 import { type Db, isEmpty, type Store } from '../../platform/sql/store.ts';
 import type { Terms } from '../../sales/sale.ts';
-import type { Consumer, OutboxKey } from '../../sales/sql/outbox.ts';
+import type { Consumer, Notice, OutboxKey } from '../../sales/sql/outbox.ts';
 import type { Order, Progress } from '../order.ts';
 import { itemsOf, type SaleOfOrder } from '../order.ts';
-import { ORDER_COLUMNS } from '../tables.ts';
+import { selectOrdersBySeq } from './read-orders.ts';
 
 /** The rest of an order never changes, so it is read from the order's own row. */
 export type OrderChange = [seq: number, isEvent: boolean, progress: Progress];
@@ -13,6 +13,7 @@ export interface OutboxEntry extends OutboxKey {
   at: number;
   sale: SaleOfOrder;
   changes: { seq: number; isEvent: boolean; order: Order }[];
+  notices: Notice[];
 }
 
 const MAX_ROWS_PER_READ = 32;
@@ -39,11 +40,12 @@ export async function readOutbox(
     const rows = await (ofSale === undefined ? query : query.where('saleKey', '=', ofSale)).execute();
     const entries: OutboxEntry[] = [];
     let room = maxChanges;
-    for (const { saleKey, revision, at, changes: text } of rows) {
+    for (const { saleKey, revision, at, changes: text, notices: noticesText } of rows) {
       if (room <= 0) break;
       const changes: OrderChange[] = JSON.parse(text);
-      room -= changes.length;
-      entries.push({ saleKey, revision, at, ...(await describe(trx, saleKey, changes)) });
+      const notices: Notice[] = JSON.parse(noticesText ?? '[]');
+      room -= changes.length + notices.length;
+      entries.push({ saleKey, revision, at, notices, ...(await describe(trx, saleKey, changes)) });
     }
     return entries;
   });
@@ -53,18 +55,13 @@ async function describe(db: Db, saleKey: number, changes: OrderChange[]) {
   const query = db.selectFrom('sales').select(['id', 'terms']).where('saleKey', '=', saleKey);
   const { id, terms } = await query.executeTakeFirstOrThrow();
   const { currency, decimals }: Terms = JSON.parse(terms);
-  const seqs = changes.map(([seq]) => seq);
-  const rows = seqs.length
-    ? await db
-        .selectFrom('orders')
-        .select(ORDER_COLUMNS)
-        .where('saleKey', '=', saleKey)
-        .where('seq', 'in', seqs)
-        .execute()
-    : [];
-  const bySeq = new Map(rows.map((row) => [row.seq, row]));
+  const bySeq = await selectOrdersBySeq(
+    db,
+    saleKey,
+    changes.map(([seq]) => seq),
+  );
   return {
-    sale: { id, currency, decimals, items: await selectItemNames(db, saleKey, itemsOf(rows)) },
+    sale: { id, currency, decimals, items: await selectItemNames(db, saleKey, itemsOf([...bySeq.values()])) },
     changes: changes.flatMap(([seq, isEvent, progress]) => {
       const row = bySeq.get(seq);
       return row ? [{ seq, isEvent, order: { ...row, ...UNSET, ...progress } }] : [];

@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
 import { isWithinLimits } from '../../contract/buyer-limits.ts';
+import { hasLine } from '../../contract/entry-kinds.ts';
 import { takesUnits } from '../../contract/order-states.ts';
 import { invariant } from '../../platform/errors.ts';
 import type { Store, Tables, Trx } from '../../platform/sql/store.ts';
@@ -91,6 +92,7 @@ export class SaleTransaction {
       quantity: purchase.quantity,
       unitPrice: purchase.unitPrice,
       moreLines: purchase.moreLines,
+      contact: purchase.contact,
       keyHash: purchase.keyHash,
       createdAt: purchase.createdAt,
       state,
@@ -115,7 +117,7 @@ export class SaleTransaction {
     const { seq, state, version, expiresAt, paidAt, checkoutReference, paymentReference, reason } = order;
     this.#updates.set(seq, { ...this.#updates.get(seq), ...update });
     this.#history.push({ saleKey: this.#sale.saleKey, seq, version, state, actor, at: now });
-    const isEvent = change.state !== undefined && state !== 'refunded';
+    const isEvent = change.state !== undefined;
     this.#changes.push([
       seq,
       isEvent,
@@ -135,7 +137,7 @@ export class SaleTransaction {
     // A new order needs no row for the gate, because its stream entry stays until the gate has mirrored it. Only an
     // order from a line has no such entry.
     const consumers = everyConsumer.filter((consumer) =>
-      consumer === 'gate' ? this.#updates.size > 0 || this.terms.entry === 'room' : !this.terms.rehearsal,
+      consumer === 'gate' ? this.#updates.size > 0 || hasLine(this.terms) : !this.terms.rehearsal,
     );
     if (this.#changes.length > 0) await appendOutbox(this.#trx, consumers, this.#sale, now, this.#changes);
   }

@@ -11,7 +11,6 @@ const PARAMETERS = {
 export type BrokerScheme = keyof typeof PARAMETERS;
 
 const FORMS = 'amqp://, amqps://, rocketmq:// or kafka://, then [user:password@]host:port[?topic=name]';
-const LOOPBACK = /^(localhost|127(\.\d+){3}|::1)$/;
 
 export function readBrokerUrl(variable: string, text: string, usualTopic: string): Address & { scheme: BrokerScheme } {
   const url = new StoreUrl(variable, text, FORMS);
@@ -31,6 +30,6 @@ export function readBrokerUrl(variable: string, text: string, usualTopic: string
 /** AMQP's scheme says whether to use TLS. The others use it unless no password would leave this machine. */
 function usualSslMode(url: StoreUrl): SslMode {
   if (url.scheme === 'amqps' || url.parameter('ssl-ca')) return 'VERIFY_IDENTITY';
-  const sendsPasswordAway = url.login && url.hosts.some(({ host }) => !LOOPBACK.test(host));
+  const sendsPasswordAway = url.login && !url.isOnThisMachine;
   return url.scheme !== 'amqp' && sendsPasswordAway ? 'VERIFY_IDENTITY' : 'DISABLED';
 }

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { packageFile } from '../package-files.ts';
 
-export type WebApp = 'buyer' | 'console';
+export type WebApp = 'buyer' | 'console' | 'mail';
 
 export const webFile = (app: WebApp, path: string) => packageFile(`dist/web/${app}/${path}`);
 

@@ -6,13 +6,25 @@ import { SetupError } from '../errors.ts';
 import type { ColumnType, TableDefinition } from './schema.ts';
 import { type Db, type Dialect, insertUnlessTaken, type Store, type Trx } from './store.ts';
 
+type SchemaChange = (db: Db, typeOf: (type: ColumnType) => RawBuilder<unknown>) => Compilable;
+
 /** One step of the stored format. Its parts run in this order. */
 export interface Migration {
   tables?: TableDefinition[];
   /** Each gives one statement, such as an ALTER TABLE. One that finds its change already made is passed over. */
-  schemaChanges?: ((db: Db, typeOf: (type: ColumnType) => RawBuilder<unknown>) => Compilable)[];
+  schemaChanges?: SchemaChange[];
   /** Runs exactly once, in the transaction that records the new version. */
   moveData?(trx: Trx): Promise<void>;
+}
+
+/** A column that does not allow NULL must be a number, and begins at zero. */
+export function addColumn(table: string, name: string, type: `${ColumnType}?` | 'int' | 'bigint'): SchemaChange {
+  return (db, typeOf) =>
+    db.schema
+      .alterTable(table)
+      .addColumn(name, typeOf(type.replace('?', '') as ColumnType), (column) =>
+        type.endsWith('?') ? column : column.notNull().defaultTo(0),
+      );
 }
 
 const VERSIONS: TableDefinition = { name: 'migrations', columns: { version: 'int' }, primaryKey: ['version'] };

@@ -1,9 +1,10 @@
+import type { EventType } from '../../contract/events.ts';
 import type { Db, Store } from '../../platform/sql/store.ts';
 import type { SaleRow } from '../tables.ts';
 
 /** These read the outbox. Each has its own rows, so none waits for another. */
 export type Consumer = 'gate' | EventReceiver;
-export const EVENT_RECEIVERS = ['webhook', 'broker'] as const;
+export const EVENT_RECEIVERS = ['webhook', 'broker', 'mail'] as const;
 export type EventReceiver = (typeof EVENT_RECEIVERS)[number];
 
 export interface OutboxKey {
@@ -36,6 +37,42 @@ export async function appendOutbox(
     changes,
   }));
   await trx.insertInto('outbox').values(rows).execute();
+}
+
+/**
+ * A notice is a moment that a buyer should hear of. It holds no personal data, and only names its subject: an order's
+ * `seq`, an entry's number, or the buyer's tag in a reminder.
+ */
+export type Notice = [type: EventType, subject: string];
+
+/** The rows of notices are numbered from here, so that a flood of them is read after every change to an order. */
+export const FIRST_NOTICE = 2 ** 48;
+
+/** The sale must be locked. */
+export async function appendNotices(
+  { consumers }: Store,
+  trx: Db,
+  sale: SaleRow,
+  at: number,
+  notices: Notice[],
+): Promise<void> {
+  const receivers = EVENT_RECEIVERS.filter((receiver) => consumers.includes(receiver));
+  if (notices.length === 0 || receivers.length === 0 || JSON.parse(sale.terms).rehearsal) return;
+  const { saleKey, noticeCount } = sale;
+  const row = {
+    saleKey,
+    revision: FIRST_NOTICE + noticeCount,
+    at,
+    events: notices.length,
+    changes: '[]',
+    notices: JSON.stringify(notices),
+  };
+  sale.noticeCount += notices.length;
+  await trx
+    .insertInto('outbox')
+    .values(receivers.map((consumer) => ({ consumer, ...row })))
+    .execute();
+  await trx.updateTable('sales').set({ noticeCount: sale.noticeCount }).where('saleKey', '=', saleKey).execute();
 }
 
 export async function finishOutbox({ db }: Pick<Store, 'db'>, consumer: Consumer, keys: OutboxKey[]): Promise<void> {

@@ -1,10 +1,10 @@
 import { type Refusal, refuse } from '../../contract/refusals.ts';
-import { MAX_ITEMS_PER_SALE } from '../../contract/sale-document.ts';
 import type { Store, Trx } from '../../platform/sql/store.ts';
-import { claimsInForce, type UnitsByItem } from '../claims.ts';
+import { claimsInForce } from '../claims.ts';
 import { type ItemTerms, NO_SUCH_SALE, type Sale, type Terms } from '../sale.ts';
 import { saleKeyOf } from '../sale-key.ts';
 import type { ItemRow, SaleRow } from '../tables.ts';
+import { checkCurrency, checkItems, checkRaffle, checkStage } from './check-edit.ts';
 import { lockSale } from './lock-sale.ts';
 import { appendOutbox } from './outbox.ts';
 import { selectItemRows, selectSale } from './read-sales.ts';
@@ -30,7 +30,16 @@ export async function saveSale(
       const row = await lockSale(store, trx, id);
       if (row && ifTaken === 'refuse') return refuse('name_taken', `A sale has the id "${id}" already.`);
       if (row) return edit(store, trx, row, fields, items, now);
-      const counters = { paused: 0, edition: 0, revision: 0, stockVersion: 0, orderCount: 0, lineRevision: 0 };
+      const counters = {
+        paused: 0,
+        edition: 0,
+        revision: 0,
+        stockVersion: 0,
+        orderCount: 0,
+        lineRevision: 0,
+        noticeCount: 0,
+        warnedUpTo: 0,
+      };
       const fresh = { saleKey: saleKeyOf(id), id, createdAt: now, claims: null, line: null, ...fields, ...counters };
       await trx.insertInto('sales').values(fresh).execute();
       return edit(store, trx, fresh, fields, items, now);
@@ -74,7 +83,10 @@ async function edit(
   const next = { ...row, ...fields, edition: row.edition + 1 };
   const setAside = claimsInForce(next, JSON.parse(next.terms), now)?.setAside ?? {};
   const refusal =
-    checkItems(known, items, setAside) ?? checkCurrency(row, next, known, items) ?? checkStage(row, next, now);
+    checkItems(known, items, setAside) ??
+    checkCurrency(row, next, known, items) ??
+    checkStage(row, next, now) ??
+    (await checkRaffle(trx, row, next, items));
   if (refusal) return refusal;
 
   await writeItems(trx, row.saleKey, known, items);
@@ -92,45 +104,6 @@ async function edit(
   const { saleKey, ...columns } = next;
   await trx.updateTable('sales').set(columns).where('saleKey', '=', saleKey).execute();
   return { sale: await selectSale(trx, next), created: row.edition === 0 };
-}
-
-function checkItems(known: Map<string, ItemRow>, items: ItemTerms[], setAside: UnitsByItem): Refusal | undefined {
-  for (const { sku, stock } of items) {
-    const { item = -1, held = 0, sold = 0 } = known.get(sku) ?? {};
-    const inTurns = setAside[item] ?? 0;
-    if (stock >= held + sold + inTurns) continue;
-    const committed = `${held} held, ${sold} sold${inTurns > 0 ? `, ${inTurns} set aside for turns` : ''}`;
-    return refuse('stock_below_committed', `The stock of "${sku}" cannot be ${stock}: ${committed}.`);
-  }
-  if (known.size + items.filter(({ sku }) => !known.has(sku)).length > MAX_ITEMS_PER_SALE) {
-    return refuse('invalid_request', `items: a sale has at most ${MAX_ITEMS_PER_SALE}.`);
-  }
-  return undefined;
-}
-
-function checkStage(row: SaleRow, next: SaleRow, now: number): Refusal | undefined {
-  const before: Terms = JSON.parse(row.terms);
-  const after: Terms = JSON.parse(next.terms);
-  if (Boolean(before.rehearsal) !== Boolean(after.rehearsal))
-    return refuse('invalid_request', 'rehearsal cannot change.');
-  const hasBuyers = row.orderCount > 0 || (row.line !== null && JSON.parse(row.line).entries > 0);
-  if (after.draft && !before.draft && hasBuyers) {
-    return refuse('wrong_state', 'A sale that has orders or entries cannot become a draft. Pause or close it.');
-  }
-  if (after.archived && !after.draft && now < after.closesAt) {
-    return refuse('wrong_state', 'Only a closed sale or a draft can be archived.');
-  }
-  return undefined;
-}
-
-/** Stored prices are bare minor units: under another currency they would mean something else. */
-function checkCurrency(row: SaleRow, next: SaleRow, known: Map<string, ItemRow>, items: ItemTerms[]) {
-  const before: Terms = JSON.parse(row.terms);
-  const after: Terms = JSON.parse(next.terms);
-  if (before.currency === after.currency && before.decimals === after.decimals) return undefined;
-  if (row.orderCount > 0) return refuse('invalid_request', 'currency cannot change once a sale has orders.');
-  if (items.filter(({ sku }) => known.has(sku)).length === known.size) return undefined;
-  return refuse('invalid_request', 'currency can change only in a document that prices every item again.');
 }
 
 async function writeItems(trx: Trx, saleKey: number, known: Map<string, ItemRow>, items: ItemTerms[]): Promise<void> {

@@ -1,0 +1,28 @@
+import { hash } from 'node:crypto';
+import { domainToASCII } from 'node:url';
+
+const MAX_ADDRESS_LENGTH = 200;
+const LOCAL_PART = /^[\w!#$%&'*+/=?^`{|}~-]+(\.[\w!#$%&'*+/=?^`{|}~-]+)*$/;
+const DOMAIN = /^([a-z\d-]+\.)+[a-z\d-]+$/;
+
+/** Gives the address as it is sent to, or undefined if the text is anything but one plain address. */
+export function readAddress(text: unknown): string | undefined {
+  if (typeof text !== 'string' || text.length > MAX_ADDRESS_LENGTH) return undefined;
+  const [local = '', typedDomain = '', ...rest] = text.normalize('NFKC').trim().split('@');
+  const domain = /^[\p{L}\p{N}.-]+$/u.test(typedDomain) ? domainToASCII(typedDomain) : '';
+  const address = `${local}@${domain}`;
+  return rest.length === 0 && LOCAL_PART.test(local) && DOMAIN.test(domain) && address.length <= MAX_ADDRESS_LENGTH
+    ? address
+    : undefined;
+}
+
+/** Gives one spelling for all aliases of a mailbox: any letter case, a `+tag`, and Gmail's dots. */
+export function mailboxOf(address: string): string {
+  const [local = '', domain = ''] = address.toLowerCase().split('@');
+  const name = local.replace(/(?<=.)\+.*/, '');
+  return domain === 'gmail.com' || domain === 'googlemail.com'
+    ? `${name.replaceAll('.', '')}@gmail.com`
+    : `${name}@${domain}`;
+}
+
+export const mailboxHashOf = (address: string) => hash('sha256', mailboxOf(address));

@@ -1,0 +1,48 @@
+import type { Refusal } from '../../contract/refusals.ts';
+import { refuse } from '../../contract/refusals.ts';
+import type { Store } from '../../platform/sql/store.ts';
+import { saleKeyOf } from '../../sales/sale-key.ts';
+import { exclusionsHashOf } from '../draw.ts';
+import type { GroupedEntry } from '../groups.ts';
+import { inLineTransaction } from './line-transaction.ts';
+
+const ENTRIES_PER_PAGE = 5000;
+const CHANGES_PER_STATEMENT = 500;
+const MAX_EXCLUDED_AT_ONCE = 50_000;
+
+/** Reads the entries that are in the draw or excluded from it. */
+export function pageEntries({ db }: Store, saleId: string, after: number): Promise<GroupedEntry[]> {
+  const query = db.selectFrom('entries').select(['entry', 'buyer', 'contact', 'network', 'joinedAt', 'state']);
+  const ofSale = query.where('saleKey', '=', saleKeyOf(saleId)).where('state', 'in', ['waiting', 'excluded']);
+  return ofSale.where('entry', '>', after).orderBy('entry').limit(ENTRIES_PER_PAGE).execute();
+}
+
+/** Excludes entries or lets them back in, and gives how many have changed. The draw ends this, under the same lock. */
+export function setExcluded(
+  store: Store,
+  saleId: string,
+  numbers: number[],
+  isExcluded: boolean,
+  now: number,
+): Promise<number | Refusal> {
+  const [from, state] = isExcluded ? (['waiting', 'excluded'] as const) : (['excluded', 'waiting'] as const);
+  return inLineTransaction(store, saleId, now, async (line) => {
+    if (line.head.draw)
+      return refuse('wrong_state', 'The draw has been made, so its exclusions are fixed. Block buyers instead.');
+    if (numbers.length > MAX_EXCLUDED_AT_ONCE)
+      return refuse('too_large', `A group of over ${MAX_EXCLUDED_AT_ONCE} cannot be excluded.`);
+    let changed = 0;
+    for (let start = 0; start < numbers.length; start += CHANGES_PER_STATEMENT) {
+      const entries = await line.loadNumbers(numbers.slice(start, start + CHANGES_PER_STATEMENT));
+      for (const entry of [...entries.values()].filter((each) => each.state === from)) {
+        line.change(entry, { state });
+        changed++;
+      }
+      await line.saveEntries();
+    }
+    const ofSale = line.trx.selectFrom('entries').select('entrant').where('saleKey', '=', line.sale.saleKey);
+    const excluded = await ofSale.where('state', '=', 'excluded').execute();
+    line.head.exclusionsHash = exclusionsHashOf(excluded.map(({ entrant }) => entrant));
+    return changed;
+  });
+}

@@ -1,0 +1,69 @@
+import { buyerTagOf } from '../../admission/buyer-tag.ts';
+import { isRefusal } from '../../contract/refusals.ts';
+import type { Order, Purchase } from '../../orders/order.ts';
+import { linesOf, orderFrom, purchaseOf } from '../../orders/order.ts';
+import { decide } from '../../orders/sql/record.ts';
+import { invariant } from '../../platform/errors.ts';
+import type { Store } from '../../platform/sql/store.ts';
+import type { Item } from '../../sales/sale.ts';
+import { selectSale } from '../../sales/sql/read-sales.ts';
+import type { Call } from '../choosing.ts';
+import type { Entry } from '../entry.ts';
+import { isWaiting } from '../entry.ts';
+import { inLineTransaction, type LineTransaction } from './line-transaction.ts';
+
+const TOLD_PER_TRANSACTION = 500;
+/** A buyer has one entry and wins once, so one idempotency key serves. */
+const KEY = 'raffle';
+
+/** Prices each called entry's choice. No price can have risen since the entry was made. */
+export async function purchasesOfWinners(
+  line: LineTransaction,
+  calls: Call[],
+  entries: Map<number, Entry>,
+  now: number,
+): Promise<Map<number, Purchase>> {
+  const purchases = new Map<number, Purchase>();
+  if (calls.length === 0) return purchases;
+  const { id, items } = await selectSale(line.trx, line.sale);
+  for (const call of calls) {
+    const { buyer, contact = null } = entries.get(call.entry) ?? {};
+    const lines = call.lines.map(({ item, quantity }) => {
+      const { sku, price } = items[item] as Item;
+      return { item, quantity, sku, unitPrice: price };
+    });
+    invariant(buyer, "a raffle's entry has a buyer");
+    purchases.set(
+      call.entry,
+      purchaseOf(id, { buyer, buyerTag: buyerTagOf(buyer) }, { key: KEY, lines, contact }, now),
+    );
+  }
+  return purchases;
+}
+
+/** An entry that the sale's limits no longer allow is passed over, and keeps its place for a smaller choice. */
+export function award(line: LineTransaction, entry: Entry, purchase: Purchase, now: number): Order[] {
+  const recorded = decide(line.orders, purchase, { lines: linesOf(purchase), ofAny: 0 }, now);
+  line.change(entry, { state: isRefusal(recorded) ? 'away' : 'done' });
+  return 'created' in recorded ? [orderFrom(purchase, recorded.created)] : [];
+}
+
+/**
+ * Tells the next entrants that they got nothing, and returns true if there may be more. `idleAt` is the revision of the
+ * line at which nothing was held and nobody could be served. A closed raffle needs none.
+ */
+export function tellLosers(store: Store, saleId: string, idleAt: number | null, now: number): Promise<boolean> {
+  return inLineTransaction(store, saleId, now, async (line) => {
+    const { head, sale } = line;
+    if (line.isInForce && sale.lineRevision !== idleAt) return true;
+    const untold = line.trx.selectFrom('entries').select(['entry', 'state']).where('saleKey', '=', sale.saleKey);
+    const entries = await untold
+      .where('entry', '>', head.toldUpTo ?? 0)
+      .orderBy('entry')
+      .limit(TOLD_PER_TRANSACTION)
+      .execute();
+    for (const entry of entries) if (isWaiting(entry) || entry.state === 'excluded') line.notify('entry.lost', entry);
+    head.toldUpTo = entries.at(-1)?.entry ?? head.entries;
+    return head.toldUpTo < head.entries;
+  });
+}

@@ -1,0 +1,73 @@
+import type { Refusal } from '../../contract/refusals.ts';
+import { refuse } from '../../contract/refusals.ts';
+import { MAX_ITEMS_PER_SALE } from '../../contract/sale-document.ts';
+import type { Trx } from '../../platform/sql/store.ts';
+import type { UnitsByItem } from '../claims.ts';
+import type { ItemTerms, Terms } from '../sale.ts';
+import type { ItemRow, SaleRow } from '../tables.ts';
+import { selectSale } from './read-sales.ts';
+
+// These refuse the edits that would break a promise to the buyers that a sale already has.
+
+const hasEntries = ({ line }: SaleRow) => line !== null && JSON.parse(line).entries > 0;
+
+export function checkItems(
+  known: Map<string, ItemRow>,
+  items: ItemTerms[],
+  setAside: UnitsByItem,
+): Refusal | undefined {
+  for (const { sku, stock } of items) {
+    const { item = -1, held = 0, sold = 0 } = known.get(sku) ?? {};
+    const inTurns = setAside[item] ?? 0;
+    if (stock >= held + sold + inTurns) continue;
+    const committed = `${held} held, ${sold} sold${inTurns > 0 ? `, ${inTurns} set aside for turns` : ''}`;
+    return refuse('stock_below_committed', `The stock of "${sku}" cannot be ${stock}: ${committed}.`);
+  }
+  if (known.size + items.filter(({ sku }) => !known.has(sku)).length > MAX_ITEMS_PER_SALE) {
+    return refuse('invalid_request', `items: a sale has at most ${MAX_ITEMS_PER_SALE}.`);
+  }
+  return undefined;
+}
+
+export function checkStage(row: SaleRow, next: SaleRow, now: number): Refusal | undefined {
+  const before: Terms = JSON.parse(row.terms);
+  const after: Terms = JSON.parse(next.terms);
+  if (Boolean(before.rehearsal) !== Boolean(after.rehearsal))
+    return refuse('invalid_request', 'rehearsal cannot change.');
+  if (after.draft && !before.draft && (row.orderCount > 0 || hasEntries(row))) {
+    return refuse('wrong_state', 'A sale that has orders or entries cannot become a draft. Pause or close it.');
+  }
+  if (after.archived && !after.draft && now < after.closesAt) {
+    return refuse('wrong_state', 'Only a closed sale or a draft can be archived.');
+  }
+  return undefined;
+}
+
+/** Stored prices are bare minor units: under another currency they would mean something else. */
+export function checkCurrency(row: SaleRow, next: SaleRow, known: Map<string, ItemRow>, items: ItemTerms[]) {
+  const before: Terms = JSON.parse(row.terms);
+  const after: Terms = JSON.parse(next.terms);
+  if (before.currency === after.currency && before.decimals === after.decimals) return undefined;
+  if (row.orderCount > 0) return refuse('invalid_request', 'currency cannot change once a sale has orders.');
+  if (items.filter(({ sku }) => known.has(sku)).length === known.size) return undefined;
+  return refuse('invalid_request', 'currency can change only in a document that prices every item again.');
+}
+
+/** A raffle's winners get their orders unasked, so they must never pay more than they saw when they entered. */
+export async function checkRaffle(
+  trx: Trx,
+  row: SaleRow,
+  next: SaleRow,
+  items: ItemTerms[],
+): Promise<Refusal | undefined> {
+  const before: Terms = JSON.parse(row.terms);
+  const after: Terms = JSON.parse(next.terms);
+  if ((before.entry !== 'raffle' && after.entry !== 'raffle') || !hasEntries(row)) return undefined;
+  if (before.entry !== after.entry)
+    return refuse('wrong_state', 'A sale with entries cannot become a raffle, or stop being one.');
+  if (before.currency !== after.currency)
+    return refuse('wrong_state', 'currency cannot change once a raffle has entries.');
+  const prices = new Map((await selectSale(trx, row)).items.map(({ sku, price }) => [sku, price]));
+  const dearer = items.find(({ sku, price }) => price > (prices.get(sku) ?? Infinity));
+  return dearer && refuse('wrong_state', `The price of "${dearer.sku}" cannot rise once the raffle has entries.`);
+}

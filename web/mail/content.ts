@@ -1,0 +1,55 @@
+import type { MailFacts } from '../../src/contract/mail.ts';
+import type { mail } from '../languages/en.ts';
+import { formatMoment, formatPrice } from '../shared/formats.ts';
+import { bestLanguage, languageOfText, wordsIn } from '../shared/languages.ts';
+
+const PARTS = import.meta.glob<typeof mail>('../languages/*.ts', { eager: true, import: 'mail' });
+
+export type Content = ReturnType<typeof contentOf>;
+
+/** Works out what a message says, once for both its text and its HTML. */
+export function contentOf(facts: MailFacts) {
+  const { type, sale, about, saleUrl, stopUrl } = facts;
+  const language = bestLanguage([facts.language]) ?? languageOfText(sale.name);
+  const words = wordsIn(PARTS, language);
+  const order = 'id' in about ? about : undefined;
+  const mustPay = type === 'order.held' || type === 'order.expiring';
+  const nameOf = (sku: string) => sale.items.find((item) => item.sku === sku)?.name ?? sku;
+  const priceOf = (amount: string) => formatPrice(amount, sale.currency, words.locale);
+  const rows = order
+    ? [
+        ...order.lines.map(({ name, quantity, total }) => [`${name} × ${quantity}`, priceOf(total)]),
+        [words.total, priceOf(order.total)],
+        [words.order, order.number ?? order.id],
+      ]
+    : (('lines' in about && about.lines) || []).map(({ sku, quantity }) => [nameOf(sku), `× ${quantity}`]);
+  return {
+    language,
+    ...sentencesOf(facts, words),
+    code: 'code' in about ? about.code : undefined,
+    rows,
+    note: mustPay && !sale.checkoutUrl ? sale.paymentNote : undefined,
+    // The link signs nobody in, so a message that is forwarded gives nothing away.
+    button: type === 'sign_in' ? undefined : { label: mustPay ? words.pay : words.open, url: saleUrl },
+    stop: stopUrl ? { label: words.stopReminders, url: stopUrl } : undefined,
+  };
+}
+
+function sentencesOf({ type, sale, look, about, now }: MailFacts, words: typeof mail) {
+  const { name, opensAt } = sale;
+  const at = (time: string | null | undefined) =>
+    formatMoment(time ?? opensAt, words.locale, sale.timeZone ?? look.timeZone);
+  const deadline = at('id' in about ? about.expiresAt : 'turnEndsAt' in about ? about.turnEndsAt : undefined);
+  const hasOpened = now >= Date.parse(opensAt);
+  return {
+    sign_in: words.signIn('code' in about ? about.code : ''),
+    'reminder.due': hasOpened ? words.lateReminder(name) : words.reminder(name, at(opensAt)),
+    'entry.received': hasOpened ? words.enteredLate(name) : words.entered(name, at(opensAt)),
+    'turn.started': words.turn(name, deadline),
+    'order.held': words.won(name, deadline),
+    'order.expiring': words.deadline(name, deadline),
+    'order.paid': words.receipt(name),
+    'order.refunded': words.refund(name),
+    'entry.lost': words.lost(name),
+  }[type];
+}
