@@ -2,7 +2,7 @@ FROM node:24-bookworm AS build
 WORKDIR /app
 COPY . .
 RUN npm ci --include=dev
-# The brokers' clients are optional peers, which pruning would take out with the development tools.
+# The brokers' clients and the payment providers' SDKs are optional peers, which pruning would take out.
 RUN npm pkg set --json "dependencies=$(node -p "p = require('./package.json'), JSON.stringify({ ...p.dependencies, ...p.peerDependencies })")" \
   && npm pkg delete devDependencies peerDependencies peerDependenciesMeta \
   && npm prune --ignore-scripts --no-audit

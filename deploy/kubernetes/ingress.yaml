@@ -13,6 +13,7 @@ spec:
           - { path: /v1/storefront, pathType: Prefix, backend: { service: { name: flashgate, port: { name: http } } } }
           - { path: /v1/sales, pathType: Prefix, backend: { service: { name: flashgate, port: { name: http } } } }
           - { path: /v1/orders, pathType: Prefix, backend: { service: { name: flashgate, port: { name: http } } } }
+          - { path: /v1/payments, pathType: Prefix, backend: { service: { name: flashgate, port: { name: http } } } }
           - { path: /v1/me, pathType: Prefix, backend: { service: { name: flashgate, port: { name: http } } } }
           - { path: /v1/time, pathType: Prefix, backend: { service: { name: flashgate, port: { name: http } } } }
           - { path: /v1/shop, pathType: Prefix, backend: { service: { name: flashgate, port: { name: http } } } }

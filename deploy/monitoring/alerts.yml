@@ -40,6 +40,10 @@ groups:
         for: 1m
         labels: { severity: warning }
         annotations: { summary: The mail server is not taking messages. }
+      - alert: FlashgatePayments
+        expr: max(flashgate_alerts{kind="payments"}) > 0
+        labels: { severity: critical }
+        annotations: { summary: "A refund is failing, or no worker is set up for a payment provider." }
       - alert: FlashgateUntrustedProxy
         expr: max(flashgate_alerts{kind="untrusted_proxy"}) > 0
         labels: { severity: warning }

@@ -37,6 +37,8 @@ rules:
       code_uses: { actualDataNodes: "ds_${0..1}.code_uses" }
       reminders: { actualDataNodes: "ds_${0..1}.reminders" }
       entry_mailboxes: { actualDataNodes: "ds_${0..1}.entry_mailboxes" }
+      payments: { actualDataNodes: "ds_${0..1}.payments" }
+      order_details: { actualDataNodes: "ds_${0..1}.order_details" }
       deployment: { actualDataNodes: ds_0.deployment, databaseStrategy: { none: {} } }
       migrations: { actualDataNodes: ds_0.migrations, databaseStrategy: { none: {} } }
       settings: { actualDataNodes: ds_0.settings, databaseStrategy: { none: {} } }

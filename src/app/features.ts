@@ -21,6 +21,9 @@ import { createAudit } from '../orders/audit.ts';
 import { createBuy } from '../orders/buy.ts';
 import { Settlements } from '../orders/settlements.ts';
 import { SoldOutMemory } from '../orders/sold-out-memory.ts';
+import { Payments } from '../payments/payments.ts';
+import type { Providers } from '../payments/providers.ts';
+import { checkPaymentSetup } from '../payments/providers.ts';
 import type { Broker } from '../platform/brokers/broker.ts';
 import { Hs256 } from '../platform/hs256.ts';
 import { addressReader } from '../platform/http/client-address.ts';
@@ -31,6 +34,7 @@ import { Catalog } from '../sales/catalog.ts';
 import { Crowds } from '../sales/crowds.ts';
 import { SaleEditor } from '../sales/editor.ts';
 import { liveSales } from '../sales/live-sales.ts';
+import type { Sale } from '../sales/sale.ts';
 import { StatusCache } from '../sales/status.ts';
 import { shopReader } from '../storefront/look.ts';
 import { saleList } from '../storefront/sale-list.ts';
@@ -43,11 +47,14 @@ export interface Foundation extends ProfileParts {
   profile: Profile;
   eventBroker: Broker | undefined;
   mailer: Mailer | undefined;
+  providers: Providers;
+  /** Gives the address that buyers use. Without a setting, it is known only once the server listens. */
+  publicUrl(): string;
 }
 
 /** Builds each feature's objects from those of the features below it. Nothing here depends on the profile. */
 export function buildFeatures(
-  { config, secrets, database, timeline, profile, eventBroker, clock, log, metrics }: Foundation,
+  { config, secrets, database, timeline, profile, eventBroker, providers, publicUrl, clock, log, metrics }: Foundation,
   { hasMail }: Membership,
 ) {
   const { main, bulk } = database;
@@ -69,7 +76,10 @@ export function buildFeatures(
     queries: main.sales,
     catalog,
     preheat: (sale) => placer.preheat(sale),
-    setupChecks: [(terms) => checkMailSetup(terms, hasMail())],
+    setupChecks: [
+      (terms) => checkMailSetup(terms, hasMail()),
+      (terms, items) => checkPaymentSetup(providers, terms, items),
+    ],
     clock,
   });
 
@@ -94,10 +104,12 @@ export function buildFeatures(
     clock,
   });
 
-  // Orders
+  // Orders and payments
   const soldOut = new SoldOutMemory(placer, clock);
   const settlements = new Settlements(main.orders, placer, soldOut, clock, metrics);
-  const audit = createAudit(bulk.orders, profile.gate, clock);
+  const payments = new Payments({ providers, queries: main.payments, settlements, publicUrl, clock });
+  const auditMoney = ({ id, currency, decimals }: Sale) => bulk.payments.auditMoney(id, { currency, decimals });
+  const audit = createAudit(bulk.orders, profile.gate, auditMoney, clock);
 
   // The line, and the status that shows it
   const line = {
@@ -167,6 +179,7 @@ export function buildFeatures(
     soldOut,
     buy,
     settlements,
+    payments,
     audit,
     line,
     rooms,

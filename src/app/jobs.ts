@@ -11,8 +11,8 @@ import { reminderJob } from '../reminders/job.ts';
 import type { Features, Foundation } from './features.ts';
 
 /** The background jobs of this node's role. */
-export function jobsOf(foundation: Foundation, features: Features, membership: Membership, publicUrl: string): Job[] {
-  const { config, database, profile, eventBroker, mailer, clock, log, metrics } = foundation;
+export function jobsOf(foundation: Foundation, features: Features, membership: Membership): Job[] {
+  const { config, database, profile, eventBroker, mailer, publicUrl, clock, log, metrics } = foundation;
   const { catalog, listLiveSales, lists, settlements, line, shedder, alerts, live } = features;
   const { accounts, signOuts, shop, stopLinks } = features;
   const { onOneNode } = profile;
@@ -47,6 +47,7 @@ export function jobsOf(foundation: Foundation, features: Features, membership: M
     ...database.jobs,
     onOneNode({ name: 'expiry', everyMs: 250, run: () => settlements.expireHolds() }),
     onOneNode(callerJob(line, catalog)),
+    ...features.payments.jobs().map(onOneNode),
     onOneNode(reminderJob(main.reminders, listLiveSales, clock)),
     onOneNode({ name: 'old sign-ins', everyMs: 600_000, run: () => main.buyers.pruneSignIns(clock(), SESSION_MS) }),
     ...(mailer ? mailJobs({ ...mail, mailer }).map(onOneNode) : []),

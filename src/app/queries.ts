@@ -6,6 +6,7 @@ import { MESSAGE_QUERIES } from '../messages/queries.ts';
 import { MONITORING_QUERIES } from '../monitoring/queries.ts';
 import { NODE_QUERIES } from '../nodes/queries.ts';
 import { ORDER_QUERIES } from '../orders/queries.ts';
+import { PAYMENT_QUERIES } from '../payments/queries.ts';
 import { checkFormat, migrate } from '../platform/sql/migrate.ts';
 import type { Store } from '../platform/sql/store.ts';
 import { REMINDER_QUERIES } from '../reminders/queries.ts';
@@ -30,6 +31,7 @@ export const QUERIES = {
   reminders: REMINDER_QUERIES,
   nodes: NODE_QUERIES,
   events: EVENT_QUERIES,
+  payments: PAYMENT_QUERIES,
   messages: MESSAGE_QUERIES,
   monitoring: MONITORING_QUERIES,
 };

@@ -13,10 +13,12 @@ import { beatAroundEdits } from '../nodes/heartbeats.ts';
 import type { Membership } from '../nodes/membership.ts';
 import { buyerOrderRoutes } from '../orders/routes/buyer.ts';
 import { deadLetterRoutes } from '../orders/routes/dead-letters.ts';
+import { detailsRoutes, shopDetailsRoute } from '../orders/routes/details.ts';
 import { exportRoutes } from '../orders/routes/export.ts';
 import { operatorOrderRoutes } from '../orders/routes/operator.ts';
 import { purchaseRoutes } from '../orders/routes/purchase.ts';
 import { shopRoutes } from '../orders/routes/shop.ts';
+import { notificationRoute, operatorPaymentRoutes, paymentRoute } from '../payments/routes.ts';
 import type { Api } from '../platform/http/api.ts';
 import type { FastRoute } from '../platform/http/fast-route.ts';
 import { reminderRoutes, stopReminderRoutes } from '../reminders/routes.ts';
@@ -32,7 +34,7 @@ import { storefrontRoutes } from '../storefront/public-routes.ts';
 import type { Features, Foundation } from './features.ts';
 
 /** The routes that every buyer calls, which are answered in front of Fastify, and the pages. */
-export function fastRoutesOf({ database, clock }: Foundation, features: Features): FastRoute[] {
+export function fastRoutesOf({ database, providers, clock, log }: Foundation, features: Features): FastRoute[] {
   const { catalog, status, admission, soldOut, buy, shop, listJson, previews, stopLinks } = features;
   const publicParts: PublicReadParts = {
     catalog,
@@ -45,6 +47,7 @@ export function fastRoutesOf({ database, clock }: Foundation, features: Features
     ...storefrontRoutes({ ...publicParts, shop, listJson }),
     ...stopReminderRoutes(database.main.reminders, stopLinks, shop.get),
     previewRoute({ catalog, previews, clock }, shop),
+    notificationRoute(features.payments, providers, log),
     ...consoleRoutes(),
   ];
 }
@@ -59,7 +62,7 @@ export function addApiRoutes(api: Api, foundation: Foundation, features: Feature
   } = foundation;
   const { main, bulk } = database;
   const { catalog, status, editor, admission, policies, lists, passes, tokens, accounts } = features;
-  const { settlements, audit, rooms, publicRoom, live, addressOf, crowds, previews } = features;
+  const { settlements, payments, audit, rooms, publicRoom, live, addressOf, crowds, previews } = features;
   const actionLog = { queries: main.staff, adminKey, addressOf, clock };
 
   admissionRoutes(api, {
@@ -80,11 +83,14 @@ export function addApiRoutes(api: Api, foundation: Foundation, features: Feature
     clock,
   });
   buyerOrderRoutes(api, { catalog, admission, placer, settlements, crowds, clock });
+  detailsRoutes(api, { catalog, admission, placer, queries: main.orders, clock });
+  paymentRoute(api, { catalog, admission, placer, payments });
   reminderRoutes(api, { catalog, admission, queries: main.reminders, clock });
   roomRoutes(api, { catalog, admission, rooms, publicRoom });
 
   behindKeys(api, 'shop', { shopKey, adminKey }, (shop) => {
     logActions(shop, actionLog);
+    shopDetailsRoute(shop, catalog, main.orders);
     shopRoutes(shop, { catalog, placer, settlements, adminKey });
   });
 
@@ -103,6 +109,7 @@ export function addApiRoutes(api: Api, foundation: Foundation, features: Feature
     exportRoutes(admin, { catalog, admission, nextReplica: () => database.nextReplica().orders });
     entryGroupRoutes(admin, { catalog, queries: main.line, bulkQueries: bulk.line, clock });
     messageRoutes(admin, main.messages, bulk.messages, clock);
+    operatorPaymentRoutes(admin, catalog, payments, bulk.payments);
     deadLetterRoutes(admin, main.orders);
     deliveryRoutes(admin, { queries: main.events, bulkQueries: bulk.events, clock });
     monitoringRoutes(admin, { live, catalog, placer, publicRoom, clock });

@@ -2,6 +2,8 @@ import { copyOldRooms } from '../line/old-rooms.ts';
 import type { Mailer } from '../messages/mailer.ts';
 import { processRoutes } from '../monitoring/process-routes.ts';
 import { Membership } from '../nodes/membership.ts';
+import type { Providers } from '../payments/providers.ts';
+import { loadProviders } from '../payments/providers.ts';
 import { Broker } from '../platform/brokers/broker.ts';
 import { Timeline } from '../platform/cache/timeline.ts';
 import { type Config, type Environment, listenUrl } from '../platform/config.ts';
@@ -35,11 +37,13 @@ const BUYER_PATHS = /^\/(v1\/sales|s)\//;
 /** The demo puts these in the place of outside services. No setting can. */
 export interface StandIns {
   mailer?: Mailer;
+  providers?: Providers;
 }
 
 /** Starts one node: its stores, its features, its HTTP server and its jobs. */
 export async function startApp(config: Config, env: Environment, standIns: StandIns = {}): Promise<App> {
-  const foundation = await openStores(config, env, standIns);
+  let url = listenUrl(config.host, config.port);
+  const foundation = { ...(await openStores(config, env, standIns)), publicUrl: () => config.publicUrl ?? url };
   const { database, profile, secrets, timeline, mailer, clock, log } = foundation;
   const { peers } = profile;
   const membership = new Membership({
@@ -62,8 +66,8 @@ export async function startApp(config: Config, env: Environment, standIns: Stand
   const features = buildFeatures(foundation, membership);
   await features.signOuts.follow(clock());
   const server = await serveHttp(foundation, features, membership);
-  const url = listenUrl(config.host, server.port);
-  const stopJobs = startJobs(jobsOf(foundation, features, membership, config.publicUrl ?? url), log);
+  url = listenUrl(config.host, server.port);
+  const stopJobs = startJobs(jobsOf(foundation, features, membership), log);
   log.info({ url, role: config.role }, 'Flashgate is listening.');
   return {
     url,
@@ -81,7 +85,11 @@ export async function startApp(config: Config, env: Environment, standIns: Stand
 }
 
 /** This is the one place that picks a profile. */
-async function openStores(config: Config, env: Environment, standIns: StandIns): Promise<Foundation> {
+async function openStores(
+  config: Config,
+  env: Environment,
+  standIns: StandIns,
+): Promise<Omit<Foundation, 'publicUrl'>> {
   const { smtp } = config;
   const mailer = smtp ? (await import('../messages/smtp.ts')).smtpMailer({ ...config, smtp }) : standIns.mailer;
   const database = openAppDatabase(config);
@@ -99,7 +107,8 @@ async function openStores(config: Config, env: Environment, standIns: StandIns):
     metrics: new Metrics(),
   };
   const profile = await (redisUrl ? clusterProfile(redisUrl, parts) : embeddedProfile(parts));
-  return { ...parts, secrets, profile, eventBroker, mailer };
+  const providers = standIns.providers ?? (await loadProviders(env, parts.log));
+  return { ...parts, secrets, profile, eventBroker, mailer, providers };
 }
 
 function serveHttp(foundation: Foundation, features: Features, membership: Membership): Promise<HttpServer> {

@@ -4,7 +4,10 @@ import { formatTime } from '../contract/time.ts';
 const MINUTE_MS = 60_000;
 const HOUR_MS = 60 * MINUTE_MS;
 
-/** Gives a sale of each kind, by its id. Their pictures, log-in and checkout are the example shop's. */
+/** The demo's pretend provider answers to this name. */
+const WITHOUT_A_SHOP = { accounts: true, loginUrl: undefined, checkoutUrl: undefined, payWith: ['stripe' as const] };
+
+/** Gives a sale of each kind, by its id. Two use the example shop's log-in and checkout, and two need no shop. */
 export function demoSales(shopUrl: string): Record<string, SaleDocument> {
   const next = (stepMs: number, steps: number) => (Math.floor(Date.now() / stepMs) + steps) * stepMs;
   const saleAt = (opensAt: number, picture: string) => ({
@@ -26,12 +29,23 @@ export function demoSales(shopUrl: string): Record<string, SaleDocument> {
       limitPerBuyer: 1,
       items: [38, 39, 40, 41, 42, 43, 44, 45].map((size) => ({ sku: `eu-${size}`, name: `EU ${size}`, ...pair })),
     },
+    mugs: {
+      ...saleAt(next(HOUR_MS, 0), 'mug'),
+      name: 'Stoneware mug',
+      description: `Forty mugs, sold with no shop at all. Sign in with any address, and find its code at ${shopUrl}/mail.`,
+      ...WITHOUT_A_SHOP,
+      asksContact: true,
+      shipTo: ['US', 'CN', 'DE', 'GB'],
+      shippingFee: '6',
+      questions: [{ label: 'Gift wrap?', choices: ['Yes', 'No'] }],
+      items: [{ sku: 'mug', name: 'Stoneware mug', price: '28', listPrice: '40', stock: 40, limitPerBuyer: 2 }],
+    },
     raffle: {
       ...saleAt(next(MINUTE_MS, 5), 'record'),
       name: 'Signed first pressing',
       description: `Enter with any address, and find its mail at ${shopUrl}/mail.`,
       entry: 'raffle',
-      accounts: true,
+      ...WITHOUT_A_SHOP,
       items: [{ sku: 'record', name: 'Signed first pressing', price: '45', stock: 3 }],
     },
     line: {

@@ -8,6 +8,7 @@ import { buyerTokenSigner } from '../buyers/tokens.ts';
 import { AdminClient } from '../client/admin.ts';
 import { packageFile } from '../platform/package-files.ts';
 import { demoMailbox } from './demo-mailbox.ts';
+import { demoProvider } from './demo-provider.ts';
 import { demoSales } from './demo-sales.ts';
 import { closeOnSignal } from './options.ts';
 import { startThrowaway } from './throwaway.ts';
@@ -22,13 +23,14 @@ export const demo = new Command('demo')
     const shopUrl = `http://127.0.0.1:${(shop.address() as AddressInfo).port}`;
     const webhookSecret = `whsec_${randomBytes(32).toString('base64')}`;
     const mailer = demoMailbox();
+    const provider = demoProvider(`${shopUrl}/pay`);
     const { url, secrets, close } = await startThrowaway(
       {
         FLASHGATE_PORT: process.env.FLASHGATE_PORT,
         FLASHGATE_WEBHOOK_URL: `${shopUrl}/webhooks`,
         FLASHGATE_WEBHOOK_SECRET: webhookSecret,
       },
-      { mailer },
+      { mailer, providers: { ready: new Map([['stripe', provider]]), faults: new Map() } },
     );
     closeOnSignal(close);
     const { exampleShop } = await import(pathToFileURL(packageFile('examples/shop/shop.js')).href);
@@ -38,7 +40,13 @@ export const demo = new Command('demo')
       buyerSecret: secrets.buyerSecret,
       webhookSecret,
     });
-    shop.on('request', (request, response) => (request.url === '/mail' ? mailer.show : shopRoutes)(request, response));
+    const standIns = new Map([
+      ['/mail', mailer.show],
+      ['/pay', provider.show],
+    ]);
+    shop.on('request', (request, response) =>
+      (standIns.get(request.url?.split('?')[0] ?? '') ?? shopRoutes)(request, response),
+    );
     const admin = new AdminClient({ url, key: secrets.adminKey });
     await admin.call('PUT', '/v1/admin/storefront', { json: { name: 'Example shop', logoUrl: `${shopUrl}/logo.svg` } });
     for (const [id, sale] of Object.entries(demoSales(shopUrl))) await admin.applySale(id, sale);

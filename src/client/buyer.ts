@@ -1,5 +1,8 @@
 import type { Challenge } from 'altcha-lib';
+import type { Details } from '../contract/details.ts';
 import type { WantedLine } from '../contract/lines.ts';
+import type { ProviderName } from '../contract/own-checkout.ts';
+import type { PaymentStart } from '../contract/payments.ts';
 import { isAskedFor } from '../contract/roll-call.ts';
 import type { PublicSale } from '../contract/sale-document.ts';
 import type { DrawPage, OrderView, PassView, PlaceView, SessionView, StatusView } from '../contract/views.ts';
@@ -182,6 +185,26 @@ export class BuyerClient {
 
   cancel(id: string, retry?: RetryOptions): Promise<OrderView> {
     return withRetries(() => this.#call('POST', path`/v1/orders/${id}/cancel`), retry);
+  }
+
+  /** Gives null until the buyer has given them. */
+  async details(id: string, retry?: RetryOptions): Promise<Details | null> {
+    return (
+      await withRetries(() => this.#call<{ details: Details | null }>('GET', path`/v1/orders/${id}/details`), retry)
+    ).details;
+  }
+
+  giveDetails(id: string, details: Details, retry?: RetryOptions): Promise<Details> {
+    return withRetries(() => this.#call('PUT', path`/v1/orders/${id}/details`, { json: details }), retry);
+  }
+
+  /** Starts a payment, or gives the one that is open. Only the order's state says whether it has been paid. */
+  pay(
+    id: string,
+    payment: { provider: ProviderName; wechatCode?: string },
+    retry?: RetryOptions,
+  ): Promise<PaymentStart> {
+    return withRetries(() => this.#call('POST', path`/v1/orders/${id}/payments`, { json: payment }), retry);
   }
 
   async #send(options: PurchaseOptions): Promise<OrderView> {

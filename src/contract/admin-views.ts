@@ -1,4 +1,5 @@
 import Type, { type Static } from 'typebox';
+import { Details } from './details.ts';
 import { ORDER_STATES } from './order-states.ts';
 import { Choice, Time } from './schema.ts';
 import { OrderView, RoomStatus, StatusView } from './views.ts';
@@ -82,7 +83,7 @@ export const ItemImport = Type.Object({
 export type ItemImport = Static<typeof ItemImport>;
 
 export const OrderPage = Type.Object({
-  orders: Type.Array(OrderView),
+  orders: Type.Array(Type.Object({ ...OrderView.properties, details: Type.Optional(Details) })),
   next: Type.Optional(Type.String({ description: 'Send it as `before` for the next page.' })),
 });
 export type OrderPage = Static<typeof OrderPage>;
@@ -90,7 +91,7 @@ export type OrderPage = Static<typeof OrderPage>;
 export const OrderStep = Type.Object({
   version: Type.Integer(),
   state: Choice(ORDER_STATES),
-  by: Choice(['buyer', 'shop', 'operator', 'clock']),
+  by: Choice(['buyer', 'shop', 'operator', 'provider', 'clock']),
   at: Time,
 });
 export type OrderStep = Static<typeof OrderStep>;
@@ -111,6 +112,7 @@ export const ALERT_KINDS = [
   'deliveries',
   'event_backlog',
   'mail',
+  'payments',
   'outage',
   'untrusted_proxy',
 ] as const;

@@ -17,6 +17,7 @@ export const REFUSALS = {
   limit_reached: [409, 'This buyer has reached a limit of the sale.'],
   not_your_turn: [409, 'This buyer has no turn now.'],
   wrong_state: [409, 'This cannot be done in the present state.'],
+  details_required: [409, "The order needs its buyer's details first."],
   stock_below_committed: [409, 'More units than that are held or sold.'],
   price_changed: [409, 'The total is not the one that was expected.'],
   stale: [409, 'This has changed since it was read.'],

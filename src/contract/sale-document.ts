@@ -1,5 +1,7 @@
 import Type, { type Static } from 'typebox';
+import { Country, MAX_QUESTIONS, Question } from './details.ts';
 import { ENTRY_KINDS } from './entry-kinds.ts';
+import { PROVIDERS } from './own-checkout.ts';
 import { Choice, Line, Money, Prose, Shaped, Strict, Time, WebUrl, Whole } from './schema.ts';
 
 export const MAX_ITEMS_PER_SALE = 2000;
@@ -64,6 +66,26 @@ export const SaleDocument = Strict({
   loginUrl: Optional(WebUrl()),
   checkoutUrl: Optional(WebUrl()),
   paymentNote: Optional(Prose(2000, 'Shown to winners when there is no checkoutUrl.')),
+  payWith: Optional(
+    Type.Array(Choice(PROVIDERS), {
+      uniqueItems: true,
+      maxItems: PROVIDERS.length,
+      description: 'Flashgate takes the payment itself, in place of a checkoutUrl.',
+      'x-expected': `a list of some of ${PROVIDERS.join(', ')}`,
+    }),
+  ),
+  asksContact: Optional(Type.Boolean({ description: 'Winners give their name, e-mail address and phone number.' })),
+  shipTo: Optional(
+    Type.Array(Country, {
+      maxItems: 250,
+      description: 'Winners give an address in one of these countries.',
+      'x-expected': 'a list of countries',
+    }),
+  ),
+  shippingFee: Optional(Money),
+  questions: Optional(
+    Type.Array(Question, { maxItems: MAX_QUESTIONS, 'x-expected': 'a list of { label, required, choices }' }),
+  ),
   items: Type.Array(ItemDocument, { maxItems: MAX_ITEMS_PER_SALE }),
 });
 export type SaleDocument = Static<typeof SaleDocument>;
@@ -93,6 +115,11 @@ export const PUBLIC_SALE_FIELDS = [
   'loginUrl',
   'checkoutUrl',
   'paymentNote',
+  'payWith',
+  'asksContact',
+  'shipTo',
+  'shippingFee',
+  'questions',
 ] as const;
 export const PUBLIC_ITEM_FIELDS = [
   'sku',

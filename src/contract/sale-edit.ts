@@ -4,9 +4,9 @@ import { Line, Shaped, Strict } from './schema.ts';
 
 const Value = (description: string) =>
   Type.Optional(
-    Type.Union([Type.String(), Type.Number(), Type.Boolean()], {
+    Type.Union([Type.String(), Type.Number(), Type.Boolean(), Type.Array(Type.Unknown(), { maxItems: 250 })], {
       description,
-      'x-expected': 'text, a number or a boolean',
+      'x-expected': 'text, a number, a boolean or a list',
     }),
   );
 

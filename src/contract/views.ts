@@ -16,7 +16,8 @@ export const OrderView = Type.Object({
   sku: Type.Optional(Type.String({ description: 'This and the next two are only on an order with one line.' })),
   quantity: Type.Optional(Type.Integer()),
   unitPrice: Type.Optional(Money),
-  total: Money,
+  shippingFee: Type.Optional(Money),
+  total: Type.String({ description: 'The lines and the shipping fee.' }),
   currency: Type.String(),
   state: Choice(ORDER_STATES),
   version: Type.Integer({ description: '0 while queued, then from 1, rising with every change.' }),
@@ -102,6 +103,12 @@ export const AuditView = Type.Object({
       sold: Type.Integer(),
       queued: Type.Integer(),
     }),
+  ),
+  money: Type.Optional(
+    Type.Object(
+      { taken: Money, kept: Money, refunded: Money, owed: Money },
+      { description: 'What the payment providers have taken, and what has become of it.' },
+    ),
   ),
   problems: Type.Array(Type.String(), { description: 'What disagrees, when it is not balanced.' }),
 });

@@ -22,7 +22,7 @@ export interface WriterParts {
   accounts: Accounts;
   shop: ShopReader;
   stopLinks: Hs256;
-  publicUrl: string;
+  publicUrl(): string;
 }
 
 /** Writes a message from the facts as they are now. It gives nothing if the message has become untrue. */
@@ -31,14 +31,14 @@ export async function writeMessage(parts: WriterParts, row: MessageRow, now: num
   const [cached, about, look] = await Promise.all([catalog.get(row.sale), subjectOf(parts, row, now), shop.get()]);
   if (!cached || !about) return undefined;
   const { language, email } = readContact(row.contact);
-  const stopUrl = row.type === 'reminder.due' ? publicUrl + stopPathOf(stopLinks, row.buyerTag) : undefined;
+  const stopUrl = row.type === 'reminder.due' ? publicUrl() + stopPathOf(stopLinks, row.buyerTag) : undefined;
   const written = writeMail({
     type: row.type,
     language,
     look,
     colours: paletteOf(look.accent),
     sale: JSON.parse(cached.publicJson),
-    saleUrl: `${publicUrl}/s/${row.sale}`,
+    saleUrl: `${publicUrl()}/s/${row.sale}`,
     now,
     about,
     stopUrl,

@@ -77,6 +77,11 @@ export class Alerts {
           .filter(({ ageSeconds }) => ageSeconds > MAX_EVENT_AGE_SECONDS)
           .map(({ receiver, waiting }) => ({ subject: receiver, detail: `${waiting} events are waiting to be sent.` })),
       mail: async () => when(await queries.isMailStuck(), 'The mail server is not taking messages. They are kept.'),
+      payments: async () =>
+        (await queries.salesWithPaymentTrouble(clock())).map((subject) => ({
+          subject,
+          detail: 'A refund is failing, or no worker is set up for a provider.',
+        })),
       outage: async () => ofNodes.filter(({ kind }) => kind === 'outage'),
       untrusted_proxy: async () => ofNodes.filter(({ kind }) => kind === 'untrusted_proxy'),
     };

@@ -13,10 +13,16 @@ const BETWEEN_LOOKS_MS = 50;
 
 export type Audit = (sale: Sale) => Promise<AuditView>;
 
-export function createAudit(queries: OrderQueries, gate: Gate | undefined, clock: Clock): Audit {
+export function createAudit(
+  queries: OrderQueries,
+  gate: Gate | undefined,
+  auditMoney: (sale: Sale) => Promise<Pick<AuditView, 'money' | 'problems'>>,
+  clock: Clock,
+): Audit {
   return async (sale) => {
     const tally = await queries.tally(sale.id, clock());
-    const { problems } = tally;
+    const { money, problems: ofMoney } = await auditMoney(sale);
+    const problems = [...tally.problems, ...ofMoney];
     let state: GateState | undefined;
     let latest: LedgerStock = tally;
     if (gate && leavesAt(sale) > clock()) {
@@ -29,7 +35,7 @@ export function createAudit(queries: OrderQueries, gate: Gate | undefined, clock
       const setAside = sale.entry === 'room' ? (tally.setAside[item] ?? 0) : undefined;
       return { sku: sale.items[item]?.sku ?? '', stock, available: stock - held - sold, setAside, held, sold, queued };
     });
-    return { balanced: problems.length === 0, items, problems };
+    return { balanced: problems.length === 0, items, money, problems };
   };
 }
 

@@ -52,7 +52,7 @@ export function createBuy({ admission, placer, soldOut, placeInTurn }: BuyParts)
     const { sale, identity, now } = request;
     invariant(identity, 'a purchase has a buyer');
     const purchase = purchaseOf(
-      sale.id,
+      sale,
       identity,
       { key: details.key, lines: details.lines, contact: admission.contactOf(request) },
       now,
@@ -76,7 +76,7 @@ export function createBuy({ admission, placer, soldOut, placeInTurn }: BuyParts)
 
 function checkTotal(sale: Sale, { lines, expectedTotal }: PurchaseDetails): Refusal | undefined {
   if (expectedTotal === undefined) return undefined;
-  const total = formatMoney(totalOf(lines), sale.decimals);
+  const total = formatMoney(totalOf(lines, sale.shippingFee), sale.decimals);
   return isSameAmount(total, expectedTotal)
     ? undefined
     : refuse('price_changed', `The total is ${total} ${sale.currency}.`);

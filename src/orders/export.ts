@@ -1,4 +1,6 @@
 import { stringify } from 'csv-stringify/sync';
+import type { Details } from '../contract/details.ts';
+import { asksForDetails, describeDetails } from '../contract/details-form.ts';
 import type { Sale } from '../sales/sale.ts';
 import { viewOrder } from './order.ts';
 import type { OrderQueries } from './queries.ts';
@@ -29,24 +31,61 @@ const FORMULA = /^[=+\-@\t\r＝＋－＠]/;
 /** Excel would turn text like this into a number or a date. */
 const NOT_KEPT_AS_TYPED = /^\d[\d.,/:eE+ -]*$/;
 
-function cellOf(column: string, value: unknown, isForExcel: boolean): unknown {
-  if (typeof value !== 'string' || !IDS.has(column)) return value;
-  if (FORMULA.test(value)) return `'${value}`;
-  return isForExcel && NOT_KEPT_AS_TYPED.test(value) ? `="${value}"` : value;
+const DETAIL_COLUMNS = [
+  'shippingFee',
+  'contactName',
+  'email',
+  'phone',
+  'country',
+  'region',
+  'city',
+  'district',
+  'street',
+  'postalCode',
+];
+
+function textCellOf(text: unknown, isForExcel: boolean): unknown {
+  if (typeof text !== 'string') return text;
+  if (FORMULA.test(text)) return `'${text}`;
+  return isForExcel && NOT_KEPT_AS_TYPED.test(text) ? `="${text}"` : text;
 }
+
+/** Gives a cell for each detail column and each question, and one for answers to questions that have since been changed. */
+function detailCellsOf(sale: Sale, details: Details | null | undefined): (string | undefined)[] {
+  const { name, email, phone, address, answers = [] } = details ?? {};
+  const { country, region, city, district, street, postalCode } = address ?? {};
+  const labels = labelsOf(sale);
+  const others = answers.filter(({ label }) => !labels.includes(label));
+  return [
+    ...[name, email, phone, country, region, city, district, street, postalCode],
+    ...labels.map((asked) => answers.find(({ label }) => label === asked)?.answer),
+    describeDetails({ answers: others }).join('; '),
+  ];
+}
+
+const labelsOf = ({ questions = [] }: Sale) => questions.map(({ label }) => label);
+const csvOf = (rows: unknown[][]) => stringify(rows, { record_delimiter: 'windows', quoted_match: /[;\t]/ });
 
 /** Gives a sale's orders as CSV, with a row for each line. The byte-order mark tells Excel that it is UTF-8. */
 export async function* orderFile(queries: OrderQueries, sale: Sale, isForExcel: boolean): AsyncGenerator<string> {
-  for (let after = 0, head = `\ufeff${COLUMNS}\r\n`; ; head = '') {
+  const asText = (text: unknown) => textCellOf(text, isForExcel);
+  const hasDetails = asksForDetails(sale) || Boolean(sale.shippingFee) || (await queries.hasDetails(sale.id));
+  const header = [
+    ...COLUMNS,
+    ...(hasDetails ? [...DETAIL_COLUMNS, ...labelsOf(sale).map(asText), 'otherAnswers'] : []),
+  ];
+  for (let after = 0, head = `\ufeff${csvOf([header])}`; ; head = '') {
     const orders = await queries.pageOrders(sale.id, after, ORDERS_PER_PAGE);
-    const rows = orders.flatMap((order) => {
+    const details = hasDetails ? await queries.readDetails(sale.id, orders) : [];
+    const rows = orders.flatMap((order, index) => {
       const view = viewOrder(sale, order);
+      const more = hasDetails ? [view.shippingFee, ...detailCellsOf(sale, details[index]).map(asText)] : [];
       return view.lines.map((line) => {
         const cells = { ...view, ...line, orderTotal: view.total };
-        return COLUMNS.map((column) => cellOf(column, cells[column], isForExcel));
+        return [...COLUMNS.map((column) => (IDS.has(column) ? asText(cells[column]) : cells[column])), ...more];
       });
     });
-    yield head + stringify(rows, { record_delimiter: 'windows', quoted_match: /[;\t]/ });
+    yield head + csvOf(rows);
     if (orders.length < ORDERS_PER_PAGE) return;
     after = orders.at(-1)?.seq ?? after;
   }

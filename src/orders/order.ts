@@ -18,6 +18,8 @@ export interface Purchase extends Tags, OrderLine {
   buyer: string;
   /** Nearly every order has one line, which is its own fields. Any further lines are here, as JSON. */
   moreLines: string | null;
+  /** This was the sale's fee when the purchase was accepted, in minor units. */
+  shippingFee: number | null;
   /** Mail about the order goes here. */
   contact: Contact | null;
   /** The sold-out memory recognises a winner's retry by this `hash32` of the idempotency key. */
@@ -41,7 +43,7 @@ export type Order = Purchase & Progress & { seq?: number | undefined };
 
 /** There must be at least one line, and they must be in the order of the sale's items. */
 export function purchaseOf(
-  saleId: string,
+  sale: Pick<Sale, 'id' | 'shippingFee'>,
   { buyer, buyerTag }: Pick<Identity, 'buyer' | 'buyerTag'>,
   { key, lines, contact }: { key: string; lines: OrderLine[]; contact: Contact | null },
   now: number,
@@ -57,13 +59,14 @@ export function purchaseOf(
     : first.sku;
   return {
     buyerTag,
-    orderTag: orderTagOf(saleId, skus, buyer, key),
+    orderTag: orderTagOf(sale.id, skus, buyer, key),
     buyer,
     item: first.item,
     sku: first.sku,
     quantity: first.quantity,
     unitPrice: first.unitPrice,
     moreLines: isBasket ? JSON.stringify(lines.slice(1)) : null,
+    shippingFee: sale.shippingFee || null,
     contact,
     keyHash: hash32(key),
     createdAt: now,
@@ -76,8 +79,8 @@ export function linesOf(purchase: Purchase): OrderLine[] {
 
 export const itemsOf = (purchases: Purchase[]) => purchases.flatMap(linesOf).map((line) => line.item);
 
-export const totalOf = (lines: OrderLine[]) =>
-  lines.reduce((sum, { unitPrice, quantity }) => sum + BigInt(unitPrice) * BigInt(quantity), 0n);
+export const totalOf = (lines: OrderLine[], shippingFee: number | null | undefined) =>
+  lines.reduce((sum, { unitPrice, quantity }) => sum + BigInt(unitPrice) * BigInt(quantity), BigInt(shippingFee ?? 0));
 
 /** The fields are spelt out because this runs for every order, and spreading two objects is several times slower. */
 export function orderFrom(purchase: Purchase, progress: Progress & Pick<Order, 'seq'>): Order {
@@ -91,6 +94,7 @@ export function orderFrom(purchase: Purchase, progress: Progress & Pick<Order, '
     quantity: purchase.quantity,
     unitPrice: purchase.unitPrice,
     moreLines: purchase.moreLines,
+    shippingFee: purchase.shippingFee,
     contact: purchase.contact,
     keyHash: purchase.keyHash,
     createdAt: purchase.createdAt,
@@ -131,7 +135,8 @@ export function viewOrder(sale: SaleOfOrder, order: Order): OrderView {
     buyer: order.buyer,
     quantity: only?.quantity,
     unitPrice: only?.unitPrice,
-    total: only?.total ?? formatMoney(totalOf(ordered), sale.decimals),
+    shippingFee: order.shippingFee ? formatMoney(order.shippingFee, sale.decimals) : undefined,
+    total: only && !order.shippingFee ? only.total : formatMoney(totalOf(ordered, order.shippingFee), sale.decimals),
     currency: sale.currency,
     state: order.state,
     version: order.version,

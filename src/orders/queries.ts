@@ -2,6 +2,7 @@ import type { Bound } from '../platform/sql/queries.ts';
 import { finishOutbox } from '../sales/sql/outbox.ts';
 import { listSales, readStock } from '../sales/sql/read-sales.ts';
 import { deadLetterPurchase, dismissDeadLetters, listDeadLetters } from './sql/dead-letters.ts';
+import { hasDetails, readDetails, saveDetails } from './sql/details.ts';
 import { ordersOfBuyers, pageLatestOrders, pageOrderKeys, pageOrders } from './sql/read-orders.ts';
 import { readOutbox } from './sql/read-outbox.ts';
 import { record } from './sql/record.ts';
@@ -21,6 +22,9 @@ export const ORDER_QUERIES = {
   searchOrders,
   changesOfOrder,
   tally,
+  saveDetails,
+  readDetails,
+  hasDetails,
   deadLetterPurchase,
   listDeadLetters,
   dismissDeadLetters,

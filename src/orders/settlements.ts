@@ -29,7 +29,7 @@ export class Settlements {
     this.#steps = new Batcher(SETTLEMENT_BATCHES, async (saleId, steps) => {
       metrics.batch('settle', steps.length);
       const results = await queries.settle(saleId, steps, clock());
-      await this.#announce(
+      await this.announce(
         saleId,
         results.filter((result): result is Order => !isRefusal(result)),
       );
@@ -50,13 +50,14 @@ export class Settlements {
     let hasMore = false;
     for (const saleId of await this.#queries.salesWithHolds()) {
       const expired = await this.#queries.expireDue(saleId, this.#clock(), EXPIRIES_PER_BATCH);
-      await this.#announce(saleId, expired);
+      await this.announce(saleId, expired);
       hasMore ||= expired.length === EXPIRIES_PER_BATCH;
     }
     return hasMore;
   }
 
-  async #announce(saleId: string, orders: Order[]): Promise<void> {
+  /** Call this after changing orders in the ledger, so that the gate and this node's memory follow at once. */
+  async announce(saleId: string, orders: Order[]): Promise<void> {
     if (orders.length === 0) return;
     await this.#placer.follow(saleId, orders);
     if (!orders.every(takesUnits)) this.#soldOut.forget(saleId);

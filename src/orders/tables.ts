@@ -1,5 +1,6 @@
 import type { OrderState } from '../contract/order-states.ts';
 import type { Order } from './order.ts';
+import type { Tags } from './order-id.ts';
 import type { Actor } from './transitions.ts';
 
 export type StoredOrder = Order & { seq: number };
@@ -14,6 +15,7 @@ export const ORDER_COLUMNS = [
   'quantity',
   'unitPrice',
   'moreLines',
+  'shippingFee',
   'contact',
   'keyHash',
   'createdAt',
@@ -30,6 +32,8 @@ declare module '../platform/sql/store.ts' {
   interface Tables {
     orders: StoredOrder & { saleKey: number };
     order_changes: { saleKey: number; seq: number; version: number; state: OrderState; actor: Actor; at: number };
+    /** Holds the JSON of an order's Details. */
+    order_details: Tags & { saleKey: number; details: string };
     dead_letters: { id: string; at: number; letter: string };
   }
 }

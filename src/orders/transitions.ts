@@ -1,9 +1,10 @@
+import { OWN_CHECKOUT } from '../contract/own-checkout.ts';
 import { type Refusal, refuse } from '../contract/refusals.ts';
 import type { Terms } from '../sales/sale.ts';
 import type { Order, Progress } from './order.ts';
 import type { Tags } from './order-id.ts';
 
-export type Actor = 'buyer' | 'shop' | 'operator' | 'clock';
+export type Actor = 'buyer' | 'shop' | 'operator' | 'provider' | 'clock';
 
 export type Action =
   | { kind: 'claim'; buyer: string; reference: string }
@@ -34,7 +35,9 @@ export function transition(order: Order, step: Settlement, context: TransitionCo
       return cancel(order, step);
     case 'refunded':
       if (order.state === 'refunded') return undefined;
-      return order.state === 'refund_due' ? { state: 'refunded' } : wrongState(order);
+      return order.state === 'refund_due' || (order.state === 'cancelled' && order.paymentReference)
+        ? { state: 'refunded' }
+        : wrongState(order);
     case 'expire':
       return hasLapsed(order, context.now) ? { state: 'expired' } : undefined;
   }
@@ -73,7 +76,8 @@ function cancel(order: Order, step: Settlement & { kind: 'cancel' }): Change | R
   }
   const isUnpaid = order.state === 'held' || order.state === 'expired';
   if (!isUnpaid && (order.state !== 'paid' || actor === 'buyer')) return wrongState(order);
-  if (actor === 'buyer' && order.checkoutReference) return refuse('wrong_state', 'A checkout has claimed the order.');
+  if (actor === 'buyer' && (order.checkoutReference ?? OWN_CHECKOUT) !== OWN_CHECKOUT)
+    return refuse('wrong_state', 'A checkout has claimed the order.');
   return { state: refund && order.state === 'paid' ? 'refund_due' : 'cancelled', reason: `cancelled_by_${actor}` };
 }
 

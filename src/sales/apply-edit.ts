@@ -1,3 +1,5 @@
+import { isDeepStrictEqual } from 'node:util';
+
 // An edit names each value that it replaces, so that it cannot undo a change that its author has not seen.
 
 import { invalid, Refused, refuse } from '../contract/refusals.ts';
@@ -22,7 +24,8 @@ export function applyEdit(sale: Sale, { changes, newItems = [] }: SaleEdit): Sal
     if (!target) throw invalid(`The sale has no item "${sku}".`);
     if (FIXED_FIELDS.includes(name)) throw invalid(`${field} cannot be edited.`);
     const current = Reflect.get(target, name);
-    if (current !== from) conflicts.push(`${sku ?? ''} ${field} is now ${shown(current)}, not ${shown(from)}`.trim());
+    if (!isDeepStrictEqual(current, from))
+      conflicts.push(`${sku ?? ''} ${field} is now ${shown(current)}, not ${shown(from)}`.trim());
     Reflect.set(target, name, to);
   }
   if (conflicts.length > 0) {

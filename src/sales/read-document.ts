@@ -25,10 +25,16 @@ export function readSaleDocument(document: SaleDocument, stored?: Terms | null):
     closesAt: parseTime('closesAt', fields.closesAt),
     currency,
     decimals,
+    shipTo: fields.shipTo && [...new Set(fields.shipTo.map(readCountry))],
+    shippingFee: fields.shippingFee === undefined ? undefined : parseMoney('shippingFee', fields.shippingFee, decimals),
   };
   if (terms.closesAt <= terms.opensAt) throw invalid('closesAt must be later than opensAt.');
   if (terms.timeZone) checkTimeZone(terms.timeZone);
   for (const field of ['imageUrl', 'loginUrl', 'checkoutUrl'] as const) checkUrl(field, terms[field]);
+  if (terms.checkoutUrl && terms.payWith?.length) throw invalid('A sale has either payWith or a checkoutUrl.');
+  const labels = terms.questions?.map(({ label }) => label) ?? [];
+  if (new Set(labels).size < labels.length) throw invalid('questions: two have the same label.');
+
   const skus = new Set<string>();
   for (const [index, { sku }] of items.entries()) {
     if (skus.has(sku)) throw invalid(`items[${index}].sku "${sku}" is a duplicate.`);
@@ -52,4 +58,14 @@ export function readItem(item: ItemDocument, decimals: number, where: string): I
 
 export function checkUrl(field: string, url: string | undefined): void {
   if (url !== undefined && !URL.canParse(url)) throw invalid(`${field} is not a valid URL.`);
+}
+
+const COUNTRIES = new Intl.DisplayNames('en', { type: 'region', fallback: 'none' });
+
+/** A former code, such as UK, becomes the present one. */
+function readCountry(code: string): string {
+  const { region = '' } = new Intl.Locale(`und-${code}`);
+  if (!COUNTRIES.of(region) || ['EU', 'EZ', 'UN', 'QO', 'ZZ'].includes(region))
+    throw invalid(`shipTo: "${code}" is not a country's code.`);
+  return region;
 }

@@ -1,6 +1,8 @@
 import type { EntryKind } from '../contract/entry-kinds.ts';
+import type { ProviderName } from '../contract/own-checkout.ts';
 import type { Refusal } from '../contract/refusals.ts';
 import { refuse } from '../contract/refusals.ts';
+import type { SaleDocument } from '../contract/sale-document.ts';
 
 /** A sale's terms are everything but its items, with defaults filled in. Times are epoch milliseconds. */
 export interface Terms {
@@ -33,6 +35,12 @@ export interface Terms {
   loginUrl?: string;
   checkoutUrl?: string;
   paymentNote?: string;
+  payWith?: ProviderName[];
+  asksContact?: boolean;
+  shipTo?: string[];
+  /** This is in minor units. */
+  shippingFee?: number | undefined;
+  questions?: SaleDocument['questions'];
 }
 
 /** Prices are minor units. */

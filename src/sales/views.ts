@@ -20,6 +20,7 @@ export function viewSale(sale: Sale): StoredSale {
     ...fields,
     opensAt: formatTime(sale.opensAt),
     closesAt: formatTime(sale.closesAt),
+    shippingFee: sale.shippingFee === undefined ? undefined : formatMoney(sale.shippingFee, decimals),
     items: items.map((item) => viewItem(item, decimals)),
   };
 }

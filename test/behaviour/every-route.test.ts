@@ -29,6 +29,7 @@ const REAL = {
   file: 'none.js',
   receiver: 'broker',
   token: 'none',
+  provider: 'stripe',
 };
 /** Mail programs and payment providers decide for themselves what they send. */
 const isCalledByOthers = (tags) => tags.includes('links') || tags.includes('providers');

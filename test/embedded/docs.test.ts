@@ -13,9 +13,11 @@ const filesIn = (folder, ending) =>
 const found = (text, pattern) => [...new Set([...text.matchAll(pattern)].map((match) => match[1]))].sort();
 const reference = read('docs/reference.md').replaceAll(/ +/g, ' ');
 
-test('the reference has exactly the variables that the source reads', () => {
+test('the reference and the payments page have exactly the variables that the source reads', () => {
   const variable = /(FLASHGATE_[A-Z_]+)/g;
-  expect(found(reference, variable)).toEqual(found(filesIn('src', '.ts').map(read).join(), variable));
+  expect(found(reference + read('docs/payments.md'), variable)).toEqual(
+    found(filesIn('src', '.ts').map(read).join(), variable),
+  );
 });
 
 test('the reference has exactly the commands', async () => {

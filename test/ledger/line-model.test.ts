@@ -63,7 +63,7 @@ async function openRoom(id, noted) {
   const asleep = new Set();
   const views = new Map();
   const isThere = (name) => !asleep.has(name);
-  const identityOf = (name) => ({ buyer: name, buyerTag: buyerTagOf(name) });
+  const identityOf = (name) => ({ buyer: name, buyerTag: buyerTagOf(name), address: '127.0.0.1', contact: null });
   const priced = ({ item, quantity }) => ({ item, quantity, sku: `sku${item}`, unitPrice: 100 });
 
   function show(name, view) {

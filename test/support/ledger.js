@@ -71,6 +71,7 @@ export function purchaseOf(sale, buyer, { item = 0, key = 'key', quantity = 1 } 
     quantity,
     unitPrice: 100,
     moreLines: null,
+    shippingFee: null,
     contact: null,
     keyHash: 1,
     createdAt: 1,

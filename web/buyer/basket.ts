@@ -29,7 +29,7 @@ export function basketOf(sale: PublicSale, picked: Lines, orders: OrderView[]) {
   });
   const minorUnits = rows.reduce(
     (sum, { item, quantity }) => sum + BigInt(item.price.replace('.', '')) * BigInt(quantity),
-    BigInt(0),
+    BigInt(sale.shippingFee?.replace('.', '') ?? 0),
   );
   return {
     rows,

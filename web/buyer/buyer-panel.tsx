@@ -100,15 +100,17 @@ export function BuyerPanel({ live, controls, apiUrl, hasMail, picked, onPick }: 
           {signIn}
         </section>
       )}
-      {orders?.map((order, index) => (
-        <OrderCard
-          key={order.id}
-          order={order}
-          live={live}
-          isLatest={index === 0}
-          onCancel={() => purchases.cancel(order.id)}
-        />
-      ))}
+      {signedIn &&
+        orders?.map((order, index) => (
+          <OrderCard
+            client={signedIn.client}
+            key={order.id}
+            order={order}
+            live={live}
+            isLatest={index === 0}
+            onCancel={() => purchases.cancel(order.id)}
+          />
+        ))}
       {view.showsPlace && place && signedIn && (
         <PlaceCard
           place={place}

@@ -66,3 +66,14 @@ export function Countdown({ label, until, now }: { label: string; until: string;
     </p>
   );
 }
+
+export function Amount({ label, amount, currency }: { label: string; amount: string; currency: string }) {
+  return (
+    <p class="line">
+      <span>{label}</span>
+      <b>
+        <Price amount={amount} currency={currency} />
+      </b>
+    </p>
+  );
+}

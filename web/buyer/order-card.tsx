@@ -1,76 +1,54 @@
+import type { BuyerClient } from '../../src/client/buyer.ts';
+import { asksForDetails } from '../../src/contract/details-form.ts';
+import { OWN_CHECKOUT } from '../../src/contract/own-checkout.ts';
 import type { OrderView } from '../../src/contract/views.ts';
-import { LinkedText } from '../shared/linked-text.tsx';
-import { Countdown, Price } from './figures.tsx';
+import { DetailsStep } from './details-step.tsx';
+import { Amount, Countdown } from './figures.tsx';
 import { Headline } from './headline.tsx';
 import type { LiveSale } from './use-sale.ts';
+import { WaysToPay } from './ways-to-pay.tsx';
 import { useWords } from './words.ts';
 
-function checkoutAddress(checkoutUrl: string, order: OrderView): string {
-  const address = new URL(checkoutUrl);
-  address.searchParams.set('order', order.id);
-  return address.href;
-}
-
-export function OrderCard({
-  order,
-  live,
-  isLatest,
-  onCancel,
-}: {
+interface Props {
   order: OrderView;
   live: LiveSale;
+  client: BuyerClient;
   isLatest: boolean;
   onCancel(): void;
-}) {
+}
+
+export function OrderCard({ order, live: { sale, now }, client, isLatest, onCancel }: Props) {
   const words = useWords();
-  const { sale, now } = live;
-  // The hold's end is known a moment before the server says so.
+  const { currency, shippingFee } = order;
+  // The hold's end is known a moment before the server says so. A payment at the last second may still count.
   const isHeld = order.state === 'held' && Date.parse(order.expiresAt ?? '') > (now ?? 0);
-  const state = order.state === 'held' && !isHeld ? 'expired' : order.state;
+  const isOwnCheckout = order.checkoutReference === OWN_CHECKOUT;
+  const state = order.state === 'held' && !isHeld ? (isOwnCheckout ? 'queued' : 'expired') : order.state;
+  const isCancelled = state === 'refund_due' && order.reason?.startsWith('cancelled');
+  const waysToPay = isHeld && <WaysToPay order={order} sale={sale} client={client} />;
   return (
     <section class={`card order ${state}`}>
-      <Headline
-        text={
-          order.state === 'refund_due' && order.reason?.startsWith('cancelled')
-            ? words.cancelledWithRefund
-            : words.order[state]
-        }
-        isUrgent={isLatest}
-      />
+      <Headline text={isCancelled ? words.cancelledWithRefund : words.order[state]} isUrgent={isLatest} />
       {order.lines.map(({ sku, name, quantity, total }) => (
-        <p key={sku} class="line">
-          <span>
-            {name} × {quantity}
-          </span>
-          <b>
-            <Price amount={total} currency={order.currency} />
-          </b>
-        </p>
+        <Amount key={sku} label={`${name} × ${quantity}`} amount={total} currency={currency} />
       ))}
-      {order.lines.length > 1 && (
-        <p class="line">
-          <b>{words.total}</b>
-          <b>
-            <Price amount={order.total} currency={order.currency} />
-          </b>
-        </p>
+      {shippingFee && <Amount label={words.shipping} amount={shippingFee} currency={currency} />}
+      {(order.lines.length > 1 || shippingFee) && (
+        <Amount label={words.total} amount={order.total} currency={currency} />
       )}
       {isHeld && order.expiresAt && <Countdown label={words.payLeft} until={order.expiresAt} now={now} />}
-      {isHeld && !sale.checkoutUrl && sale.paymentNote && (
-        <p class="prose">
-          <LinkedText text={sale.paymentNote} />
-        </p>
-      )}
-      {isHeld && sale.checkoutUrl && (
-        <a class="primary" href={checkoutAddress(sale.checkoutUrl, order)}>
-          {words.pay}
-        </a>
+      {asksForDetails(sale) && (isHeld || state === 'paid') ? (
+        <DetailsStep order={order} sale={sale} client={client}>
+          {waysToPay}
+        </DetailsStep>
+      ) : (
+        waysToPay
       )}
       <p class="line fine">
         <span>
           {words.orderId} <code>{order.number ?? order.id}</code>
         </span>
-        {isHeld && !order.checkoutReference && (
+        {isHeld && (!order.checkoutReference || isOwnCheckout) && (
           <button type="button" class="link" onClick={() => confirm(words.confirmCancel) && onCancel()}>
             {words.cancel}
           </button>

@@ -3,7 +3,7 @@ import type { PublicSale } from '../../src/contract/sale-document.ts';
 import type { StatusView } from '../../src/contract/views.ts';
 import type { Basket, Lines } from './basket.ts';
 import { signatureOf } from './basket.ts';
-import { Price } from './figures.tsx';
+import { Amount, Price } from './figures.tsx';
 import { useWords } from './words.ts';
 
 const MAX_SIZES = 24;
@@ -86,6 +86,7 @@ function Items({ sale, status, basket, onPick }: Props) {
 
 function Quantities({ sale, basket: { rows, lines, total }, onPick }: Props) {
   const words = useWords();
+  const hasFee = Number(sale.shippingFee) > 0;
   const setQuantity = (sku: string, quantity: number) =>
     onPick(lines.map((line) => (line.sku === sku ? { sku, quantity } : line)));
   return (
@@ -102,13 +103,9 @@ function Quantities({ sale, basket: { rows, lines, total }, onPick }: Props) {
             </select>
           </label>
         ))}
-      {(rows.length > 1 || (rows[0]?.quantity ?? 0) > 1) && (
-        <p class="line">
-          <span>{words.total}</span>
-          <b>
-            <Price amount={total} currency={sale.currency} />
-          </b>
-        </p>
+      {hasFee && <Amount label={words.shipping} amount={sale.shippingFee ?? ''} currency={sale.currency} />}
+      {(rows.length > 1 || (rows[0]?.quantity ?? 0) > (hasFee ? 0 : 1)) && (
+        <Amount label={words.total} amount={total} currency={sale.currency} />
       )}
     </>
   );

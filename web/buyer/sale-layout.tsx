@@ -4,6 +4,7 @@ import type { Look } from '../../src/contract/storefront.ts';
 import { formatMoment } from '../shared/formats.ts';
 import type { Item } from './basket.ts';
 import { CalendarLink } from './calendar.tsx';
+import { countriesOf } from './details-step.tsx';
 import { Countdown, Offer, PhaseBadge } from './figures.tsx';
 import { stockOfSale } from './stock.ts';
 import type { LiveSale } from './use-sale.ts';
@@ -54,6 +55,15 @@ export function SaleLayout({ live, look, item, children }: Props) {
           )}
           {sale.description && <p class="prose">{sale.description}</p>}
           {item?.description && <p class="prose">{item.description}</p>}
+          {phase && Boolean(sale.shipTo?.length) && (
+            <p class="fine">
+              {words.shipsTo(
+                countriesOf(sale, words.locale)
+                  .map(({ name }) => name)
+                  .join(', '),
+              )}
+            </p>
+          )}
           {limit && <p class="fine">{words.limit(limit)}</p>}
           {phase && (
             <p class="line fine">

@@ -3,7 +3,7 @@ import type { StoredSale } from '../../src/contract/sale-document.ts';
 import type { AuditView } from '../../src/contract/views.ts';
 import { useAction, useAdmin, useRead } from './api.ts';
 import { Chart } from './chart.tsx';
-import { Button, Card, Outcome, Table } from './parts.tsx';
+import { Button, Card, Figures, Outcome, Table } from './parts.tsx';
 import { useWords } from './words.ts';
 
 const AUDIT_EVERY_MS = 15_000;
@@ -46,14 +46,7 @@ export function Live({
   };
   return (
     <>
-      <dl class="figures">
-        {Object.entries(figures).map(([name, figure]) => (
-          <div key={name} class="card">
-            <dt>{name}</dt>
-            <dd>{figure.toLocaleString()}</dd>
-          </div>
-        ))}
-      </dl>
+      <Figures figures={Object.entries(figures)} />
       {audit?.problems.map((problem) => (
         <p key={problem} class="alert">
           {problem}

@@ -1,5 +1,7 @@
 import { useState } from 'preact/hooks';
 import type { OrderPage, OrderStep } from '../../src/contract/admin-views.ts';
+import { describeDetails } from '../../src/contract/details-form.ts';
+import { PROVIDERS } from '../../src/contract/own-checkout.ts';
 import type { OrderView } from '../../src/contract/views.ts';
 import { useAction, useAdmin, useRead } from './api.ts';
 import { PageButtons, queryOf, usePages } from './pages.tsx';
@@ -7,6 +9,10 @@ import { Badge, Button, Card, Field, Form, Outcome, Table, When } from './parts.
 import { useWords } from './words.ts';
 
 const STATES = ['held', 'paid', 'expired', 'cancelled', 'rejected', 'refund_due', 'refunded'];
+
+/** Flashgate refunds such an order by itself. */
+const isPaidAtProvider = ({ paymentReference }: OrderView) =>
+  PROVIDERS.some((name) => paymentReference?.startsWith(`${name}:fg`));
 
 export function Orders({ sale }: { sale: string }) {
   const t = useWords();
@@ -29,7 +35,10 @@ export function Orders({ sale }: { sale: string }) {
     return `${buyer}: ${t.states[state]}`;
   }
   function cancel(order: OrderView) {
-    const question = order.state === 'paid' ? t.ask.cancelPaid(order.buyer) : t.ask.cancel(order.buyer);
+    const ifPaid = isPaidAtProvider(order)
+      ? t.payments.askRefund(order.buyer, `${order.total} ${order.currency}`)
+      : t.ask.cancelPaid(order.buyer);
+    const question = order.state === 'paid' ? ifPaid : t.ask.cancel(order.buyer);
     return action.run(() => settle(order, 'cancel', { expectedVersion: order.version, refund: true }), question);
   }
   function markPaid(order: OrderView) {
@@ -45,9 +54,9 @@ export function Orders({ sale }: { sale: string }) {
         <Button onClick={() => markPaid(order)}>{t.markPaid}</Button>
       )}
       {['held', 'expired', 'paid'].includes(order.state) && (
-        <Button onClick={() => cancel(order)}>{t.cancelOrder}</Button>
+        <Button onClick={() => cancel(order)}>{isPaidAtProvider(order) ? t.payments.refund : t.cancelOrder}</Button>
       )}
-      {order.state === 'refund_due' && (
+      {order.state === 'refund_due' && !isPaidAtProvider(order) && (
         <Button onClick={() => action.run(() => settle(order, 'refunded'), t.ask.refunded(order.buyer))}>
           {t.markRefunded}
         </Button>
@@ -77,6 +86,7 @@ export function Orders({ sale }: { sale: string }) {
             {order.buyer}
             <small>{order.number}</small>
             <small>{order.id}</small>
+            {order.details && <pre>{describeDetails(order.details).join('\n')}</pre>}
             {opened === order.id && <History key={order.version} id={order.id} />}
           </>,
           order.lines.map(({ sku, quantity }) => `${sku} × ${quantity}`).join(', '),

@@ -186,3 +186,16 @@ export function Changes({ lines }: { lines: string[] }) {
     </>
   );
 }
+
+export function Figures({ figures }: { figures: [name: string, figure: string | number][] }) {
+  return (
+    <dl class="figures">
+      {figures.map(([name, figure]) => (
+        <div key={name} class="card">
+          <dt>{name}</dt>
+          <dd>{figure.toLocaleString()}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}

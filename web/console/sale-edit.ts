@@ -2,6 +2,7 @@ import { decimalsOf } from '../../src/contract/currencies.ts';
 // Turns the sale form's texts into what is sent. Only the fields that were edited count, with the values they replace.
 import type { ItemDocument, SaleDocument, StoredSale } from '../../src/contract/sale-document.ts';
 import type { FieldChange, SaleEdit } from '../../src/contract/sale-edit.ts';
+import { readQuestions, readWords, showQuestions } from './list-fields.ts';
 import { readCount, readPrice } from './typed.ts';
 import type { StaffWords } from './words.ts';
 
@@ -18,10 +19,19 @@ export const COUNTS = [
 export const ROOM_COUNTS = ['admitPerSecond', 'turnSeconds'] as const;
 export const URLS = ['imageUrl', 'loginUrl', 'checkoutUrl'] as const;
 export const PROSE = ['description', 'paymentNote'] as const;
-export const SWITCHES = ['accounts', 'listed', 'draft'] as const;
+export const SWITCHES = ['accounts', 'asksContact', 'listed', 'draft'] as const;
 export const ITEM_FIELDS = ['sku', 'name', 'price', 'listPrice', 'imageUrl', 'stock', 'limitPerBuyer'] as const;
 const TEXTS = ['name', 'currency', 'entry', 'challenge', 'opensAt', 'closesAt', 'timeZone', ...URLS, ...PROSE] as const;
-const SALE_FIELDS = [...TEXTS, ...COUNTS, ...SWITCHES, 'verifiedEmail'] as const;
+const SALE_FIELDS = [
+  ...TEXTS,
+  ...COUNTS,
+  ...SWITCHES,
+  'verifiedEmail',
+  'payWith',
+  'shipTo',
+  'shippingFee',
+  'questions',
+] as const;
 const ALL_COUNTS: readonly string[] = [...COUNTS, ...ROOM_COUNTS, 'stock'];
 
 /** An empty field has no value, and takes the server's default. */
@@ -29,6 +39,9 @@ function readValue(name: string, typed: string | undefined, label: string, t: St
   const text = typed?.trim();
   if (!text) return undefined;
   if ([...SWITCHES, 'verifiedEmail'].includes(name)) return text === 'true';
+  if (name === 'payWith') return readWords(text.toLowerCase());
+  if (name === 'shipTo') return readWords(text.toUpperCase());
+  if (name === 'questions') return readQuestions(text);
   return ALL_COUNTS.includes(name) ? readCount(text, label, t.wholeNumber) : text;
 }
 
@@ -60,6 +73,11 @@ export function newSaleOf(values: Values, rowCount: number, t: StaffWords): Sale
   } as SaleDocument;
 }
 
+const textOf = (field: string, value: Value) =>
+  field === 'questions'
+    ? showQuestions(value as StoredSale['questions'])
+    : String(value ?? (field === 'asksContact' ? false : ''));
+
 /** `shown` are the stored items that have a row in the form. The rows after them are new. */
 export function editOf(
   values: Values,
@@ -71,7 +89,7 @@ export function editOf(
   const changesIn = (before: object, after: Record<string, Value>, prefix = ''): FieldChange[] =>
     Object.entries(after)
       .map(([name, to]) => ({ field: prefix + name, from: Reflect.get(before, name), to }))
-      .filter(({ from, to }) => String(from ?? '').trim() !== String(to ?? ''));
+      .filter(({ field, from, to }) => textOf(field, from).trim() !== textOf(field, to));
   const itemChanges = shown.flatMap((item, row) =>
     changesIn(item, { ...readItem(values, row, t), sku: item.sku.trim() }).map((change) => ({
       ...change,
@@ -95,6 +113,7 @@ export function checkValues(values: Values, seen: StoredSale | undefined, rowCou
   const decimals = (currency === seen?.currency ? storedDecimals : undefined) ?? decimalsOf(currency);
   if (decimals === undefined) throw new Error(`${t.fields.currency}: ${t.faults.currency}`);
   if (Date.parse(values.closesAt ?? '') <= Date.parse(values.opensAt ?? '')) throw new Error(t.faults.closesFirst);
+  if (values.shippingFee?.trim()) readPrice(values.shippingFee.trim(), decimals, t.fields.shippingFee, t);
   const skus = new Set(seen?.items.map(({ sku }) => sku));
   for (let row = 0; row < rowCount; row++) {
     const item = readItem(values, row, t);

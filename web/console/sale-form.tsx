@@ -2,6 +2,7 @@ import { useState } from 'preact/hooks';
 import { refusalCodeOf } from '../../src/client/retry.ts';
 import type { StoredSale } from '../../src/contract/sale-document.ts';
 import { useAction, useAdmin } from './api.ts';
+import { showQuestions } from './list-fields.ts';
 import { Button, Card, Field, Form, Outcome, Table } from './parts.tsx';
 import {
   COUNTS,
@@ -125,6 +126,10 @@ function SaleFields({ seen, onSave }: SaleFieldsProps) {
       {URLS.map((name) => (
         <Field key={name} {...field(name)} type="url" first={seen?.[name]} />
       ))}
+      <Field {...field('payWith')} first={seen?.payWith?.join(', ')} />
+      <Field {...field('shipTo')} first={seen?.shipTo?.join(', ')} />
+      <Field {...field('shippingFee')} first={seen?.shippingFee} />
+      <Field {...field('questions')} type="prose" first={showQuestions(seen?.questions)} />
       {PROSE.map((name) => (
         <Field key={name} {...field(name)} type="prose" first={seen?.[name]} />
       ))}

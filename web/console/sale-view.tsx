@@ -9,6 +9,7 @@ import { ItemImport, OrderExport } from './files.tsx';
 import { Live } from './live.tsx';
 import { Orders } from './orders.tsx';
 import { Badge, Button, Outcome, Tabs, When } from './parts.tsx';
+import { Payments } from './payments.tsx';
 import { SaleForm } from './sale-form.tsx';
 import { CopySale, EmbedTag } from './sale-tools.tsx';
 import { useWords } from './words.ts';
@@ -53,10 +54,15 @@ export function SaleView({ id, tab, live }: { id: string; tab: string; live: Liv
         label={sale.name}
         base={`#/sales/${id}/`}
         current={tab}
-        names={hasLine(sale) ? { ...t.tabs, entries: t.groups.tab } : t.tabs}
+        names={{
+          ...t.tabs,
+          ...(hasLine(sale) && { entries: t.groups.tab }),
+          ...(sale.payWith?.length && { payments: t.payments.tab }),
+        }}
       />
       {tab === 'entries' && <EntryGroups sale={id} isDrawn={Boolean(counts.data?.room?.drawKey)} />}
       {tab === 'live' && live && counts.data && <Live id={id} live={live} counts={counts.data} onChange={reload} />}
+      {tab === 'payments' && <Payments sale={id} />}
       {tab === 'orders' && <Orders sale={id} />}
       {tab === 'files' && (
         <>

@@ -102,6 +102,10 @@ export const buyer = {
   confirmCancel: 'Give up this order? Someone else may get it.',
   somethingWentWrong: 'Something went wrong. Please try again.',
   refusals: {
+    bad_details: 'Please check your details, above all the e-mail address and the phone number.',
+    details_required: 'Please give your details first.',
+    cannot_pay: 'This order can no longer be paid.',
+    provider_away: 'That way to pay does not answer just now. Please try again.',
     verification_required: 'Please sign in with a code that is sent to your e-mail address.',
     wrong_code: 'The code is wrong, used or too old.',
     bad_email: 'Enter one e-mail address, such as name@example.com.',
@@ -194,6 +198,26 @@ export const buyer = {
   willRemind: 'We will remind you half an hour before.',
   stopping: { title: 'Reminders', done: 'Your reminders have been stopped.' },
   hadPassword: 'I also have a password',
+  shipping: 'Shipping',
+  shipsTo: (countries: string) => `Ships to ${countries}.`,
+  details: {
+    title: 'Your details',
+    name: 'Full name',
+    email: 'E-mail address',
+    phone: 'Phone number',
+    country: 'Country or region',
+    region: 'State or province',
+    city: 'Town or city',
+    district: 'District',
+    street: 'Street and number',
+    postalCode: 'Postal code',
+    optional: (label: string) => `${label} (optional)`,
+    save: 'Save and go on',
+    change: 'Change',
+  },
+  payWith: { stripe: 'Pay by card', alipay: 'Pay with Alipay', wechat: 'Pay with WeChat Pay' },
+  scanToPay: 'Scan this with WeChat to pay.',
+  alipayInWeChat: 'To pay with Alipay, open this page in your browser.',
 };
 
 /** These are the words of the console. */
@@ -212,6 +236,7 @@ export const staff = {
   },
   tabs: { live: 'Live', orders: 'Orders', files: 'Files', edit: 'Settings' },
   states: {
+    refunding: 'Being refunded',
     sent: 'Sent',
     dropped: 'No longer true',
     draft: 'Draft',
@@ -231,8 +256,9 @@ export const staff = {
     failed: 'Failed',
     delivered: 'Delivered',
   } as Record<string, string>,
-  actors: { buyer: 'buyer', shop: 'shop', operator: 'operator', clock: 'time ran out' },
+  actors: { buyer: 'buyer', shop: 'shop', operator: 'operator', provider: 'payment provider', clock: 'time ran out' },
   alerts: {
+    payments: 'A refund is failing, or no worker has the keys of a provider. See Payments in',
     mail: 'The mail server is not taking messages. They are kept. See Deliveries.',
     backlog: 'Purchases are waiting to be recorded. Check the workers and SQL.',
     drift: 'The audit does not balance:',
@@ -244,6 +270,7 @@ export const staff = {
     outage: 'A store cannot be reached:',
   },
   errors: {
+    details_required: 'The buyer has not given their details.',
     verification_required: 'The buyer has no verified address.',
     network: 'Flashgate does not answer. What you see may be old.',
     invalid_request: 'Something that you gave is not valid.',
@@ -274,6 +301,11 @@ export const staff = {
     unavailable: 'A store cannot be reached.',
   } satisfies Record<FlashgateError['code'], string>,
   fields: {
+    payWith: 'Pay with: any of stripe, alipay, wechat',
+    asksContact: "Ask for the winner's contact details",
+    shipTo: 'Ship to these countries, such as CN, DE',
+    shippingFee: 'Shipping fee',
+    questions: 'Questions, one on each line, as in: Glaze* = blue | white (* makes it required)',
     verifiedEmail: 'Needs a verified e-mail address',
     imageUrl: 'Picture URL',
     listed: 'In the public list of sales',
@@ -548,6 +580,18 @@ export const staff = {
     include: 'Let back in',
     ask: (entries: number) => `Exclude ${entries} entries from the draw? Their buyers will see that.`,
   },
+  payments: {
+    tab: 'Payments',
+    provider: 'Provider',
+    order: 'Order',
+    waiting: 'Not yet paid',
+    refund: 'Refund',
+    askRefund: (buyer: string, amount: string) =>
+      `Refund ${amount} to ${buyer}? The order ends, and its units go back on sale.`,
+    byHand: 'Refunded another way',
+    askByHand: 'Has the buyer got this money back? Flashgate will stop trying.',
+    money: { taken: 'Taken', kept: 'Kept', refunded: 'Refunded', owed: 'To be refunded' },
+  },
 };
 
 /** These are the words of mail to buyers. Each message has a subject, its sentences, and a button. */
@@ -599,4 +643,5 @@ export const mail = {
   order: 'Order',
   total: 'Total',
   stopReminders: 'Stop all my reminders',
+  shipping: 'Shipping',
 };

@@ -96,6 +96,10 @@ export const buyer: typeof en.buyer = {
   confirmCancel: '确定放弃此订单吗？商品可能被他人抢走。',
   somethingWentWrong: '出了点问题，请重试。',
   refusals: {
+    bad_details: '请检查填写的信息，尤其是邮箱和手机号。',
+    details_required: '请先填写信息。',
+    cannot_pay: '该订单已无法付款。',
+    provider_away: '该支付方式暂时无法使用，请重试。',
     verification_required: '请使用发送到邮箱的验证码登录。',
     wrong_code: '验证码错误、已使用或已过期。',
     bad_email: '请输入一个邮箱地址，如 name@example.com。',
@@ -185,6 +189,26 @@ export const buyer: typeof en.buyer = {
   willRemind: '我们将在开始前半小时提醒您。',
   stopping: { title: '提醒', done: '已退订所有提醒。' },
   hadPassword: '我还有密码',
+  shipping: '运费',
+  shipsTo: (countries) => `配送范围：${countries}。`,
+  details: {
+    title: '填写信息',
+    name: '姓名',
+    email: '邮箱',
+    phone: '手机号',
+    country: '国家或地区',
+    region: '省份',
+    city: '城市',
+    district: '区县',
+    street: '详细地址',
+    postalCode: '邮政编码',
+    optional: (label) => `${label}（选填）`,
+    save: '保存并继续',
+    change: '修改',
+  },
+  payWith: { stripe: '银行卡支付', alipay: '支付宝支付', wechat: '微信支付' },
+  scanToPay: '请用微信扫码付款。',
+  alipayInWeChat: '如需使用支付宝，请在浏览器中打开本页。',
 };
 
 export const staff: typeof en.staff = {
@@ -196,6 +220,7 @@ export const staff: typeof en.staff = {
   sections: { sales: '活动', traffic: '限流与黑名单', look: '店铺外观', deliveries: '事件投递', log: '操作日志' },
   tabs: { live: '实时', orders: '订单', files: '导入导出', edit: '设置' },
   states: {
+    refunding: '退款中',
     sent: '已发送',
     dropped: '已过时',
     draft: '草稿',
@@ -215,8 +240,9 @@ export const staff: typeof en.staff = {
     failed: '失败',
     delivered: '已送达',
   },
-  actors: { buyer: '买家', shop: '商城', operator: '运营', clock: '超时' },
+  actors: { buyer: '买家', shop: '商城', operator: '运营', provider: '支付平台', clock: '超时' },
   alerts: {
+    payments: '退款失败，或没有 worker 配置了支付平台。请查看该活动的“支付”：',
     mail: '邮件服务器未接收邮件，邮件已保留。见“事件投递”。',
     backlog: '订单积压，尚未入库。请检查 worker 和数据库。',
     drift: '对账不平：',
@@ -227,6 +253,7 @@ export const staff: typeof en.staff = {
     outage: '无法连接存储：',
   },
   errors: {
+    details_required: '买家尚未填写信息。',
     verification_required: '买家没有已验证的邮箱。',
     network: 'Flashgate 无响应，当前数据可能已过时。',
     invalid_request: '填写的内容有误。',
@@ -257,6 +284,11 @@ export const staff: typeof en.staff = {
     unavailable: '无法连接存储。',
   },
   fields: {
+    payWith: '支付方式：stripe、alipay、wechat',
+    asksContact: '收集中签者的联系方式',
+    shipTo: '配送国家或地区，如 CN, HK',
+    shippingFee: '运费',
+    questions: '问题，每行一个，如：颜色* = 蓝 | 白（* 表示必填）',
     verifiedEmail: '需要已验证的邮箱',
     imageUrl: '活动图片地址',
     listed: '显示在公开的活动列表中',
@@ -529,6 +561,17 @@ export const staff: typeof en.staff = {
     include: '恢复',
     ask: (entries) => `将 ${entries} 个报名排除在抽签之外？买家会看到这一结果。`,
   },
+  payments: {
+    tab: '支付',
+    provider: '支付平台',
+    order: '订单',
+    waiting: '未付款',
+    refund: '退款',
+    askRefund: (buyer, amount) => `向 ${buyer} 退款 ${amount}？订单将结束，库存重新开售。`,
+    byHand: '已通过其他方式退款',
+    askByHand: '确认买家已收到这笔退款？Flashgate 将不再重试。',
+    money: { taken: '已收款', kept: '实收', refunded: '已退款', owed: '待退款' },
+  },
 };
 
 export const mail: typeof en.mail = {
@@ -561,4 +604,5 @@ export const mail: typeof en.mail = {
   order: '订单号',
   total: '合计',
   stopReminders: '退订所有提醒',
+  shipping: '运费',
 };

@@ -19,6 +19,7 @@ export function contentOf(facts: MailFacts) {
   const rows = order
     ? [
         ...order.lines.map(({ name, quantity, total }) => [`${name} × ${quantity}`, priceOf(total)]),
+        ...(order.shippingFee ? [[words.shipping, priceOf(order.shippingFee)]] : []),
         [words.total, priceOf(order.total)],
         [words.order, order.number ?? order.id],
       ]

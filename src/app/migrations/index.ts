@@ -6,6 +6,7 @@ import { operationTables } from './004-operations.ts';
 import { deploymentMigration } from './005-deployment.ts';
 import { lineMigration } from './006-line.ts';
 import { messagesMigration } from './007-messages.ts';
+import { paymentsMigration } from './008-payments.ts';
 
 /** Migration n leads to format n. A released migration never changes. */
 export const MIGRATIONS: Migration[] = [
@@ -16,4 +17,5 @@ export const MIGRATIONS: Migration[] = [
   deploymentMigration,
   lineMigration,
   messagesMigration,
+  paymentsMigration,
 ];

@@ -25,17 +25,17 @@ export async function purchasesOfWinners(
 ): Promise<Map<number, Purchase>> {
   const purchases = new Map<number, Purchase>();
   if (calls.length === 0) return purchases;
-  const { id, items } = await selectSale(line.trx, line.sale);
+  const sale = await selectSale(line.trx, line.sale);
   for (const call of calls) {
     const { buyer, contact = null } = entries.get(call.entry) ?? {};
     const lines = call.lines.map(({ item, quantity }) => {
-      const { sku, price } = items[item] as Item;
+      const { sku, price } = sale.items[item] as Item;
       return { item, quantity, sku, unitPrice: price };
     });
     invariant(buyer, "a raffle's entry has a buyer");
     purchases.set(
       call.entry,
-      purchaseOf(id, { buyer, buyerTag: buyerTagOf(buyer) }, { key: KEY, lines, contact }, now),
+      purchaseOf(sale, { buyer, buyerTag: buyerTagOf(buyer) }, { key: KEY, lines, contact }, now),
     );
   }
   return purchases;

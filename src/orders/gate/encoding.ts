@@ -11,8 +11,8 @@ export function encodeOrder(order: Order): string {
   const items = lines?.map((line) => line.item) ?? order.item;
   const quantities = lines?.map((line) => line.quantity) ?? order.quantity;
   const keyHash = (order.keyHash >>> 0).toString(16).padStart(KEY_HASH_LENGTH, '0');
-  const { seq = 0, moreLines, contact, buyer, sku, unitPrice, createdAt, expiresAt } = order;
-  const extras = moreLines || contact ? { moreLines, contact } : 0;
+  const { seq = 0, moreLines, shippingFee, contact, buyer, sku, unitPrice, createdAt, expiresAt } = order;
+  const extras = moreLines || shippingFee || contact ? { moreLines, shippingFee, contact } : 0;
   const rest: unknown[] = [RECORD_VERSION, seq, extras, buyer, sku, unitPrice, createdAt, expiresAt];
   if (order.version > 1 || order.reason) {
     rest.push(order.reason, order.paidAt, order.checkoutReference, order.paymentReference);
@@ -47,6 +47,7 @@ export function decodeOrder(line: string): Order {
     quantity: Number(quantity),
     unitPrice,
     moreLines: extras?.moreLines ?? null,
+    shippingFee: extras?.shippingFee ?? null,
     contact: extras?.contact ?? null,
     keyHash: readKeyHash(keyHash),
     createdAt,

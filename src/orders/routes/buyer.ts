@@ -13,7 +13,7 @@ import { findSale, SaleParams } from '../../sales/find-sale.ts';
 import { viewOrder } from '../order.ts';
 import type { OrderPlacer } from '../placer.ts';
 import type { Settlements } from '../settlements.ts';
-import { locateOrder, ORDER_NOT_FOUND, OrderParams } from './locate-order.ts';
+import { locateOwnOrder, OrderParams } from './locate-order.ts';
 
 const MAX_WAIT_SECONDS = 10;
 const Wait = Shaped(
@@ -37,14 +37,8 @@ export function buyerOrderRoutes(
 ): void {
   const oneOrder = { ...AS_BUYER, params: OrderParams, response: { 200: OrderView } };
 
-  /** The id names its buyer, so another buyer's order is refused with no look-up. */
-  async function locateOwn(reply: FastifyReply, id: string, waitMs: number) {
-    const { buyer, buyerTag } = await admission.admitBuyer(reply.raw, 'reads');
-    const { sale, tags } = await locateOrder(catalog, id);
-    const order = tags.buyerTag === buyerTag && (await placer.read(sale, tags, waitMs));
-    if (!order) throw ORDER_NOT_FOUND;
-    return { sale, tags, order: { ...order, buyer } };
-  }
+  const locateOwn = (reply: FastifyReply, id: string, waitMs: number) =>
+    locateOwnOrder({ catalog, admission, placer }, reply, id, waitMs);
 
   api.get(
     '/v1/orders/:id',

@@ -1,9 +1,12 @@
+import type { FastifyReply } from 'fastify';
 import Type from 'typebox';
+import type { Admission } from '../../admission/admission.ts';
 import { Refused } from '../../contract/refusals.ts';
 import type { Catalog } from '../../sales/catalog.ts';
 import type { Sale } from '../../sales/sale.ts';
 import { NO_SUCH_ORDER } from '../order.ts';
 import { parseOrderId, type Tags } from '../order-id.ts';
+import type { OrderPlacer } from '../placer.ts';
 
 export const OrderParams = Type.Object({ id: Type.String() });
 
@@ -14,4 +17,24 @@ export async function locateOrder(catalog: Catalog, id: string): Promise<{ sale:
   const cached = parsed && (await catalog.get(parsed.sale));
   if (!cached) throw ORDER_NOT_FOUND;
   return { sale: cached.sale, tags: parsed.tags };
+}
+
+export interface OwnOrderParts {
+  catalog: Catalog;
+  admission: Admission;
+  placer: OrderPlacer;
+}
+
+/** The id names its buyer, so another buyer's order is refused with no look-up. */
+export async function locateOwnOrder(
+  { catalog, admission, placer }: OwnOrderParts,
+  reply: FastifyReply,
+  id: string,
+  waitMs = 0,
+) {
+  const { buyer, buyerTag, address } = await admission.admitBuyer(reply.raw, 'reads');
+  const { sale, tags } = await locateOrder(catalog, id);
+  const order = tags.buyerTag === buyerTag && (await placer.read(sale, tags, waitMs));
+  if (!order) throw ORDER_NOT_FOUND;
+  return { sale, tags, order: { ...order, buyer }, address };
 }

@@ -43,8 +43,9 @@ export function operatorOrderRoutes(api: Api, { catalog, bulkQueries, audit }: O
         state,
         beforeSeq: Number(before ?? Number.MAX_SAFE_INTEGER),
       });
+      const details = await bulkQueries.readDetails(sale.id, orders);
       return {
-        orders: orders.map((order) => viewOrder(sale, order)),
+        orders: orders.map((order, index) => ({ ...viewOrder(sale, order), details: details[index] ?? undefined })),
         next: orders[ORDERS_PER_SEARCH - 1]?.seq.toString(),
       };
     },

@@ -2,6 +2,7 @@ import { sql } from 'kysely';
 import { isWithinLimits } from '../../contract/buyer-limits.ts';
 import { hasLine } from '../../contract/entry-kinds.ts';
 import { takesUnits } from '../../contract/order-states.ts';
+import { OWN_CHECKOUT } from '../../contract/own-checkout.ts';
 import { invariant } from '../../platform/errors.ts';
 import type { Store, Tables, Trx } from '../../platform/sql/store.ts';
 import { type Claims, claimsInForce } from '../../sales/claims.ts';
@@ -36,6 +37,8 @@ export class SaleTransaction {
   readonly #updates = new Map<number, Partial<Progress>>();
   readonly #history: Tables['order_changes'][] = [];
   readonly #changes: OrderChange[] = [];
+  /** An order in Flashgate's own checkout has changed its state, so its payments may have to be closed or refunded. */
+  #concernsPayments = false;
 
   constructor(store: Store, trx: Trx, sale: SaleRow, now: number) {
     this.#store = store;
@@ -92,6 +95,7 @@ export class SaleTransaction {
       quantity: purchase.quantity,
       unitPrice: purchase.unitPrice,
       moreLines: purchase.moreLines,
+      shippingFee: purchase.shippingFee,
       contact: purchase.contact,
       keyHash: purchase.keyHash,
       createdAt: purchase.createdAt,
@@ -118,6 +122,7 @@ export class SaleTransaction {
     this.#updates.set(seq, { ...this.#updates.get(seq), ...update });
     this.#history.push({ saleKey: this.#sale.saleKey, seq, version, state, actor, at: now });
     const isEvent = change.state !== undefined;
+    this.#concernsPayments ||= isEvent && checkoutReference === OWN_CHECKOUT;
     this.#changes.push([
       seq,
       isEvent,
@@ -139,6 +144,7 @@ export class SaleTransaction {
     const consumers = everyConsumer.filter((consumer) =>
       consumer === 'gate' ? this.#updates.size > 0 || hasLine(this.terms) : !this.terms.rehearsal,
     );
+    if (this.#concernsPayments) consumers.push('payments');
     if (this.#changes.length > 0) await appendOutbox(this.#trx, consumers, this.#sale, now, this.#changes);
   }
 
@@ -201,13 +207,13 @@ export function inSaleTransaction<Result>(
   store: Store,
   saleId: string,
   now: number,
-  decide: (transaction: SaleTransaction) => Promise<Result>,
+  decide: (transaction: SaleTransaction, trx: Trx) => Promise<Result>,
 ): Promise<Result> {
   return store.dialect.write(async (trx) => {
     const sale = await lockSale(store, trx, saleId);
     invariant(sale, `the ledger has a sale ${saleId}`);
     const transaction = new SaleTransaction(store, trx, sale, now);
-    const result = await decide(transaction);
+    const result = await decide(transaction, trx);
     await transaction.save(now);
     return result;
   });

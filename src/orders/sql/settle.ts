@@ -1,3 +1,4 @@
+import { OWN_CHECKOUT } from '../../contract/own-checkout.ts';
 import { isRefusal, type Refusal } from '../../contract/refusals.ts';
 import type { Store } from '../../platform/sql/store.ts';
 import { NO_ALLOTMENT } from '../../sales/claims.ts';
@@ -5,25 +6,31 @@ import { saleKeyOf } from '../../sales/sale-key.ts';
 import { NO_SUCH_ORDER, type Order } from '../order.ts';
 import { type Settlement, transition } from '../transitions.ts';
 import { secureUnits } from './record.ts';
-import { inSaleTransaction } from './sale-transaction.ts';
+import { inSaleTransaction, type SaleTransaction } from './sale-transaction.ts';
+
+/** A hold in Flashgate's own checkout ends when its provider has closed the payment, or has been silent this long. */
+const PROVIDERS_GRACE_MS = 30_000;
 
 /** Applies claims, payments, cancellations and expiries in arrival order, in one transaction. */
 export function settle(store: Store, saleId: string, steps: Settlement[], now: number): Promise<(Order | Refusal)[]> {
   return inSaleTransaction(store, saleId, now, async (transaction) => {
     await transaction.load(steps, []);
-    return steps.map((step) => {
-      const order = transaction.find(step);
-      if (!order) return NO_SUCH_ORDER;
-      const change = transition(order, step, {
-        now,
-        terms: transaction.terms,
-        obstacle: () => secureUnits(transaction, order, NO_ALLOTMENT),
-      });
-      if (isRefusal(change)) return change;
-      if (change) transaction.change(order, change, step.actor, now);
-      return { ...order };
-    });
+    return steps.map((step) => applySettlement(transaction, step, now));
   });
+}
+
+/** The step's order must have been loaded. */
+export function applySettlement(transaction: SaleTransaction, step: Settlement, now: number): Order | Refusal {
+  const order = transaction.find(step);
+  if (!order) return NO_SUCH_ORDER;
+  const change = transition(order, step, {
+    now,
+    terms: transaction.terms,
+    obstacle: () => secureUnits(transaction, order, NO_ALLOTMENT),
+  });
+  if (isRefusal(change)) return change;
+  if (change) transaction.change(order, change, step.actor, now);
+  return { ...order };
 }
 
 /** Ends up to `limit` holds whose time is up. The search takes no lock; `settle` checks each again. */
@@ -33,6 +40,11 @@ export async function expireDue(store: Store, saleId: string, now: number, limit
     .select(['buyerTag', 'orderTag'])
     .where('state', '=', 'held')
     .where('expiresAt', '<=', now)
+    .where((is) =>
+      is('checkoutReference', 'is', null)
+        .or('checkoutReference', '!=', OWN_CHECKOUT)
+        .or('expiresAt', '<=', now - PROVIDERS_GRACE_MS),
+    )
     .orderBy('expiresAt')
     .limit(limit)
     .execute();

@@ -12,7 +12,7 @@ export function withCors({ origins, paths, requestHeaders }: CorsPolicy, handle:
   if (origins.length === 0) return handle;
   const allow = cors({
     origin: origins,
-    methods: ['GET', 'POST', 'DELETE'],
+    methods: ['GET', 'POST', 'PUT', 'DELETE'],
     allowedHeaders: requestHeaders,
     exposedHeaders: ['Retry-After'],
     maxAge: 7200,

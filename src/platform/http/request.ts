@@ -26,6 +26,23 @@ export function tooLarge(maxBytes: number): Refused {
 
 /** Reads the body as JSON, whatever type it claims, and gives `{}` if there is none. It rejects with a refusal. */
 export function readJson(request: IncomingMessage, maxBytes: number): Promise<unknown> {
+  return readBody(request, maxBytes, parseJson);
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return text ? JSON.parse(text) : {};
+  } catch (error) {
+    throw invalid(`The body is not valid JSON: ${messageOf(error)}`);
+  }
+}
+
+/** `parse` is given here, and not chained to the result, to spare each purchase one promise. */
+export function readBody<Parsed>(
+  request: IncomingMessage,
+  maxBytes: number,
+  parse: (text: string) => Parsed,
+): Promise<Parsed> {
   return new Promise((resolve, reject) => {
     if (Number(request.headers['content-length']) > maxBytes) return reject(tooLarge(maxBytes));
     const chunks: Buffer[] = [];
@@ -38,9 +55,9 @@ export function readJson(request: IncomingMessage, maxBytes: number): Promise<un
       }
       clearTimeout(deadline);
       try {
-        resolve(size === 0 ? {} : JSON.parse(String(chunks.length === 1 ? chunks[0] : Buffer.concat(chunks))));
+        resolve(parse(String(chunks.length === 1 ? chunks[0] : Buffer.concat(chunks))));
       } catch (error) {
-        reject(invalid(`The body is not valid JSON: ${messageOf(error)}`));
+        reject(error);
       }
     });
   });

@@ -11,6 +11,7 @@ import {
   visit,
 } from 'yaml';
 import { decimalsOf } from '../../contract/currencies.ts';
+import { Question } from '../../contract/details.ts';
 import { invalid, Refused } from '../../contract/refusals.ts';
 import {
   ItemDocument,
@@ -25,11 +26,12 @@ import { messageOf } from '../../platform/errors.ts';
 
 /** The parser needs far more memory than the text does, so a file with more than any sale can have is not parsed. */
 const MAX_TOKENS = MAX_ITEMS_PER_SALE * 120;
-const PRICES = ['price', 'listPrice'];
+const PRICES = ['price', 'listPrice', 'shippingFee'];
 const FIELD_SCHEMAS: Record<string, object | undefined> = {
   ...SaleDocument.properties,
   ...SaleDocument.properties.room.properties,
   ...ItemDocument.properties,
+  ...Question.properties,
 };
 
 const checkSale = checker(SaleDocument, 'The sale');
@@ -93,6 +95,8 @@ function readAsTyped(sale: Node, currency: string, lineCounter: LineCounter): vo
   visit(sale, {
     Scalar(role, node, ancestors) {
       const pair = ancestors.at(-1);
+      // Every list of plain values in a sale is a list of texts, such as the choices 38, 39 and 40.
+      if (isSeq(pair)) node.value = node.source;
       if (role !== 'value' || !isPair(pair) || !isScalar(pair.key)) return;
       try {
         node.value = readValue(String(pair.key.value), node);

@@ -67,6 +67,8 @@ export async function checkRaffle(
     return refuse('wrong_state', 'A sale with entries cannot become a raffle, or stop being one.');
   if (before.currency !== after.currency)
     return refuse('wrong_state', 'currency cannot change once a raffle has entries.');
+  if ((after.shippingFee ?? 0) > (before.shippingFee ?? 0))
+    return refuse('wrong_state', 'shippingFee cannot rise once a raffle has entries.');
   const prices = new Map((await selectSale(trx, row)).items.map(({ sku, price }) => [sku, price]));
   const dearer = items.find(({ sku, price }) => price > (prices.get(sku) ?? Infinity));
   return dearer && refuse('wrong_state', `The price of "${dearer.sku}" cannot rise once the raffle has entries.`);

@@ -3,7 +3,7 @@ import type { Db, Store } from '../../platform/sql/store.ts';
 import type { SaleRow } from '../tables.ts';
 
 /** These read the outbox. Each has its own rows, so none waits for another. */
-export type Consumer = 'gate' | EventReceiver;
+export type Consumer = 'gate' | 'payments' | EventReceiver;
 export const EVENT_RECEIVERS = ['webhook', 'broker', 'mail'] as const;
 export type EventReceiver = (typeof EVENT_RECEIVERS)[number];
 

@@ -1,0 +1,27 @@
+import type { Static } from 'typebox';
+import { Type } from 'typebox';
+import { PROVIDERS } from './own-checkout.ts';
+import { Choice, Money, Time } from './schema.ts';
+
+export const PaymentStart = Type.Object({
+  url: Type.String({ description: 'Send the buyer here, unless one of the next two is given.' }),
+  isQrCode: Type.Optional(Type.Boolean({ description: 'Show the url as a QR code instead.' })),
+  jsapi: Type.Optional(
+    Type.Record(Type.String(), Type.String(), { description: 'Inside WeChat, give this to getBrandWCPayRequest.' }),
+  ),
+});
+export type PaymentStart = Static<typeof PaymentStart>;
+
+export const PAYMENT_STATES = ['open', 'closed', 'paid', 'refunding', 'refunded'] as const;
+
+export const PaymentView = Type.Object({
+  id: Type.String({ description: "The provider knows it as the merchant's own number for the payment." }),
+  order: Type.String(),
+  provider: Choice(PROVIDERS),
+  state: Choice(PAYMENT_STATES),
+  amount: Money,
+  currency: Type.String(),
+  fault: Type.Optional(Type.String({ description: "The provider's last call failed with this." })),
+  createdAt: Time,
+});
+export type PaymentView = Static<typeof PaymentView>;

@@ -1,0 +1,158 @@
+import { expect, test } from 'vitest';
+import { DESKTOP, inspect, press, sees } from '../support/browser.js';
+import { CLI, KEYS } from '../support/flashgate.js';
+import { startSmtpServer, withAddress } from '../support/mail.js';
+import { freePort, launch, until } from '../support/processes.js';
+import { forThisTest, use } from '../support/profile.js';
+import { useAlipay } from '../support/providers/alipay.js';
+import { useStripe } from '../support/providers/stripe.js';
+import { useWeChat } from '../support/providers/wechat.js';
+import { useStorefront } from '../support/storefront.js';
+
+const [stripe, alipay, wechat, smtp] = await Promise.all([
+  useStripe(),
+  useAlipay(),
+  useWeChat(),
+  use(startSmtpServer()),
+]);
+const { newPage, flashgate, url, drop, visit } = await useStorefront({
+  ...stripe.env,
+  ...alipay.env,
+  ...wechat.env,
+  ...smtp.env,
+});
+stripe.notifyUrl = `${url}/v1/payments/stripe/notifications`;
+
+const PHONE = { userAgent: 'Mozilla/5.0 (iPhone) Mobile/15E148' };
+const IN_WECHAT = { userAgent: `${PHONE.userAgent} MicroMessenger/8.0` };
+const ADDRESS = {
+  'Full name': '李安',
+  'Phone number': '13800000000',
+  'State or province': '浙江省',
+  'Town or city': '杭州市',
+  District: '西湖区',
+  'Street and number': '文一路 1 号',
+};
+const latest = ({ payments }) => [...payments.values()].at(-1);
+const payOnThePage = (page) => press(page, 'Pay 13900 cents');
+
+async function scanTheCode(page) {
+  await sees(page, 'Scan this with WeChat');
+  await inspect(page, 'qr-code');
+  await wechat.notify(wechat.pay(latest(wechat)));
+}
+
+async function payThroughTheBridge(page) {
+  const {
+    appId,
+    timeStamp,
+    nonceStr,
+    package: prepay,
+    paySign,
+  } = await (await page.waitForFunction(() => window.invoked)).jsonValue();
+  expect(wechat.merchant.verifies(`${appId}\n${timeStamp}\n${nonceStr}\n${prepay}\n`, paySign)).toBe(true);
+  await sees(page, 'To pay with Alipay, open this page in your browser.');
+  await wechat.notify(wechat.pay(latest(wechat)));
+}
+
+async function winAndGiveAddress(buyer, device) {
+  const fields = {
+    currency: 'CNY',
+    checkoutUrl: undefined,
+    shipTo: ['DE', 'CN'],
+    shippingFee: '10',
+    questions: [{ label: 'Gift note' }],
+  };
+  const sale = await drop({ ...fields, payWith: ['stripe', 'alipay', 'wechat'] });
+  const page = await newPage(device);
+  await page.addInitScript(() =>
+    Object.assign(window, { WeixinJSBridge: { invoke: (_action, invoked) => Object.assign(window, { invoked }) } }),
+  );
+  await visit(sale, buyer, page, withAddress(buyer).bearer);
+  await sees(page, 'CN¥139');
+  await press(page, 'Buy now');
+  await page.getByLabel('Country or region').selectOption('CN');
+  for (const [label, value] of Object.entries(ADDRESS)) await page.getByLabel(label).fill(value);
+  if (buyer === 'ann') await inspect(page, 'details');
+  await press(page, 'Save and go on');
+  await sees(page, '浙江省, 杭州市, 西湖区');
+  if (buyer === 'ann') await inspect(page, 'ways-to-pay');
+  return { sale, page };
+}
+
+test.each([
+  ['Pay by card', undefined, 'ann', PHONE, stripe, payOnThePage],
+  ['Pay with Alipay', 'alipay.trade.page.pay', 'bob', { viewport: DESKTOP }, alipay, payOnThePage],
+  ['Pay with Alipay', 'alipay.trade.wap.pay', 'cat', PHONE, alipay, payOnThePage],
+  ['Pay with WeChat Pay', 'native', 'dan', { viewport: DESKTOP }, wechat, scanTheCode],
+  ['Pay with WeChat Pay', 'h5', 'eve', PHONE, wechat, payOnThePage],
+  ['Pay with WeChat Pay', 'jsapi', 'fay', IN_WECHAT, wechat, payThroughTheBridge],
+])('a winner gives an address, and gets a receipt: %s %s', async (button, way, buyer, device, standIn, pay) => {
+  const { sale, page } = await winAndGiveAddress(buyer, device);
+  await press(page, button);
+  await pay(page);
+  await sees(page, 'Paid. It is yours.');
+  expect(latest(standIn).way).toBe(way);
+  expect((await smtp.next(`${buyer}@buyers.test`, /Your receipt/)).text).toContain('Total  CN¥139');
+  expect((await flashgate.admin('GET', `/sales/${sale.id}/orders.csv`)).text).toContain(
+    '李安,,13800000000,CN,浙江省,杭州市,西湖区,文一路 1 号',
+  );
+});
+
+test('an operator adds a question, sees the address, and refunds from the console', async () => {
+  const { sale, page: buyersPage } = await winAndGiveAddress('gil');
+  await press(buyersPage, 'Pay by card');
+  await payOnThePage(buyersPage);
+  const page = await newPage({ viewport: DESKTOP });
+  await page.goto(`${url}/admin#/sales/${sale.id}/edit`);
+  await page.getByLabel('Admin key').fill(KEYS.FLASHGATE_ADMIN_KEY);
+  await press(page, 'Sign in');
+  await page.getByLabel('Questions').fill('Gift note\nGlaze* = blue | white');
+  await press(page, 'Save');
+  await sees(page, 'Saved.');
+  const questions = [{ label: 'Gift note' }, { label: 'Glaze', required: true, choices: ['blue', 'white'] }];
+  await expect
+    .poll(async () => (await flashgate.call('GET', sale.path)).body)
+    .toMatchObject({ questions, shipTo: ['DE', 'CN'] });
+  await page.getByRole('link', { name: 'Orders' }).click();
+  await sees(page, '文一路 1 号');
+  await press(page, 'Refund');
+  await sees(buyersPage, 'Your payment was refunded.');
+  await page.getByRole('link', { name: 'Payments' }).click();
+  await page.locator('.badge.refunded').waitFor();
+  await inspect(page, 'console-payments');
+});
+
+test('the demo sells with no shop: a code from its mail page, an address, and its pretend provider', async () => {
+  const demo = await forThisTest(
+    launch(process.execPath, [CLI, 'demo'], { env: { FLASHGATE_PORT: await freePort() } }),
+  );
+  const [, list, mail] = await until('the addresses', () => /The sales +(\S+)\s+The mail +(\S+)/.exec(demo.output));
+  const page = await newPage();
+  await page.goto(list);
+  await sees(page, 'Fair line');
+  await inspect(page, 'demo-list');
+  await page.getByRole('link', { name: 'Stoneware mug' }).click();
+  await page.getByLabel('E-mail address').fill('ann@buyers.test');
+  await press(page, 'Send me a code');
+  const mailPage = async () => (await page.request.get(mail)).text();
+  await page
+    .getByLabel('Code from the mail')
+    .fill((await until('the code', async () => /(\d{8}) is your/.exec(await mailPage())))[1]);
+  await press(page, 'Log in');
+  await press(page, 'Buy now');
+  const typed = {
+    'Full name': 'Ann Lee',
+    'E-mail address': 'ann@buyers.test',
+    Street: '1 Main St',
+    Town: 'Albany',
+    State: 'NY',
+    Postal: '12207',
+  };
+  for (const [label, value] of Object.entries(typed)) await page.getByLabel(label).fill(value);
+  await press(page, 'Save and go on');
+  await press(page, 'Pay by card');
+  await press(page, 'Pretend to pay 34.00 USD');
+  await sees(page, 'Paid. It is yours.');
+  await expect.poll(mailPage).toContain('Your receipt');
+});

@@ -1,0 +1,106 @@
+import { useEffect, useState } from 'preact/hooks';
+import type { BuyerClient } from '../../src/client/buyer.ts';
+import type { ProviderName } from '../../src/contract/own-checkout.ts';
+import type { PublicSale } from '../../src/contract/sale-document.ts';
+import type { OrderView } from '../../src/contract/views.ts';
+import { LinkedText } from '../shared/linked-text.tsx';
+import { sessionStore } from '../shared/storage.ts';
+import { Complaint, useSubmission } from './forms.tsx';
+import { useWords } from './words.ts';
+
+const CAUSES = { wrong_state: 'cannot_pay', unavailable: 'provider_away' } as const;
+const PATIENCE_MS = 5000;
+
+declare const WeixinJSBridge: { invoke(action: string, parameters: object, onEnd: () => void): void } | undefined;
+
+interface Props {
+  order: OrderView;
+  sale: PublicSale;
+  client: BuyerClient;
+}
+
+export function WaysToPay(props: Props) {
+  const words = useWords();
+  const { order, sale } = props;
+  if (sale.checkoutUrl) {
+    const address = new URL(sale.checkoutUrl);
+    address.searchParams.set('order', order.id);
+    return (
+      <a class="primary" href={address.href}>
+        {words.pay}
+      </a>
+    );
+  }
+  return (
+    <>
+      {Boolean(sale.payWith?.length) && <Providers {...props} />}
+      {sale.paymentNote && (
+        <p class="prose">
+          <LinkedText text={sale.paymentNote} />
+        </p>
+      )}
+    </>
+  );
+}
+
+/** Whatever a provider's page says on the way back, only the order's state counts. */
+function Providers({ order, sale: { payWith = [] }, client }: Props) {
+  const words = useWords();
+  const request = useSubmission(CAUSES);
+  const [qrCode, setQrCode] = useState<string>();
+
+  const pay = (provider: ProviderName, wechatCode?: string) =>
+    request.run(async () => {
+      const { url, isQrCode, jsapi } = await client.pay(
+        order.id,
+        { provider, wechatCode },
+        { patienceMs: PATIENCE_MS },
+      );
+      // Only WeChat Pay on a desktop needs the QR library, so it is loaded on demand.
+      if (isQrCode) setQrCode((await import('./qr-code.ts')).qrCodeOf(url));
+      else if (jsapi) payInWeChat(jsapi);
+      else location.assign(url);
+    });
+
+  useEffect(() => {
+    const query = new URLSearchParams(location.search);
+    const code = query.get('code');
+    if (query.get('pay') !== order.id || !code || sessionStore.get('usedWeChatCode') === code) return;
+    // The address is left as it is, because WeChat checks it against the one that the page was loaded from.
+    sessionStore.set('usedWeChatCode', code);
+    void pay('wechat', code);
+  }, []);
+
+  const blocksAlipay = /MicroMessenger/i.test(navigator.userAgent) && payWith.includes('alipay');
+  return (
+    <>
+      {qrCode && (
+        <figure class="qr-code" role="status">
+          <img src={qrCode} alt="" />
+          <figcaption>{words.scanToPay}</figcaption>
+        </figure>
+      )}
+      {payWith
+        .filter((provider) => provider !== 'alipay' || !blocksAlipay)
+        .map((provider, index) => (
+          <button
+            key={provider}
+            type="button"
+            class={index === 0 ? 'primary' : 'secondary'}
+            aria-disabled={request.isBusy}
+            onClick={() => pay(provider)}
+          >
+            {words.payWith[provider]}
+          </button>
+        ))}
+      {blocksAlipay && <p class="fine">{words.alipayInWeChat}</p>}
+      <Complaint cause={request.cause} />
+    </>
+  );
+}
+
+function payInWeChat(parameters: object): void {
+  const invoke = () => WeixinJSBridge?.invoke('getBrandWCPayRequest', parameters, () => {});
+  if (typeof WeixinJSBridge === 'undefined') document.addEventListener('WeixinJSBridgeReady', invoke, { once: true });
+  else invoke();
+}
