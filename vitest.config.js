@@ -33,6 +33,7 @@ export default defineConfig({
       project('browser-cluster', ['browser'], { TEST_PROFILE: 'cluster' }),
       project('brokers', ['brokers']),
       project('sharding', ['behaviour', 'sharding'], { TEST_PROFILE: 'sharded' }),
+      project('vendure', ['vendure']),
       project('deploy', ['deploy']),
       project('mysql', ['ledger', 'mysql'], { TEST_ENGINE: 'mysql' }),
     ],

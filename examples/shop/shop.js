@@ -28,28 +28,29 @@ export function exampleShop({ flashgateUrl, pageUrl = flashgateUrl, shopKey, buy
   /** An order's id begins with its sale's. */
   const salePageOf = (order) => `${pageUrl}/s/${encodeURIComponent(order.replace(/\.[^.]*$/, ''))}`;
 
-  const routes = {
-    'GET /login': () => ({ html: loginPage() }),
+  function signIn(query, buyer) {
+    const cookie = `buyer=${encodeURIComponent(buyer)}; HttpOnly; SameSite=Lax`;
+    const goTo = (location) => ({ status: 303, headers: { location, 'set-cookie': cookie } });
+    if (query.has('order')) return goTo(`/checkout?${query}`);
+    const page = new URL(query.get('return'));
+    // Without this check, any site could ask for a buyer's token.
+    if (page.origin !== new URL(pageUrl).origin)
+      return { status: 400, html: messagePage('That is not our sale page.') };
+    page.hash = `token=${buyerToken(buyer)}`;
+    return goTo(page.href);
+  }
 
-    'POST /login': ({ query, body }) => {
-      const buyer = new URLSearchParams(body).get('name');
-      const cookie = `buyer=${encodeURIComponent(buyer)}; HttpOnly; SameSite=Lax`;
-      const goTo = (location) => ({ status: 303, headers: { location, 'set-cookie': cookie } });
-      if (query.has('order')) return goTo(`/checkout?${query}`);
-      const page = new URL(query.get('return'));
-      // Without this check, any site could ask for a buyer's token.
-      if (page.origin !== new URL(pageUrl).origin)
-        return { status: 400, html: messagePage('That is not our sale page.') };
-      page.hash = `token=${buyerToken(buyer)}`;
-      return goTo(page.href);
-    },
+  const routes = {
+    'GET /login': ({ query, buyer }) => (buyer ? signIn(query, buyer) : { html: loginPage() }),
+
+    'POST /login': ({ query, body }) => signIn(query, new URLSearchParams(body).get('name')),
 
     'GET /checkout': async (visit) => ({ html: checkoutPage(await claim(visit)) }),
 
     'POST /checkout': async (visit) => {
-      const { id } = await claim(visit);
-      // A real shop charges the card here, and sends its payment's own id.
-      const order = await flashgate.pay(id, { reference: `payment-${id}` });
+      const { id, total } = await claim(visit);
+      // A real shop charges the card here, and sends its payment's own id and the amount that it took.
+      const order = await flashgate.pay(id, { reference: `payment-${id}`, amount: total });
       if (order.state === 'paid') return { html: messagePage('Paid. Thank you!', salePageOf(id)) };
       await flashgate.refunded(id);
       return { html: messagePage('The payment came too late, and has been refunded.', salePageOf(id)) };

@@ -18,6 +18,7 @@ import { exportRoutes } from '../orders/routes/export.ts';
 import { operatorOrderRoutes } from '../orders/routes/operator.ts';
 import { purchaseRoutes } from '../orders/routes/purchase.ts';
 import { shopRoutes } from '../orders/routes/shop.ts';
+import { shopListRoutes } from '../orders/routes/shop-lists.ts';
 import { notificationRoute, operatorPaymentRoutes, paymentRoute } from '../payments/routes.ts';
 import type { Api } from '../platform/http/api.ts';
 import type { FastRoute } from '../platform/http/fast-route.ts';
@@ -91,6 +92,7 @@ export function addApiRoutes(api: Api, foundation: Foundation, features: Feature
   behindKeys(api, 'shop', { shopKey, adminKey }, (shop) => {
     logActions(shop, actionLog);
     shopDetailsRoute(shop, catalog, main.orders);
+    shopListRoutes(shop, catalog, bulk.orders);
     shopRoutes(shop, { catalog, placer, settlements, adminKey });
   });
 

@@ -7,6 +7,7 @@ import { packageVersion } from '../platform/package-files.ts';
 import { apply } from './apply.ts';
 import { audit } from './audit.ts';
 import { backup } from './backup.ts';
+import { checkShopCommand } from './check-shop.ts';
 import { demo } from './demo.ts';
 import { exportOrders } from './export.ts';
 import { importFile } from './import.ts';
@@ -35,6 +36,7 @@ for (const command of [
   exportOrders,
   audit,
   rehearseCommand,
+  checkShopCommand,
   keys,
   token,
   migrateCommand,

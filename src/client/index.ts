@@ -7,6 +7,7 @@ export type { PublicSale, SaleDocument, StoredSale } from '../contract/sale-docu
 export type { SaleEdit } from '../contract/sale-edit.ts';
 export type {
   AuditView,
+  OrderChanges,
   OrderView,
   PlaceView,
   RoomStatus,

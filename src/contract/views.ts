@@ -26,6 +26,9 @@ export const OrderView = Type.Object({
   paidAt: Type.Optional(Time),
   checkoutReference: Type.Optional(Type.String()),
   paymentReference: Type.Optional(Type.String()),
+  refundedAmount: Type.Optional(
+    Type.String({ description: 'The sum of the partial refunds that the shop has recorded.' }),
+  ),
   reason: Type.Optional(Type.String()),
 });
 export type OrderView = Static<typeof OrderView>;
@@ -131,3 +134,10 @@ export const ChallengeView = Type.Object(
       'An ALTCHA challenge. Send base64 of the JSON { challenge, solution } as the header Flashgate-Challenge.',
   },
 );
+
+export const OrderChanges = Type.Object({
+  orders: Type.Array(OrderView, { description: 'Each as it is now.' }),
+  next: Type.String({ description: 'Send it as `after`, now if `hasMore` and otherwise later.' }),
+  hasMore: Type.Boolean(),
+});
+export type OrderChanges = Static<typeof OrderChanges>;

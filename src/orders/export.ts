@@ -25,6 +25,7 @@ const COLUMNS = [
   'number',
   'name',
   'orderTotal',
+  'refundedAmount',
 ] as const;
 const IDS = new Set<string>(['id', 'sku', 'buyer', 'checkoutReference', 'paymentReference', 'name']);
 const FORMULA = /^[=+\-@\t\r＝＋－＠]/;

@@ -36,7 +36,13 @@ export interface Progress {
   checkoutReference?: string | null;
   paymentReference?: string | null;
   reason?: string | null;
+  /** Holds the JSON of the refunds that the shop has recorded one by one. */
+  refunds?: string | null;
 }
+
+export type Refund = [reference: string, minorUnits: number];
+export const refundsOf = ({ refunds }: Progress): Refund[] => JSON.parse(refunds ?? '[]');
+export const refundedOf = (order: Progress) => refundsOf(order).reduce((sum, [, units]) => sum + BigInt(units), 0n);
 
 /** `seq` orders a sale's rows. It is the sale's revision when the order was inserted, so a queued order has none. */
 export type Order = Purchase & Progress & { seq?: number | undefined };
@@ -145,6 +151,7 @@ export function viewOrder(sale: SaleOfOrder, order: Order): OrderView {
     paidAt: order.paidAt ? formatTime(order.paidAt) : undefined,
     checkoutReference: order.checkoutReference ?? undefined,
     paymentReference: order.paymentReference ?? undefined,
+    refundedAmount: order.refunds ? formatMoney(refundedOf(order), sale.decimals) : undefined,
     reason: order.reason ?? undefined,
   };
 }

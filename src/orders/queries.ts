@@ -3,6 +3,7 @@ import { finishOutbox } from '../sales/sql/outbox.ts';
 import { listSales, readStock } from '../sales/sql/read-sales.ts';
 import { deadLetterPurchase, dismissDeadLetters, listDeadLetters } from './sql/dead-letters.ts';
 import { hasDetails, readDetails, saveDetails } from './sql/details.ts';
+import { ordersChangedAfter, ordersOfBuyerAnywhere } from './sql/list-orders.ts';
 import { ordersOfBuyers, pageLatestOrders, pageOrderKeys, pageOrders } from './sql/read-orders.ts';
 import { readOutbox } from './sql/read-outbox.ts';
 import { record } from './sql/record.ts';
@@ -21,6 +22,8 @@ export const ORDER_QUERIES = {
   pageOrderKeys,
   searchOrders,
   changesOfOrder,
+  ordersOfBuyerAnywhere,
+  ordersChangedAfter,
   tally,
   saveDetails,
   readDetails,

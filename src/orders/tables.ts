@@ -26,12 +26,22 @@ export const ORDER_COLUMNS = [
   'checkoutReference',
   'paymentReference',
   'reason',
+  'refunds',
 ] as const;
 
 declare module '../platform/sql/store.ts' {
   interface Tables {
     orders: StoredOrder & { saleKey: number };
-    order_changes: { saleKey: number; seq: number; version: number; state: OrderState; actor: Actor; at: number };
+    /** `revision` was the sale's after the change. It is 0 in rows from before format 9. */
+    order_changes: {
+      saleKey: number;
+      revision: number;
+      seq: number;
+      version: number;
+      state: OrderState;
+      actor: Actor;
+      at: number;
+    };
     /** Holds the JSON of an order's Details. */
     order_details: Tags & { saleKey: number; details: string };
     dead_letters: { id: string; at: number; letter: string };

@@ -1,25 +1,19 @@
-import { cpSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { http } from '../support/flashgate.js';
+import { packFlashgate } from '../support/pack.js';
 import { freePort, launch, mustRun, run, tempFolder } from '../support/processes.js';
 
 test('the packed package runs the demo with its pages, and its client has types', { timeout: 600_000 }, async () => {
-  const [staging, cwd] = [tempFolder('pack'), tempFolder('project')];
-  // From a copy, because packing builds again and other tests are using dist/.
-  for (const part of ['dist', 'deploy', 'docs', 'examples', 'README.md'])
-    cpSync(part, join(staging, part), { recursive: true });
-  const { default: manifest } = await import('../../package.json');
-  writeFileSync(join(staging, 'package.json'), JSON.stringify({ ...manifest, scripts: {} }));
-  const tarball = (await mustRun('npm', ['pack', '--silent'], { cwd: staging })).trim();
-
+  const [tarball, cwd] = [await packFlashgate(), tempFolder('project')];
   writeFileSync(
     join(cwd, 'package.json'),
     JSON.stringify({ type: 'module', allowScripts: { 'better-sqlite3': true } }),
   );
   // Where SQLite has to be compiled, optimising it takes minutes.
   const quickBuild = { ...process.env, CFLAGS: '-O0' };
-  await mustRun('npm', ['install', '--prefer-offline', join(staging, tarball)], { cwd, env: quickBuild });
+  await mustRun('npm', ['install', '--prefer-offline', tarball], { cwd, env: quickBuild });
   const [bin, env] = [
     join(cwd, 'node_modules/.bin/flashgate'),
     { PATH: process.env.PATH, FLASHGATE_PORT: await freePort() },

@@ -24,11 +24,14 @@ export function OrderCard({ order, live: { sale, now }, client, isLatest, onCanc
   const isHeld = order.state === 'held' && Date.parse(order.expiresAt ?? '') > (now ?? 0);
   const isOwnCheckout = order.checkoutReference === OWN_CHECKOUT;
   const state = order.state === 'held' && !isHeld ? (isOwnCheckout ? 'queued' : 'expired') : order.state;
-  const isCancelled = state === 'refund_due' && order.reason?.startsWith('cancelled');
+  const ifRefundDue =
+    order.reason === 'wrong_amount'
+      ? words.wrongAmount
+      : order.reason?.startsWith('cancelled') && words.cancelledWithRefund;
   const waysToPay = isHeld && <WaysToPay order={order} sale={sale} client={client} />;
   return (
     <section class={`card order ${state}`}>
-      <Headline text={isCancelled ? words.cancelledWithRefund : words.order[state]} isUrgent={isLatest} />
+      <Headline text={(state === 'refund_due' && ifRefundDue) || words.order[state]} isUrgent={isLatest} />
       {order.lines.map(({ sku, name, quantity, total }) => (
         <Amount key={sku} label={`${name} × ${quantity}`} amount={total} currency={currency} />
       ))}
@@ -36,6 +39,7 @@ export function OrderCard({ order, live: { sale, now }, client, isLatest, onCanc
       {(order.lines.length > 1 || shippingFee) && (
         <Amount label={words.total} amount={order.total} currency={currency} />
       )}
+      {order.refundedAmount && <Amount label={words.refunded} amount={order.refundedAmount} currency={currency} />}
       {isHeld && order.expiresAt && <Countdown label={words.payLeft} until={order.expiresAt} now={now} />}
       {asksForDetails(sale) && (isHeld || state === 'paid') ? (
         <DetailsStep order={order} sale={sale} client={client}>

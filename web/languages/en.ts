@@ -218,6 +218,8 @@ export const buyer = {
   payWith: { stripe: 'Pay by card', alipay: 'Pay with Alipay', wechat: 'Pay with WeChat Pay' },
   scanToPay: 'Scan this with WeChat to pay.',
   alipayInWeChat: 'To pay with Alipay, open this page in your browser.',
+  refunded: 'Refunded',
+  wrongAmount: "Your payment was not the order's total. The shop will refund it.",
 };
 
 /** These are the words of the console. */

@@ -209,6 +209,8 @@ export const buyer: typeof en.buyer = {
   payWith: { stripe: '银行卡支付', alipay: '支付宝支付', wechat: '微信支付' },
   scanToPay: '请用微信扫码付款。',
   alipayInWeChat: '如需使用支付宝，请在浏览器中打开本页。',
+  refunded: '已退款',
+  wrongAmount: '付款金额与订单不符，商家将为您退款。',
 };
 
 export const staff: typeof en.staff = {

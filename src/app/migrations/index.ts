@@ -7,6 +7,7 @@ import { deploymentMigration } from './005-deployment.ts';
 import { lineMigration } from './006-line.ts';
 import { messagesMigration } from './007-messages.ts';
 import { paymentsMigration } from './008-payments.ts';
+import { shopMigration } from './009-shop.ts';
 
 /** Migration n leads to format n. A released migration never changes. */
 export const MIGRATIONS: Migration[] = [
@@ -18,4 +19,5 @@ export const MIGRATIONS: Migration[] = [
   lineMigration,
   messagesMigration,
   paymentsMigration,
+  shopMigration,
 ];

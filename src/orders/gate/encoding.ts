@@ -15,7 +15,7 @@ export function encodeOrder(order: Order): string {
   const extras = moreLines || shippingFee || contact ? { moreLines, shippingFee, contact } : 0;
   const rest: unknown[] = [RECORD_VERSION, seq, extras, buyer, sku, unitPrice, createdAt, expiresAt];
   if (order.version > 1 || order.reason) {
-    rest.push(order.reason, order.paidAt, order.checkoutReference, order.paymentReference);
+    rest.push(order.reason, order.paidAt, order.checkoutReference, order.paymentReference, order.refunds);
   }
   return `${order.buyerTag}\t${order.orderTag}\t${order.state}\t${order.version}\t${items}\t${quantities}\t${keyHash}\t${JSON.stringify(rest)}`;
 }
@@ -35,7 +35,8 @@ export function decodeOrder(line: string): Order {
   if (!buyerTag || !orderTag || !keyHash || !json) throw new Error('The line is not an order.');
   const fields = JSON.parse(json);
   const [, seq, extras] = fields[0] === RECORD_VERSION ? fields.splice(0, 3) : [];
-  const [buyer, sku, unitPrice, createdAt, expiresAt, reason, paidAt, checkoutReference, paymentReference] = fields;
+  const [buyer, sku, unitPrice, createdAt, expiresAt, reason, paidAt, checkoutReference, paymentReference, refunds] =
+    fields;
   if (typeof buyer !== 'string') throw new Error('The order was written by a newer Flashgate.');
   return {
     seq: seq || undefined,
@@ -58,6 +59,7 @@ export function decodeOrder(line: string): Order {
     paidAt,
     checkoutReference,
     paymentReference,
+    refunds,
   };
 }
 

@@ -17,7 +17,7 @@ export interface OutboxEntry extends OutboxKey {
 }
 
 const MAX_ROWS_PER_READ = 32;
-const UNSET = { paidAt: null, checkoutReference: null, paymentReference: null, reason: null };
+const UNSET = { paidAt: null, checkoutReference: null, paymentReference: null, reason: null, refunds: null };
 
 /**
  * Reads unfinished entries until they hold about `maxChanges`. There is no cursor, because one would skip late commits.

@@ -118,15 +118,23 @@ export class SaleTransaction {
     Object.assign(order, update);
     this.#count(order, 1);
     this.#sale.revision++;
-    const { seq, state, version, expiresAt, paidAt, checkoutReference, paymentReference, reason } = order;
+    const { seq, state, version, expiresAt, paidAt, checkoutReference, paymentReference, reason, refunds } = order;
     this.#updates.set(seq, { ...this.#updates.get(seq), ...update });
-    this.#history.push({ saleKey: this.#sale.saleKey, seq, version, state, actor, at: now });
+    this.#history.push({
+      saleKey: this.#sale.saleKey,
+      revision: this.#sale.revision,
+      seq,
+      version,
+      state,
+      actor,
+      at: now,
+    });
     const isEvent = change.state !== undefined;
     this.#concernsPayments ||= isEvent && checkoutReference === OWN_CHECKOUT;
     this.#changes.push([
       seq,
       isEvent,
-      { state, version, expiresAt, paidAt, checkoutReference, paymentReference, reason },
+      { state, version, expiresAt, paidAt, checkoutReference, paymentReference, reason, refunds },
     ]);
   }
 

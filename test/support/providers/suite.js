@@ -149,8 +149,14 @@ export async function describeProvider(provider, standIn) {
     if (provider !== 'alipay') expect(outcome(await ask(other.order))).toBe('unavailable');
 
     let answerAtLast;
+    const isAnswered = new Promise((answered) => {
+      answerAtLast = answered;
+    });
     const isAsked = new Promise((asked) => {
-      standIn.afterCall = () => new Promise((answered) => asked((answerAtLast = answered)));
+      standIn.afterCall = () => {
+        asked();
+        return isAnswered;
+      };
     });
     standIn.isAway = false;
     await isAsked;

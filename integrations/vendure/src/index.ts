@@ -1,0 +1,2 @@
+export type { FlashgateOptions } from './flashgate.ts';
+export { FlashgatePlugin } from './plugin.ts';
