@@ -31,6 +31,11 @@ const REAL = {
   token: 'none',
   provider: 'stripe',
 };
+/** These routes check their body before the buyer's token. */
+const VALID_BODIES = {
+  'POST /v1/sales/{sale}/orders': { lines: [{ sku: 'phone' }] },
+  'POST /v1/orders/{id}/payments': { provider: 'stripe' },
+};
 /** Mail programs and payment providers decide for themselves what they send. */
 const isCalledByOthers = (tags) => tags.includes('links') || tags.includes('providers');
 const kindsOf = ({ security = [] }) => security.flatMap(Object.keys);
@@ -49,8 +54,7 @@ test('every route that is not public refuses each wrong kind of credential', asy
   for (const route of routes.filter((route) => kindsOf(route).length > 0)) {
     const url = route.path.replace(/\{(\w+)\}/g, (_text, name) => (name === 'sale' ? room.id : REAL[name]));
     for (const [kind, bearer] of Object.entries(strangers).filter(([kind]) => !kindsOf(route).includes(kind))) {
-      const json =
-        route.method === 'POST' && route.path === '/v1/sales/{sale}/orders' ? { lines: [{ sku: 'phone' }] } : undefined;
+      const json = VALID_BODIES[`${route.method} ${route.path}`];
       const { status } = await flashgate.call(route.method, url, { bearer, json, headers: { 'idempotency-key': 'k' } });
       if (status !== 401) letIn.push(`${route.method} ${route.path} with ${kind}: ${status}`);
     }

@@ -146,7 +146,7 @@ test('the demo sells with no shop: a code from its mail page, an address, and it
     'E-mail address': 'ann@buyers.test',
     Street: '1 Main St',
     Town: 'Albany',
-    State: 'NY',
+    'State or province': 'NY',
     Postal: '12207',
   };
   for (const [label, value] of Object.entries(typed)) await page.getByLabel(label).fill(value);

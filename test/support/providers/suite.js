@@ -1,4 +1,4 @@
-import { afterEach, describe, expect, test } from 'vitest';
+import { afterEach, describe, expect, test, vi } from 'vitest';
 import { outcome } from '../driver.js';
 import { http } from '../flashgate.js';
 import { freePort, until } from '../processes.js';
@@ -40,9 +40,9 @@ export async function describeProvider(provider, standIn) {
   async function expectMoney(sale, { kept, refunded }) {
     const asMoney = (cents) => (cents / 100).toFixed(2);
     const money = { taken: asMoney(kept + refunded), kept: asMoney(kept), refunded: asMoney(refunded), owed: '0.00' };
-    await expect
-      .poll(() => sale.audit(), { timeout: 45_000 })
-      .toMatchObject({ balanced: true, money, items: [{ sold: kept / CENTS }] });
+    const expected = { balanced: true, money, items: [{ sold: kept / CENTS }] };
+    // Concurrent tests cannot use the global `expect.poll`.
+    await vi.waitFor(async () => expect(await sale.audit()).toMatchObject(expected), { timeout: 45_000, interval: 100 });
     expect(standIn.kept((await listed(sale)).flatMap(({ id }) => standIn.payments.get(id) ?? []))).toBe(kept);
   }
 
