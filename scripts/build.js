@@ -31,4 +31,5 @@ await bundle('buyer', {
   lib: { entry: 'web/buyer/embed.ts', formats: ['iife'], name: 'embed', fileName: () => 'embed.js' },
 });
 await bundle('buyer', { ssr: 'web/buyer/prerender.tsx' });
+await bundle('console', { ssr: 'web/console/report-file.tsx' });
 await bundle('mail', { ssr: 'web/mail/write.tsx' });

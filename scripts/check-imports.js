@@ -4,7 +4,7 @@ import { posix } from 'node:path';
 
 /** A folder may import only from those before it. */
 const ORDER =
-  'contract client platform staff files sales admission storefront buyers orders line reminders nodes events payments messages monitoring app rehearsal shop-check cli'.split(
+  'contract client platform staff files sales admission storefront buyers orders line reminders nodes events payments messages privacy monitoring app rehearsal shop-check cli'.split(
     ' ',
   );
 const TUNING = 'src/platform/http/tuning/';

@@ -39,6 +39,7 @@ rules:
       entry_mailboxes: { actualDataNodes: "ds_${0..1}.entry_mailboxes" }
       payments: { actualDataNodes: "ds_${0..1}.payments" }
       order_details: { actualDataNodes: "ds_${0..1}.order_details" }
+      refusal_counts: { actualDataNodes: "ds_${0..1}.refusal_counts" }
       deployment: { actualDataNodes: ds_0.deployment, databaseStrategy: { none: {} } }
       migrations: { actualDataNodes: ds_0.migrations, databaseStrategy: { none: {} } }
       settings: { actualDataNodes: ds_0.settings, databaseStrategy: { none: {} } }
@@ -50,6 +51,8 @@ rules:
       mailboxes: { actualDataNodes: ds_0.mailboxes, databaseStrategy: { none: {} } }
       sign_in_codes: { actualDataNodes: ds_0.sign_in_codes, databaseStrategy: { none: {} } }
       sign_outs: { actualDataNodes: ds_0.sign_outs, databaseStrategy: { none: {} } }
+      staff: { actualDataNodes: ds_0.staff, databaseStrategy: { none: {} } }
+      credentials: { actualDataNodes: ds_0.credentials, databaseStrategy: { none: {} } }
       actions: { actualDataNodes: ds_0.actions, databaseStrategy: { none: {} } }
     shardingAlgorithms:
       database_of_sale:

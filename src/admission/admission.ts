@@ -7,6 +7,7 @@ import { invariant } from '../platform/errors.ts';
 import { type LoadShedder, MAX_RETRY_AFTER_SECONDS } from '../platform/http/load-shedder.ts';
 import { bearerOf } from '../platform/http/request.ts';
 import type { Peers } from '../platform/redis/peers.ts';
+import type { Keyring } from '../platform/secrets.ts';
 import type { Sale } from '../sales/sale.ts';
 import { Challenges } from './challenges.ts';
 import { requireCode } from './codes/guard.ts';
@@ -24,7 +25,7 @@ import type { AdmissionRequest, AdmittedBuyer, Guard, Verdict } from './request.
 import { Suspects } from './suspects.ts';
 
 export interface AdmissionParts {
-  secret: string;
+  secret: Keyring;
   /** Finds out who is asking, and notes it in the request. */
   identify: Guard;
   policies: Policies;

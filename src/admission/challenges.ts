@@ -1,7 +1,8 @@
 import { type Challenge, createChallenge, verifySolution } from 'altcha-lib';
 import { deriveKey as pbkdf2 } from 'altcha-lib/algorithms/pbkdf2';
 import { refuse } from '../contract/refusals.ts';
-import { deriveKey } from '../platform/secrets.ts';
+import type { Keyring } from '../platform/secrets.ts';
+import { deriveKeys } from '../platform/secrets.ts';
 import type { Sale } from '../sales/sale.ts';
 import { type LimitStore, limitOf } from './limits/limit.ts';
 import { type AdmissionRequest, type Guard, isEntryPoint, type Verdict } from './request.ts';
@@ -29,14 +30,14 @@ const WRONG = refuse('challenge_required', 'The challenge is unsolved, expired, 
  * because it might otherwise be used twice.
  */
 export class Challenges {
-  readonly #secret: string;
+  readonly #keys: Keyring;
   readonly #uses: LimitStore;
   readonly #suspects: Suspects;
   /** Two guards may demand a solution of one request, and the second must not find it used. */
   readonly #solved = new WeakSet<AdmissionRequest>();
 
-  constructor(secret: string, uses: LimitStore, suspects: Suspects) {
-    this.#secret = deriveKey(secret, 'challenges');
+  constructor(secret: Keyring, uses: LimitStore, suspects: Suspects) {
+    this.#keys = deriveKeys(secret, 'challenges');
     this.#uses = uses;
     this.#suspects = suspects;
   }
@@ -47,7 +48,7 @@ export class Challenges {
       ...WORK,
       data: { sale: sale.id, buyer: buyerTag },
       expiresAt,
-      hmacSignatureSecret: this.#secret,
+      hmacSignatureSecret: this.#keys[0],
     });
   }
 
@@ -78,12 +79,10 @@ export class Challenges {
     const { data, nonce, keyPrefix } = (challenge as Challenge).parameters;
     if (data?.sale !== sale?.id || data?.buyer !== identity?.buyerTag || !solution.derivedKey.startsWith(keyPrefix))
       return undefined;
-    const { verified } = await verifySolution({
-      challenge,
-      solution,
-      deriveKey: pbkdf2,
-      hmacSignatureSecret: this.#secret,
-    });
-    return verified ? nonce : undefined;
+    for (const hmacSignatureSecret of this.#keys) {
+      if ((await verifySolution({ challenge, solution, deriveKey: pbkdf2, hmacSignatureSecret })).verified)
+        return nonce;
+    }
+    return undefined;
   }
 }

@@ -2,7 +2,8 @@ import { refuse } from '../contract/refusals.ts';
 import { formatTime } from '../contract/time.ts';
 import type { PassView } from '../contract/views.ts';
 import { Hs256 } from '../platform/hs256.ts';
-import { deriveKey } from '../platform/secrets.ts';
+import type { Keyring } from '../platform/secrets.ts';
+import { deriveKeys } from '../platform/secrets.ts';
 import type { Sale } from '../sales/sale.ts';
 import { buyerTagOf } from './buyer-tag.ts';
 import type { Guard, Identity } from './request.ts';
@@ -14,8 +15,8 @@ export const PASS_LIFETIME_MS = 120_000;
 export class Passes {
   readonly #tokens: Hs256;
 
-  constructor(secret: string) {
-    this.#tokens = new Hs256(deriveKey(secret, 'passes'));
+  constructor(secret: Keyring) {
+    this.#tokens = new Hs256(...deriveKeys(secret, 'passes'));
   }
 
   issue(sale: Sale, { buyer, email }: Identity, expiresAt: number): PassView {

@@ -15,7 +15,7 @@ import { Alerts } from '../monitoring/alerts.ts';
 import { Findings } from '../monitoring/findings.ts';
 import { addGauges } from '../monitoring/gauges.ts';
 import { LiveTraffic } from '../monitoring/live-traffic.ts';
-import { countTrafficOfSales } from '../monitoring/sale-traffic.ts';
+import { SaleTraffic } from '../monitoring/sale-traffic.ts';
 import type { Membership } from '../nodes/membership.ts';
 import { createAudit } from '../orders/audit.ts';
 import { createBuy } from '../orders/buy.ts';
@@ -28,14 +28,16 @@ import type { Broker } from '../platform/brokers/broker.ts';
 import { Hs256 } from '../platform/hs256.ts';
 import { addressReader } from '../platform/http/client-address.ts';
 import { LoadShedder } from '../platform/http/load-shedder.ts';
-import type { Secrets } from '../platform/secrets.ts';
-import { deriveKey } from '../platform/secrets.ts';
+import type { Keyrings, Secrets } from '../platform/secrets.ts';
+import { deriveKeys } from '../platform/secrets.ts';
+import { Eraser } from '../privacy/eraser.ts';
 import { Catalog } from '../sales/catalog.ts';
 import { Crowds } from '../sales/crowds.ts';
 import { SaleEditor } from '../sales/editor.ts';
 import { liveSales } from '../sales/live-sales.ts';
 import type { Sale } from '../sales/sale.ts';
 import { StatusCache } from '../sales/status.ts';
+import { Callers } from '../staff/callers.ts';
 import { shopReader } from '../storefront/look.ts';
 import { saleList } from '../storefront/sale-list.ts';
 import type { Profile, ProfileParts } from './profiles/profile.ts';
@@ -44,6 +46,7 @@ export type Features = ReturnType<typeof buildFeatures>;
 
 export interface Foundation extends ProfileParts {
   secrets: Secrets;
+  keyrings: Keyrings;
   profile: Profile;
   eventBroker: Broker | undefined;
   mailer: Mailer | undefined;
@@ -54,7 +57,7 @@ export interface Foundation extends ProfileParts {
 
 /** Builds each feature's objects from those of the features below it. Nothing here depends on the profile. */
 export function buildFeatures(
-  { config, secrets, database, timeline, profile, eventBroker, providers, publicUrl, clock, log, metrics }: Foundation,
+  { config, keyrings, database, timeline, profile, eventBroker, providers, publicUrl, clock, log, metrics }: Foundation,
   { hasMail }: Membership,
 ) {
   const { main, bulk } = database;
@@ -86,12 +89,12 @@ export function buildFeatures(
   // Admission and buyers
   const policies = new Policies(main.admission, sharedCache);
   const lists = new Lists(main.admission, policies);
-  const passes = new Passes(secrets.secret);
+  const passes = new Passes(keyrings.secret);
   const signOuts = new SignOuts(main.buyers);
-  const tokens = new BuyerTokens(secrets, passes, signOuts, config.jwks, log);
-  const accounts = new Accounts(main.buyers, signOuts, secrets.secret);
+  const tokens = new BuyerTokens(keyrings, passes, signOuts, config.jwks, log);
+  const accounts = new Accounts(main.buyers, signOuts, keyrings.secret);
   const admission = new Admission({
-    secret: secrets.secret,
+    secret: keyrings.secret,
     identify: tokens.guard,
     policies,
     lists,
@@ -133,10 +136,23 @@ export function buildFeatures(
   // The storefront
   const listJson = saleList({ catalog, liveSales: listLiveSales, stock: (sale) => placer.stock(sale), clock });
   const shop = shopReader(policies, hasMail);
-  const stopLinks = new Hs256(deriveKey(secrets.secret, 'stop reminders'));
-  const previews = new Hs256(deriveKey(secrets.secret, 'previews'));
+  const stopLinks = new Hs256(...deriveKeys(keyrings.secret, 'stop reminders'));
+  const previews = new Hs256(...deriveKeys(keyrings.secret, 'previews'));
+
+  // Staff and privacy
+  const callers = new Callers(main.staff, clock);
+  const eraser = new Eraser({
+    queries: main.privacy,
+    bulkQueries: bulk.privacy,
+    catalog,
+    placer,
+    signOuts,
+    liveSales: listLiveSales,
+    clock,
+  });
 
   // Monitoring
+  const saleTraffic = new SaleTraffic(metrics, catalog, main.monitoring);
   const eventBacklogs = () => bulk.monitoring.readEventBacklogs(clock());
   const alerts: Alerts = new Alerts({
     queries: bulk.monitoring,
@@ -153,7 +169,7 @@ export function buildFeatures(
   const figures = { metrics, catalog, shedder, backlogSeconds, eventBacklogs, alerts: alerts.active, clock };
   const live = new LiveTraffic({
     ...figures,
-    trafficOfSales: countTrafficOfSales(metrics, catalog),
+    trafficOfSales: saleTraffic.counts,
     role: config.role,
     peers,
     findings: () => findings.list(),
@@ -191,6 +207,9 @@ export function buildFeatures(
     shop,
     stopLinks,
     signOuts,
+    callers,
+    eraser,
+    saleTraffic,
     alerts,
     live,
   };

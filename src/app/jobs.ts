@@ -7,6 +7,7 @@ import { ALERTS_EVERY_MS } from '../monitoring/alerts.ts';
 import { heartbeatJobs } from '../nodes/heartbeats.ts';
 import type { Membership } from '../nodes/membership.ts';
 import type { Job } from '../platform/scheduler.ts';
+import { retentionJob } from '../privacy/job.ts';
 import { reminderJob } from '../reminders/job.ts';
 import type { Features, Foundation } from './features.ts';
 
@@ -14,7 +15,7 @@ import type { Features, Foundation } from './features.ts';
 export function jobsOf(foundation: Foundation, features: Features, membership: Membership): Job[] {
   const { config, database, profile, eventBroker, mailer, publicUrl, clock, log, metrics } = foundation;
   const { catalog, listLiveSales, lists, settlements, line, shedder, alerts, live } = features;
-  const { accounts, signOuts, shop, stopLinks } = features;
+  const { accounts, signOuts, shop, stopLinks, admission, policies, eraser, saleTraffic } = features;
   const { onOneNode } = profile;
   const { main } = database;
   const mail = {
@@ -40,6 +41,7 @@ export function jobsOf(foundation: Foundation, features: Features, membership: M
     { name: 'presence', everyMs: 100, run: async () => line.presence.report(shedder.isUnderPressure(clock())) },
     copyingJob(line),
     { name: 'sign-outs', everyMs: 1000, run: () => signOuts.follow(clock()) },
+    { name: 'refusal counts', everyMs: 5000, run: () => saleTraffic.save() },
     { name: 'hot keys', everyMs: 2000, run: async () => catalog.pinHottest() },
   ];
   const worker = [
@@ -50,6 +52,7 @@ export function jobsOf(foundation: Foundation, features: Features, membership: M
     ...features.payments.jobs().map(onOneNode),
     onOneNode(reminderJob(main.reminders, listLiveSales, clock)),
     onOneNode({ name: 'old sign-ins', everyMs: 600_000, run: () => main.buyers.pruneSignIns(clock(), SESSION_MS) }),
+    onOneNode(retentionJob(eraser, policies, () => admission.isEssentialOnly(), clock)),
     ...(mailer ? mailJobs({ ...mail, mailer }).map(onOneNode) : []),
     ...eventJobs(config, main.events, eventBroker, clock).map((job) => onOneNode(slowedInRush(job, metrics, clock))),
   ];

@@ -27,8 +27,8 @@ export async function describeRoutes(api: Api, fastRoutes: FastRoute[]): Promise
         securitySchemes: {
           buyerToken: bearer('A JWT that the shop signs, with sub and exp.'),
           pass: bearer('A pass from POST /v1/sales/{sale}/passes.'),
-          shopKey: bearer('FLASHGATE_SHOP_KEY'),
-          adminKey: bearer('FLASHGATE_ADMIN_KEY'),
+          shopKey: bearer('FLASHGATE_SHOP_KEY, or a named key with the role shop.'),
+          adminKey: bearer("FLASHGATE_ADMIN_KEY, or a named key with at least the route's x-role."),
           metricsKey: bearer('FLASHGATE_METRICS_KEY'),
         },
       },

@@ -9,6 +9,7 @@ import { ORDER_QUERIES } from '../orders/queries.ts';
 import { PAYMENT_QUERIES } from '../payments/queries.ts';
 import { checkFormat, migrate } from '../platform/sql/migrate.ts';
 import type { Store } from '../platform/sql/store.ts';
+import { PRIVACY_QUERIES } from '../privacy/queries.ts';
 import { REMINDER_QUERIES } from '../reminders/queries.ts';
 import { SALE_QUERIES } from '../sales/queries.ts';
 import { STAFF_QUERIES } from '../staff/queries.ts';
@@ -33,5 +34,6 @@ export const QUERIES = {
   events: EVENT_QUERIES,
   payments: PAYMENT_QUERIES,
   messages: MESSAGE_QUERIES,
+  privacy: PRIVACY_QUERIES,
   monitoring: MONITORING_QUERIES,
 };

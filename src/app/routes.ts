@@ -2,12 +2,14 @@ import { admissionRoutes } from '../admission/routes/buyer.ts';
 import { codeRoutes } from '../admission/routes/codes.ts';
 import { listRoutes } from '../admission/routes/lists.ts';
 import { ruleRoutes } from '../admission/routes/rules.ts';
+import { limitStaffGuesses } from '../admission/staff-guessing.ts';
 import { accountRoutes } from '../buyers/routes.ts';
 import { simulatedBuyerRoutes } from '../buyers/simulated.ts';
 import { deliveryRoutes } from '../events/routes.ts';
 import { entryGroupRoutes } from '../line/operator-routes.ts';
 import { roomRoutes } from '../line/routes.ts';
 import { messageRoutes } from '../messages/routes.ts';
+import { reportRoutes } from '../monitoring/report/routes.ts';
 import { monitoringRoutes } from '../monitoring/routes.ts';
 import { beatAroundEdits } from '../nodes/heartbeats.ts';
 import type { Membership } from '../nodes/membership.ts';
@@ -22,14 +24,18 @@ import { shopListRoutes } from '../orders/routes/shop-lists.ts';
 import { notificationRoute, operatorPaymentRoutes, paymentRoute } from '../payments/routes.ts';
 import type { Api } from '../platform/http/api.ts';
 import type { FastRoute } from '../platform/http/fast-route.ts';
+import { privacyRoutes } from '../privacy/routes.ts';
 import { reminderRoutes, stopReminderRoutes } from '../reminders/routes.ts';
 import { itemImportRoutes } from '../sales/routes/import-items.ts';
 import { saleRoutes } from '../sales/routes/operator.ts';
 import { type PublicReadParts, publicReads } from '../sales/routes/public.ts';
 import { logActions } from '../staff/action-log.ts';
+import { behindRoles } from '../staff/behind-roles.ts';
 import { consoleRoutes } from '../staff/console.ts';
-import { behindKeys } from '../staff/keys.ts';
-import { actionLogRoutes } from '../staff/routes.ts';
+import { actionLogRoutes } from '../staff/routes/actions.ts';
+import { keyRoutes } from '../staff/routes/keys.ts';
+import { memberRoutes } from '../staff/routes/members.ts';
+import { signInRoutes } from '../staff/routes/sign-in.ts';
 import { lookRoutes, previewRoute } from '../storefront/operator-routes.ts';
 import { storefrontRoutes } from '../storefront/public-routes.ts';
 import type { Features, Foundation } from './features.ts';
@@ -43,7 +49,7 @@ export function fastRoutesOf({ database, providers, clock, log }: Foundation, fe
     admit: (response, sale) => admission.admitAnyone(response, sale),
   };
   return [
-    ...purchaseRoutes({ catalog, soldOut, admission, buy, clock }),
+    ...purchaseRoutes({ catalog, soldOut, admission, buy, onSoldOut: features.saleTraffic.countUnmet, clock }),
     ...publicReads(publicParts),
     ...storefrontRoutes({ ...publicParts, shop, listJson }),
     ...stopReminderRoutes(database.main.reminders, stopLinks, shop.get),
@@ -58,13 +64,15 @@ export function addApiRoutes(api: Api, foundation: Foundation, features: Feature
   const {
     database,
     secrets: { adminKey, shopKey },
-    profile: { placer },
+    profile: { placer, limitStore },
     clock,
   } = foundation;
   const { main, bulk } = database;
   const { catalog, status, editor, admission, policies, lists, passes, tokens, accounts } = features;
   const { settlements, payments, audit, rooms, publicRoom, live, addressOf, crowds, previews } = features;
-  const actionLog = { queries: main.staff, adminKey, addressOf, clock };
+  const { callers, saleTraffic, eraser } = features;
+  const staff = { queries: main.staff, callers, clock };
+  const actionLog = { queries: main.staff, addressOf, clock };
 
   admissionRoutes(api, {
     catalog,
@@ -89,17 +97,21 @@ export function addApiRoutes(api: Api, foundation: Foundation, features: Feature
   reminderRoutes(api, { catalog, admission, queries: main.reminders, clock });
   roomRoutes(api, { catalog, admission, rooms, publicRoom });
 
-  behindKeys(api, 'shop', { shopKey, adminKey }, (shop) => {
+  signInRoutes(api, { ...staff, adminKey, countGuess: limitStaffGuesses(limitStore, addressOf, clock) });
+
+  behindRoles(api, { tag: 'shop', callers, keys: { shopKey, adminKey }, role: 'shop' }, (shop) => {
     logActions(shop, actionLog);
     shopDetailsRoute(shop, catalog, main.orders);
     shopListRoutes(shop, catalog, bulk.orders);
-    shopRoutes(shop, { catalog, placer, settlements, adminKey });
+    shopRoutes(shop, { catalog, placer, settlements });
   });
 
-  behindKeys(api, 'admin', { adminKey }, (admin) => {
+  behindRoles(api, { tag: 'admin', callers, keys: { adminKey } }, (admin) => {
     logActions(admin, actionLog);
     beatAroundEdits(admin, membership);
     actionLogRoutes(admin, bulk.staff);
+    memberRoutes(admin, staff);
+    keyRoutes(admin, staff);
     saleRoutes(admin, { catalog, editor, bulkQueries: bulk.sales, clock });
     itemImportRoutes(admin, { catalog, editor, queries: main.sales });
     lookRoutes(admin, { catalog, policies, queries: main.storefront, previews, clock });
@@ -114,6 +126,8 @@ export function addApiRoutes(api: Api, foundation: Foundation, features: Feature
     operatorPaymentRoutes(admin, catalog, payments, bulk.payments);
     deadLetterRoutes(admin, main.orders);
     deliveryRoutes(admin, { queries: main.events, bulkQueries: bulk.events, clock });
+    privacyRoutes(admin, { catalog, eraser, policies, queries: main.privacy, bulkQueries: bulk.privacy });
+    reportRoutes(admin, { catalog, audit, saleTraffic, queries: bulk.monitoring, clock });
     monitoringRoutes(admin, { live, catalog, placer, publicRoom, clock });
   });
 }

@@ -7,11 +7,12 @@ import { loadProviders } from '../payments/providers.ts';
 import { Broker } from '../platform/brokers/broker.ts';
 import { Timeline } from '../platform/cache/timeline.ts';
 import { type Config, type Environment, listenUrl } from '../platform/config.ts';
+import { onOutage } from '../platform/errors.ts';
 import { type HttpServer, startHttpServer } from '../platform/http/server.ts';
 import { createLog } from '../platform/log.ts';
 import { Metrics } from '../platform/metrics.ts';
 import { startJobs } from '../platform/scheduler.ts';
-import { ensureSecrets, type Secrets } from '../platform/secrets.ts';
+import { ensureSecrets, keyringsOf, type Secrets } from '../platform/secrets.ts';
 import { EVENT_RECEIVERS } from '../sales/sql/outbox.ts';
 import { migrateDatabase, openAppDatabase } from './database.ts';
 import { buildFeatures, type Features, type Foundation } from './features.ts';
@@ -49,6 +50,7 @@ export async function startApp(config: Config, env: Environment, standIns: Stand
   const membership = new Membership({
     config,
     secrets,
+    keyrings: foundation.keyrings,
     queries: database.main.nodes,
     peers,
     timeline,
@@ -75,6 +77,7 @@ export async function startApp(config: Config, env: Environment, standIns: Stand
     async close() {
       await server.close();
       await stopJobs();
+      await features.saleTraffic.save().catch(onOutage(undefined));
       await membership.leave();
       features.shedder.close();
       mailer?.close();
@@ -94,6 +97,7 @@ async function openStores(
   const mailer = smtp ? (await import('../messages/smtp.ts')).smtpMailer({ ...config, smtp }) : standIns.mailer;
   const database = openAppDatabase(config);
   const secrets = ensureSecrets(config, env);
+  const keyrings = keyringsOf(secrets, env);
   await (config.migrateOnStart ? migrateDatabase(database) : database.main.format.check());
 
   const { eventsUrl, redisUrl, role } = config;
@@ -108,7 +112,7 @@ async function openStores(
   };
   const profile = await (redisUrl ? clusterProfile(redisUrl, parts) : embeddedProfile(parts));
   const providers = standIns.providers ?? (await loadProviders(env, parts.log));
-  return { ...parts, secrets, profile, eventBroker, mailer, providers };
+  return { ...parts, secrets, keyrings, profile, eventBroker, mailer, providers };
 }
 
 function serveHttp(foundation: Foundation, features: Features, membership: Membership): Promise<HttpServer> {
@@ -128,6 +132,7 @@ function serveHttp(foundation: Foundation, features: Features, membership: Membe
       processRoutes(api, {
         checkReady: profile.checkReady,
         metrics,
+        callers: features.callers,
         adminKey: secrets.adminKey,
         metricsKey: config.metricsKey,
       });

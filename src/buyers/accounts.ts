@@ -4,7 +4,8 @@ import { ACCOUNT_PREFIX, buyerIdOfAccount } from '../contract/buyer-ids.ts';
 import type { Refusal } from '../contract/refusals.ts';
 import { refuse } from '../contract/refusals.ts';
 import { hashPassword, isPassword } from '../platform/passwords.ts';
-import { deriveKey, sameSecret } from '../platform/secrets.ts';
+import type { Keyring } from '../platform/secrets.ts';
+import { deriveKeys, sameSecret } from '../platform/secrets.ts';
 import { mailboxHashOf } from './mailbox.ts';
 import type { BuyerQueries } from './queries.ts';
 import type { SignOuts } from './sign-outs.ts';
@@ -27,12 +28,12 @@ export interface CodeAnswer {
 export class Accounts {
   readonly #queries: BuyerQueries;
   readonly #signOuts: SignOuts;
-  readonly #codeKey: string;
+  readonly #codeKeys: Keyring;
 
-  constructor(queries: BuyerQueries, signOuts: SignOuts, secret: string) {
+  constructor(queries: BuyerQueries, signOuts: SignOuts, secret: Keyring) {
     this.#queries = queries;
     this.#signOuts = signOuts;
-    this.#codeKey = deriveKey(secret, 'sign-in codes');
+    this.#codeKeys = deriveKeys(secret, 'sign-in codes');
   }
 
   async signUp(buyer: string, password: string, now: number): Promise<SignedInAccount | Refusal> {
@@ -49,7 +50,7 @@ export class Accounts {
   /** Gives the code to send to a mailbox, unless it has been used or has run out. */
   async codeFor(mailboxHash: string, now: number): Promise<string | undefined> {
     const row = await this.#queries.readCode(mailboxHash, now);
-    return row ? this.#codeOf(row.nonce) : undefined;
+    return row ? codeOf(this.#codeKeys[0], row.nonce) : undefined;
   }
 
   async logInWithCode(
@@ -58,7 +59,8 @@ export class Accounts {
     now: number,
   ): Promise<SignedInAccount | Refusal> {
     const row = await this.#queries.countTry(mailboxHashOf(typedAddress), now);
-    if (!row || !sameSecret(code.normalize('NFKC').replace(/\D/g, ''), this.#codeOf(row.nonce))) return WRONG_CODE;
+    const digits = code.normalize('NFKC').replace(/\D/g, '');
+    if (!row || !this.#codeKeys.some((key) => sameSecret(digits, codeOf(key, row.nonce)))) return WRONG_CODE;
     const { address, nonce } = row;
     const buyer = buyerIdOfAccount(address);
     const knownHash = password ? ((await this.#queries.readAccount(buyer))?.passwordHash ?? null) : null;
@@ -70,10 +72,8 @@ export class Accounts {
     if (verified?.endedSessions) this.#signOuts.note(buyerTagOf(buyer), now);
     return verified ? { buyer, email: address } : WRONG_CODE;
   }
+}
 
-  #codeOf(nonce: string): string {
-    return String(createHmac('sha256', this.#codeKey).update(nonce).digest().readUIntBE(0, 6))
-      .slice(-8)
-      .padStart(8, '0');
-  }
+function codeOf(key: string, nonce: string): string {
+  return String(createHmac('sha256', key).update(nonce).digest().readUIntBE(0, 6)).slice(-8).padStart(8, '0');
 }

@@ -8,6 +8,7 @@ import type { BuyerTokens } from './tokens.ts';
 
 export function simulatedBuyerRoutes(api: Api, tokens: BuyerTokens, clock: Clock): void {
   const schema = {
+    'x-role': 'manager' as const,
     summary: 'Tokens of simulated buyers, who can buy only in a rehearsal sale.',
     body: Strict({ from: Whole(0, 1e12, "The first buyer's number."), count: Whole(1, 1000) }),
     response: { 200: Type.Object({ tokens: Type.Array(Type.String()) }) },

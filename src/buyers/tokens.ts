@@ -10,7 +10,8 @@ import type { SessionView } from '../contract/views.ts';
 import type { JwksConfig } from '../platform/config.ts';
 import { type Claims, Hs256 } from '../platform/hs256.ts';
 import { type Log, throttled } from '../platform/log.ts';
-import { deriveKey, type Secrets } from '../platform/secrets.ts';
+import type { Keyrings } from '../platform/secrets.ts';
+import { deriveKeys } from '../platform/secrets.ts';
 import type { SignedInAccount } from './accounts.ts';
 import { Jwks } from './jwks.ts';
 import { readAddress } from './mailbox.ts';
@@ -49,11 +50,11 @@ export class BuyerTokens {
     sizeCalculation: (_identity, token) => token.length + CACHE_ENTRY_OVERHEAD,
   });
 
-  constructor(secrets: Secrets, passes: Passes, signOuts: SignOuts, jwks: JwksConfig | undefined, log: Log) {
+  constructor(keyrings: Keyrings, passes: Passes, signOuts: SignOuts, jwks: JwksConfig | undefined, log: Log) {
     this.#signOuts = signOuts;
     this.#log = log;
-    this.#shopTokens = new Hs256(secrets.buyerSecret);
-    this.#sessions = new Hs256(deriveKey(secrets.secret, 'sessions'));
+    this.#shopTokens = new Hs256(...keyrings.buyerSecret);
+    this.#sessions = new Hs256(...deriveKeys(keyrings.secret, 'sessions'));
     this.#passes = passes;
     this.#jwks = jwks && new Jwks(jwks);
   }

@@ -6,7 +6,7 @@ import { type Call, type Connection, path, request, requestJson } from './http.t
 
 export interface AdminOptions extends Connection {
   key: string;
-  /** The action log records this name. */
+  /** With the admin key, the action log records this name. A named key is logged by its own. */
   operator?: string;
 }
 
@@ -61,19 +61,22 @@ export class AdminClient {
 
   /** The response's body is the CSV file. */
   exportOrders(sale: string, { excel = false } = {}): Promise<Response> {
-    const route = `${path`/v1/admin/sales/${sale}/orders.csv`}?excel=${excel}`;
-    return request(
-      this.#options,
-      'GET',
-      route,
-      this.#signed({ timeoutMs: FILE_TIMEOUT_MS }),
-      async (response) => response,
-    );
+    return this.#download(`${path`/v1/admin/sales/${sale}/orders.csv`}?excel=${excel}`);
   }
 
-  /** Calls any route of /openapi.json that the admin key opens. */
+  /** The response's body is one HTML file. */
+  exportReport(sale: string, language = 'en'): Promise<Response> {
+    return this.#download(path`/v1/admin/sales/${sale}/report.html?lang=${language}`);
+  }
+
+  /** Calls any route of /openapi.json that the key opens. */
   call<Result>(method: string, route: string, call?: Call): Promise<Result> {
     return requestJson(this.#options, method, route, this.#signed(call));
+  }
+
+  #download(route: string): Promise<Response> {
+    const call = this.#signed({ timeoutMs: FILE_TIMEOUT_MS });
+    return request(this.#options, 'GET', route, call, async (response) => response);
   }
 
   #upload<Result>(method: string, route: string, body: Blob, options: UploadOptions = {}) {

@@ -96,15 +96,6 @@ export const OrderStep = Type.Object({
 });
 export type OrderStep = Static<typeof OrderStep>;
 
-export const ActionView = Type.Object({
-  at: Time,
-  operator: Type.String({ description: 'From the Flashgate-Operator header, which the key holder chooses.' }),
-  address: Type.String(),
-  request: Type.String(),
-  changes: Type.Array(Type.String()),
-});
-export type ActionView = Static<typeof ActionView>;
-
 export const ALERT_KINDS = [
   'backlog',
   'drift',

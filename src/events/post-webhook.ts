@@ -29,7 +29,7 @@ function secondsToWait(retryAfter = '', now: number): number {
  * password.
  */
 export function postWebhook(
-  { url, secret }: WebhookTarget,
+  { url, secrets }: WebhookTarget,
   id: string,
   body: string,
   now: number,
@@ -40,7 +40,7 @@ export function postWebhook(
     'user-agent': `Flashgate/${packageVersion}`,
     'webhook-id': id,
     'webhook-timestamp': timestamp,
-    'webhook-signature': webhookSigner(secret).sign(id, new Date(now), body),
+    'webhook-signature': secrets.map((secret) => webhookSigner(secret).sign(id, new Date(now), body)).join(' '),
   };
   return new Promise((resolve) => {
     const request = (url.startsWith('https:') ? httpsRequest : httpRequest)(

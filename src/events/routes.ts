@@ -21,6 +21,7 @@ export function deliveryRoutes(api: Api, { queries, bulkQueries, clock }: Delive
     '/v1/admin/deliveries',
     {
       schema: {
+        'x-role': 'support',
         summary: 'The latest 100 webhook deliveries in each state.',
         querystring: Strict({ state: Type.Optional(Choice(DELIVERY_STATES)) }),
         response: { 200: Type.Object({ deliveries: Type.Array(Delivery) }) },
@@ -42,6 +43,7 @@ export function deliveryRoutes(api: Api, { queries, bulkQueries, clock }: Delive
     '/v1/admin/deliveries/replay',
     {
       schema: {
+        'x-role': 'support',
         summary: 'Send one delivery again now or, with no id, all that are retrying or failed. It ends a pause.',
         body: Strict({ id: Type.Optional(Shaped('^[\\w-]{1,64}$', 'a webhook-id')) }),
         response: { 200: Type.Object({ replayed: Type.Integer() }) },
@@ -58,6 +60,7 @@ export function deliveryRoutes(api: Api, { queries, bulkQueries, clock }: Delive
     '/v1/admin/event-receivers/:receiver',
     {
       schema: {
+        'x-role': 'owner',
         summary: 'Stop keeping events for a receiver that no node is set up for any more, and drop its unsent ones.',
         params: Type.Object({ receiver: Choice(EVENT_RECEIVERS) }),
         response: { 200: Type.Object({}) },

@@ -4,15 +4,16 @@ import type { Units } from '../sales/lines.ts';
 
 export const MAX_PLACES = 2_000_000;
 
-/** `away` is waiting too, after a turn that its buyer never saw. The last four have no place any more. */
-export type EntryState = 'waiting' | 'away' | 'called' | 'done' | 'missed' | 'left' | 'excluded';
+/** `away` is waiting too, after a turn that its buyer never saw. Those after `called` have no place any more;
+ * `erased` lost theirs when their buyer's data was erased. */
+export type EntryState = 'waiting' | 'away' | 'called' | 'done' | 'missed' | 'left' | 'excluded' | 'erased';
 
 /** A buyer has one entry in a sale's line. It is a place and a choice. */
 export interface Entry {
   /** Counts the entries in the order of their making, from 1. */
   entry: number;
   entrant: string;
-  /** An entry that was stored before format 6 learns its buyer when they return. */
+  /** An entry that was stored before format 6 learns its buyer when they return. An erased one has ''. */
   buyer: string | null;
   /** An entry without this has the place that the draw gives it. */
   latePlace: number | null;

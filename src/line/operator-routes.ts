@@ -35,6 +35,7 @@ export function entryGroupRoutes(api: Api, { catalog, queries, bulkQueries, cloc
     '/v1/admin/sales/:sale/entry-groups',
     {
       schema: {
+        'x-role': 'support',
         summary: 'The largest groups of entries that share an address range, a mailbox pattern or a second.',
         params: SaleParams,
         response: { 200: Type.Object({ groups: Type.Array(EntryGroup) }) },
@@ -50,6 +51,7 @@ export function entryGroupRoutes(api: Api, { catalog, queries, bulkQueries, cloc
     '/v1/admin/sales/:sale/exclusions',
     {
       schema: {
+        'x-role': 'manager',
         summary: "Before the draw, exclude a group's present entries, or let them back in.",
         params: SaleParams,
         body: Strict({ kind: Choice(GROUP_KINDS), key: Line(255), excluded: Type.Boolean() }),

@@ -36,7 +36,7 @@ export function viewPlace(sale: Sale, standing: Standing, copy: LineCopy | undef
     : null;
   return {
     place,
-    state: entry.state === 'away' ? 'waiting' : entry.state === 'called' && !endsAt ? 'missed' : entry.state,
+    state: shownState(entry, endsAt),
     lines: lines.map(({ item, quantity }) => ({ sku: sale.items[item]?.sku ?? '', quantity })),
     entrant: entry.entrant,
     isDrawn: entry.latePlace === null,
@@ -44,4 +44,10 @@ export function viewPlace(sale: Sale, standing: Standing, copy: LineCopy | undef
     turnEndsAt: endsAt ? formatTime(endsAt) : null,
     estimatedWaitSeconds: isWaiting(entry) ? waitSeconds : 0,
   };
+}
+
+function shownState({ state }: Entry, turnEndsAt: number | undefined): PlaceView['state'] {
+  if (state === 'away') return 'waiting';
+  if (state === 'erased') return 'left';
+  return state === 'called' && !turnEndsAt ? 'missed' : state;
 }

@@ -1,5 +1,6 @@
 import { hostname } from 'node:os';
 import type { Alert, LiveView, Traffic } from '../contract/admin-views.ts';
+import { REFUSALS } from '../contract/refusals.ts';
 import type { Clock } from '../platform/clock.ts';
 import { onOutage } from '../platform/errors.ts';
 import type { LoadShedder } from '../platform/http/load-shedder.ts';
@@ -132,7 +133,7 @@ function trafficIn(reports: Report[], saleId: string): Traffic {
     requests: flowOf('requests'),
     purchases: flowOf('purchases'),
     refusals: [...totals.keys()]
-      .filter((name) => name !== 'requests' && name !== 'purchases')
+      .filter((name) => name in REFUSALS)
       .map((code) => ({ code, ...flowOf(code) }))
       .sort((a, b) => b.total - a.total),
   };

@@ -1,7 +1,8 @@
 import Type from 'typebox';
 import type { Api } from '../platform/http/api.ts';
 import type { Metrics } from '../platform/metrics.ts';
-import { behindKeys } from '../staff/keys.ts';
+import { behindRoles } from '../staff/behind-roles.ts';
+import type { Callers } from '../staff/callers.ts';
 
 const response = { 200: Type.Object({ status: Type.Literal('ok') }) };
 const OK = { status: 'ok' } as const;
@@ -10,12 +11,17 @@ export interface ProcessRouteParts {
   /** Rejects with Outage while this node cannot sell. */
   checkReady(): Promise<unknown>;
   metrics: Metrics;
+  callers: Callers;
   adminKey: string;
   metricsKey: string | undefined;
 }
 
-export function processRoutes(api: Api, { checkReady, metrics, adminKey, metricsKey }: ProcessRouteParts): void {
-  behindKeys(api, 'metrics', { adminKey, ...(metricsKey && { metricsKey }) }, (scope) => {
+export function processRoutes(
+  api: Api,
+  { checkReady, metrics, callers, adminKey, metricsKey }: ProcessRouteParts,
+): void {
+  const keys = { adminKey, ...(metricsKey && { metricsKey }) };
+  behindRoles(api, { tag: 'metrics', callers, keys, role: 'viewer' }, (scope) => {
     scope.get('/metrics', { schema: { summary: 'Metrics for Prometheus.' } }, async (_request, reply) =>
       reply.type(metrics.registry.contentType).send(await metrics.registry.metrics()),
     );

@@ -21,7 +21,7 @@ export interface MonitoringRouteParts {
 export function monitoringRoutes(api: Api, { live, catalog, placer, publicRoom, clock }: MonitoringRouteParts): void {
   api.get(
     '/v1/admin/live',
-    { schema: { summary: 'Traffic and alerts over all nodes.', response: { 200: LiveView } } },
+    { schema: { 'x-role': 'viewer', summary: 'Traffic and alerts over all nodes.', response: { 200: LiveView } } },
     () => live.read(),
   );
 
@@ -29,6 +29,7 @@ export function monitoringRoutes(api: Api, { live, catalog, placer, publicRoom, 
     '/v1/admin/sales/:sale/live',
     {
       schema: {
+        'x-role': 'viewer',
         summary: "A sale's counters and room. Cheap, unlike the audit.",
         params: SaleParams,
         response: { 200: LiveSale },

@@ -7,7 +7,8 @@ import type { Clock } from '../platform/clock.ts';
 import type { Config } from '../platform/config.ts';
 import { onOutage, SetupError } from '../platform/errors.ts';
 import type { Peers } from '../platform/redis/peers.ts';
-import { deriveKey, SECRET_VARIABLES, type SecretName, type Secrets } from '../platform/secrets.ts';
+import type { Keyrings } from '../platform/secrets.ts';
+import { deriveKey, type Secrets } from '../platform/secrets.ts';
 import type { Conflict, Deployment, Heartbeat, NodeQueries, NodeSetup, Position } from './queries.ts';
 
 /** A node that must be alone beats faster, so that its successor need not wait long after a crash. */
@@ -19,6 +20,7 @@ const BEATS = { maxBatchSize: 1000, maxWaiting: 1000 };
 export interface MembershipParts {
   config: Config;
   secrets: Secrets;
+  keyrings: Keyrings;
   queries: NodeQueries;
   peers: Peers | undefined;
   timeline: Timeline;
@@ -111,21 +113,25 @@ const positionOf = ({ timeline, beat, progress }: Position): Position => ({ time
 
 const fingerprintOf = (setting: string) => deriveKey(setting, 'fingerprint').slice(0, 16);
 
-function setupOf({ config, secrets, sendsMail }: MembershipParts): NodeSetup {
+function setupOf({ config, secrets, keyrings, sendsMail }: MembershipParts): NodeSetup {
   const { role, jwks, webhook, alertWebhook, eventsUrl, redisUrl } = config;
-  const shared = Object.entries({
-    ...Object.fromEntries(
-      Object.entries(SECRET_VARIABLES).map(([name, variable]) => [variable, secrets[name as SecretName]]),
-    ),
-    FLASHGATE_WEBHOOK_SECRET: (webhook ?? alertWebhook)?.secret.replace(/=+$/, ''),
+  const settings: Record<string, string[] | undefined> = {
+    FLASHGATE_ADMIN_KEY: [secrets.adminKey],
+    FLASHGATE_SHOP_KEY: [secrets.shopKey],
+    FLASHGATE_BUYER_SECRET: keyrings.buyerSecret,
+    FLASHGATE_SECRET: keyrings.secret,
+    FLASHGATE_WEBHOOK_SECRET: (webhook ?? alertWebhook)?.secrets.map((secret) => secret.replace(/=+$/, '')),
     // A worker checks no tokens. Between API nodes, having no issuer differs from having one.
-    FLASHGATE_JWT_ISSUER: role === 'worker' ? undefined : (jwks?.issuer ?? 'none'),
-  });
+    FLASHGATE_JWT_ISSUER: role === 'worker' ? undefined : [jwks?.issuer ?? 'none'],
+  };
+  const shared = Object.entries(settings).flatMap(([name, values]) =>
+    values ? [[name, values.map(fingerprintOf).join(' ')]] : [],
+  );
   return {
     name: `${hostname()}:${process.pid}`,
-    shared: Object.fromEntries(shared.flatMap(([name, value]) => (value ? [[name, fingerprintOf(value)]] : []))),
+    shared: Object.fromEntries(shared),
     // Keyed with a secret, because the URL may hold a password that could be guessed from a plain hash.
-    redis: redisUrl && fingerprintOf(secrets.secret + redisUrl),
+    redis: redisUrl && fingerprintOf(secrets.adminKey + redisUrl),
     receivers: [
       ...(webhook ? ['webhook' as const] : []),
       ...(eventsUrl ? ['broker' as const] : []),

@@ -11,7 +11,7 @@ import type { EventReceiver } from '../sales/sql/outbox.ts';
 export interface NodeSetup {
   /** Names the host and the process, for the operator. */
   name: string;
-  /** A fingerprint of each setting that must be the same on all nodes that have it. */
+  /** A fingerprint of each setting that nodes must agree on and, after a space, of a second value that is accepted. */
   shared: Record<string, string>;
   /** A fingerprint of the Redis URL. A node without one must be the only node. */
   redis: string | undefined;
@@ -111,16 +111,21 @@ function beat(store: Store, heartbeat: Heartbeat): Promise<{ deployment: Deploym
   });
 }
 
+/** Two nodes agree if each accepts what the other signs with. */
+function agree(ours: string | undefined, theirs: string | undefined): boolean {
+  if (!ours || !theirs) return true;
+  const accepts = (accepted: string, signer: string) => accepted.split(' ').includes(signer.split(' ')[0] as string);
+  return accepts(ours, theirs) && accepts(theirs, ours);
+}
+
 function conflictsOf({ setup, known }: Heartbeat, { nodes, timeline }: Deployment): Conflict[] {
   function causeOfConflict(other: Deployment['nodes'][string]): string | undefined {
     if (!setup.redis || !other.redis) {
       return 'uses this database, and a node without Redis must be the only one. Stop it, or give both FLASHGATE_REDIS_URL';
     }
-    const differing = Object.keys(setup.shared).filter(
-      (name) => other.shared[name] && other.shared[name] !== setup.shared[name],
-    );
+    const differing = Object.keys(setup.shared).filter((name) => !agree(setup.shared[name], other.shared[name]));
     if (differing.length > 0) {
-      return `has another ${differing.join(' and ')}. Give every node the same, or stop them all before you change it`;
+      return `has another ${differing.join(' and ')}. Give every node the same. To change a secret, first add it as _ALSO on every node; for anything else, stop them all`;
     }
     // One Redis can have several addresses, so what counts is whether the other node's heartbeats arrive in ours.
     const isHeard = known.redis?.timeline === timeline && known.redis.beat >= other.beat;

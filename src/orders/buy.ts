@@ -7,7 +7,7 @@ import { invariant } from '../platform/errors.ts';
 import type { OrderLine } from '../sales/lines.ts';
 import type { Sale } from '../sales/sale.ts';
 import type { Placed } from './order.ts';
-import { linesOf, purchaseOf, totalOf } from './order.ts';
+import { isErased, linesOf, purchaseOf, totalOf } from './order.ts';
 import type { OrderPlacer } from './placer.ts';
 import type { SoldOutMemory } from './sold-out-memory.ts';
 
@@ -84,6 +84,7 @@ function checkTotal(sale: Sale, { lines, expectedTotal }: PurchaseDetails): Refu
 
 /** A repeat has the same items, because they are part of the order's id. Only its quantities can differ. */
 function checkRepeat(placed: Placed, lines: OrderLine[]): Placed | Refusal {
+  if (isErased(placed.order)) return refuse('idempotency_conflict', 'This key has been used. Send another.');
   const quantities = linesOf(placed.order).map(({ quantity }) => quantity);
   // An order that could not be recorded has kept only its first line.
   if (quantities.every((quantity, index) => quantity === lines[index]?.quantity)) return placed;

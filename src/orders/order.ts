@@ -111,6 +111,9 @@ export function orderFrom(purchase: Purchase, progress: Progress & Pick<Order, '
   };
 }
 
+/** An order that could not be recorded has no buyer's id either, but is still its buyer's answer. */
+export const isErased = ({ buyer, reason }: Order) => buyer === '' && reason !== 'unrecordable';
+
 /** This is the outcome of a purchase that was not refused. */
 export interface Placed {
   order: Order;

@@ -3,7 +3,7 @@ import { OWN_CHECKOUT } from '../contract/own-checkout.ts';
 import { type Refusal, refuse } from '../contract/refusals.ts';
 import type { Terms } from '../sales/sale.ts';
 import type { Order, Progress } from './order.ts';
-import { linesOf, refundedOf, refundsOf, totalOf } from './order.ts';
+import { isErased, linesOf, refundedOf, refundsOf, totalOf } from './order.ts';
 import type { Tags } from './order-id.ts';
 
 const MAX_REFUNDS = 50;
@@ -21,7 +21,7 @@ export type Action =
 
 export type Settlement = Tags & Action & { actor: Actor };
 
-export type Change = Partial<Omit<Progress, 'version'>>;
+export type Change = Partial<Omit<Progress, 'version'> & Pick<Order, 'buyer' | 'contact'>>;
 
 export interface TransitionContext {
   now: number;
@@ -83,7 +83,9 @@ function pay(
   if (order.state === 'cancelled') return { ...payment, state: 'refund_due' };
   if (order.state !== 'held' && order.state !== 'expired') return wrongState(order);
   const isWrong = amount !== undefined && !isSameAmount(amount, formatMoney(totalOfOrder(order), terms.decimals));
-  const reason = isWrong ? 'wrong_amount' : order.state === 'expired' && obstacle();
+  const reason = isWrong
+    ? 'wrong_amount'
+    : order.state === 'expired' && (isErased(order) ? 'buyer_erased' : obstacle());
   return reason ? { ...payment, state: 'refund_due', reason } : { ...payment, state: 'paid' };
 }
 

@@ -93,6 +93,7 @@ export function operatorPaymentRoutes(api: Api, catalog: Catalog, payments: Paym
     '/v1/admin/sales/:sale/payments',
     {
       schema: {
+        'x-role': 'support',
         summary: 'The refunds that are under way, and the latest other payments.',
         params: SaleParams,
         response: { 200: Type.Object({ payments: Type.Array(PaymentView) }) },
@@ -121,6 +122,7 @@ export function operatorPaymentRoutes(api: Api, catalog: Catalog, payments: Paym
     '/v1/admin/sales/:sale/payments/:id/refunded',
     {
       schema: {
+        'x-role': 'support',
         summary: 'Stop trying a refund that fails, because the money has gone back another way.',
         params: Type.Object({ sale: Type.String(), id: Type.String() }),
         response: { 200: Type.Object({}) },

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import type { EventType } from '../contract/events.ts';
 import { EVENT_TYPES, USUAL_EVENT_TYPES } from '../contract/events.ts';
 import { SetupError } from './errors.ts';
+import type { Keyring } from './secrets.ts';
 import { checkLength } from './secrets.ts';
 
 export type Environment = Record<string, string | undefined>;
@@ -64,11 +65,15 @@ export function readConfig(env: Environment): Config {
   }
 
   function receiver(name: string): WebhookTarget | undefined {
-    const [address, secret = ''] = [url(name, WEB), text('FLASHGATE_WEBHOOK_SECRET')];
+    const address = url(name, WEB);
     if (!address) return undefined;
-    if (/^whsec_(?=[^=]{26})([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2,3}={0,2})?$/.test(secret))
-      return { url: address, secret };
-    throw new SetupError(`${name} needs FLASHGATE_WEBHOOK_SECRET; try \`echo whsec_$(openssl rand -base64 32)\`.`);
+    const secretIn = (variable: string) => {
+      const secret = text(variable) ?? '';
+      if (WEBHOOK_SECRET.test(secret)) return secret;
+      throw new SetupError(`${name} needs ${variable}; try \`echo whsec_$(openssl rand -base64 32)\`.`);
+    };
+    const also = text('FLASHGATE_WEBHOOK_SECRET_ALSO') ? [secretIn('FLASHGATE_WEBHOOK_SECRET_ALSO')] : [];
+    return { url: address, secrets: [secretIn('FLASHGATE_WEBHOOK_SECRET'), ...also] };
   }
 
   function eventTypes(name: string): EventType[] {
@@ -129,6 +134,7 @@ const NEEDS = [
   ['FLASHGATE_QUEUE_URL', 'FLASHGATE_REDIS_URL'],
 ] as const;
 
+const WEBHOOK_SECRET = /^whsec_(?=[^=]{26})([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2,3}={0,2})?$/;
 const SQL = ['mysql', 'postgres', 'postgresql'];
 const WEB = ['http', 'https'];
 
@@ -145,6 +151,6 @@ export function listenUrl(host: string, port: number): string {
 
 export interface WebhookTarget {
   url: string;
-  /** The secret is `whsec_` followed by base64. */
-  secret: string;
+  /** Each is `whsec_` followed by base64. A request carries a signature by each. */
+  secrets: Keyring;
 }

@@ -9,14 +9,18 @@ const encode = (value: object) => Buffer.from(JSON.stringify(value)).toString('b
 const USUAL_HEADER = encode({ alg: 'HS256', typ: 'JWT' });
 
 /**
- * Signs and checks JWTs with HMAC-SHA-256 (RFC 2104) under one key. Every purchase checks one, so the HMAC is two one-
+ * Signs and checks JWTs with HMAC-SHA-256 (RFC 2104). Every purchase checks one, so the HMAC is two one-
  * shot hashes over reused buffers. `createHmac` and a general JWT library took a fifth of the event loop.
  */
 export class Hs256 {
   readonly #inner = Buffer.alloc(BLOCK_BYTES + MAX_TOKEN_LENGTH);
   readonly #outer = Buffer.alloc(BLOCK_BYTES + DIGEST_BYTES);
 
-  constructor(secret: string) {
+  readonly #also: Hs256 | undefined;
+
+  /** Tokens are signed with `secret`. Those signed with `also` are accepted too. */
+  constructor(secret: string, also?: string) {
+    this.#also = also ? new Hs256(also) : undefined;
     const key = Buffer.byteLength(secret) > BLOCK_BYTES ? hash('sha256', secret, 'buffer') : Buffer.from(secret);
     for (let index = 0; index < BLOCK_BYTES; index++) {
       this.#inner[index] = (key[index] ?? 0) ^ 0x36;
@@ -34,7 +38,8 @@ export class Hs256 {
     const first = token.indexOf('.');
     const last = token.lastIndexOf('.');
     if (first === last || token.length > MAX_TOKEN_LENGTH) return undefined;
-    if (!equalInConstantTime(this.#signatureOf(token.slice(0, last)), token.slice(last + 1))) return undefined;
+    if (!equalInConstantTime(this.#signatureOf(token.slice(0, last)), token.slice(last + 1)))
+      return this.#also?.verify(token);
     const header = token.slice(0, first);
     if (header !== USUAL_HEADER && decodePart(header)?.alg !== 'HS256') return undefined;
     return decodePart(token.slice(first + 1, last));

@@ -14,6 +14,9 @@ export const SECRET_VARIABLES = {
 export type SecretName = keyof typeof SECRET_VARIABLES;
 export type Secrets = Record<SecretName, string>;
 
+/** The first secret signs, and each of them is accepted. There are two only while the secret is being changed. */
+export type Keyring = [signing: string, ...also: string[]];
+
 const MIN_SECRET_LENGTH = 32;
 const secretsFile = (config: Config) => join(config.dataDir, 'secrets.json');
 
@@ -55,6 +58,29 @@ export function checkLength(variable: string, secret: string): string {
 /** Each purpose gets a key of its own, so that nothing signed for one is accepted for another. */
 export function deriveKey(secret: string, purpose: string): string {
   return createHmac('sha256', secret).update(purpose).digest('hex');
+}
+
+export const deriveKeys = (keyring: Keyring, purpose: string) =>
+  keyring.map((secret) => deriveKey(secret, purpose)) as Keyring;
+
+export interface Keyrings {
+  secret: Keyring;
+  buyerSecret: Keyring;
+}
+
+export function keyringsOf(secrets: Secrets, env: Environment): Keyrings {
+  function keyringOf(name: keyof Keyrings, variable: string): Keyring {
+    const also = env[variable];
+    if (!also) return [secrets[name]];
+    // The shop knows the buyer secret and its own key, so neither may stand in for another secret.
+    const other = Object.entries(secrets).find(([each, value]) => each !== name && value === also);
+    if (other) throw new SetupError(`${variable} must differ from ${SECRET_VARIABLES[other[0] as SecretName]}.`);
+    return [secrets[name], checkLength(variable, also)];
+  }
+  return {
+    secret: keyringOf('secret', 'FLASHGATE_SECRET_ALSO'),
+    buyerSecret: keyringOf('buyerSecret', 'FLASHGATE_BUYER_SECRET_ALSO'),
+  };
 }
 
 export function sameSecret(given: string, expected: string): boolean {

@@ -32,7 +32,7 @@ async function addReminder(
   await insertUnlessTaken(dialect, db.insertInto('reminders').values(row));
 }
 
-async function stopReminders({ db }: Store, buyerTag: string): Promise<void> {
+export async function stopReminders({ db }: Store, buyerTag: string): Promise<void> {
   await db.deleteFrom('reminders').where('buyerTag', '=', buyerTag).execute();
 }
 

@@ -22,6 +22,8 @@ export interface SaleRow {
   noticeCount: number;
   /** The buyers whose holds end by this time have been warned. */
   warnedUpTo: number;
+  /** Personal data was last erased when `revision` and `lineRevision` had this sum. */
+  erasedUpTo?: number | null;
 }
 
 export interface ItemRow {

@@ -16,8 +16,8 @@ export async function checkWebhook(target: WebhookTarget, order: OrderView): Pro
     timestamp: formatTime(Date.now()),
     data: order,
   } satisfies OrderEvent);
-  const post = (id: string, secret = target.secret, at = Date.now()) =>
-    postWebhook({ ...target, secret }, id, body, at);
+  const post = (id: string, secrets = target.secrets, at = Date.now()) =>
+    postWebhook({ ...target, secrets }, id, body, at);
   const id = `evt_check_${randomUUID()}`;
   const genuine = await post(id);
   const accepted = judge(
@@ -29,8 +29,8 @@ export async function checkWebhook(target: WebhookTarget, order: OrderView): Pro
   if (!genuine.isDelivered) return [accepted];
   const [repeated, forged, stale] = [
     await post(id),
-    await post(`${id}_forged`, `whsec_${randomBytes(32).toString('base64')}`),
-    await post(`${id}_stale`, target.secret, Date.now() - STALE_BY_MS),
+    await post(`${id}_forged`, [`whsec_${randomBytes(32).toString('base64')}`]),
+    await post(`${id}_stale`, target.secrets, Date.now() - STALE_BY_MS),
   ];
   return [
     accepted,

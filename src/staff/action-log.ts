@@ -4,12 +4,11 @@ import type { FastifyRequest } from 'fastify';
 import type { Clock } from '../platform/clock.ts';
 import { messageOf } from '../platform/errors.ts';
 import type { Api } from '../platform/http/api.ts';
-import { hasKey } from './keys.ts';
+import { callerOf } from './behind-roles.ts';
 import type { StaffQueries } from './queries.ts';
 
 const MAX_LINES = 200;
 const MAX_LINE_LENGTH = 4000;
-const MAX_NAME_LENGTH = 60;
 
 const noted = new WeakMap<FastifyRequest, string[] | 'nothing'>();
 
@@ -23,32 +22,33 @@ export function noteChanges(request: FastifyRequest, changes: string[] | 'nothin
 
 export interface ActionLogParts {
   queries: StaffQueries;
-  adminKey: string;
   addressOf(request: IncomingMessage): string;
   clock: Clock;
 }
 
-/** Logs each change that these routes make, and stores those made with the admin key. */
-export function logActions(api: Api, { queries, adminKey, addressOf, clock }: ActionLogParts): void {
+/** Logs each change that these routes make, and stores all but the shop's own. */
+export function logActions(api: Api, { queries, addressOf, clock }: ActionLogParts): void {
   api.addHook('onSend', async (request, reply) => {
-    const { method, url, headers, log } = request;
+    const { method, url, log } = request;
     const changes = noted.get(request) ?? [];
     if (method === 'GET' || method === 'HEAD' || reply.statusCode >= 300 || changes === 'nothing') return;
-    const line = `${method} ${url.split('?')[0]}`;
+    const pattern = request.routeOptions.url ?? '';
+    // An erasure must not write the buyer's id back.
+    const line = `${method} ${pattern.startsWith('/v1/admin/buyers/') ? '/v1/admin/buyers/{buyer}' : url.split('?')[0]}`;
     // The route's pattern is logged in place of the URL, which may name a buyer.
-    log.info({ request: `${method} ${request.routeOptions.url}` }, 'A change was made.');
-    if (!hasKey(request, adminKey)) return;
+    log.info({ request: `${method} ${pattern}` }, 'A change was made.');
+    const { name, role, via } = callerOf(request);
+    if (role === 'shop') return;
 
     const lines = changes.slice(0, MAX_LINES).map((change) => change.slice(0, MAX_LINE_LENGTH));
     if (changes.length > MAX_LINES) lines.push(`… +${changes.length - MAX_LINES}`);
-    const name = new URLSearchParams(`name=${headers['flashgate-operator'] ?? ''}`).get('name') ?? '';
     await queries
       .logAction({
         at: clock(),
         id: randomUUID(),
-        operator: [...name.replace(/\p{Cc}/gu, '')].slice(0, MAX_NAME_LENGTH).join(''),
+        operator: name,
         address: addressOf(request.raw),
-        action: JSON.stringify({ request: line, changes: lines }),
+        action: JSON.stringify({ request: line, changes: lines, via }),
       })
       // The change stands, so its caller must hear that it does.
       .catch((error) => log.warn({ cause: messageOf(error) }, 'That change is missing from the action log.'));

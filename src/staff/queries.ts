@@ -1,28 +1,34 @@
 import type { Bound } from '../platform/sql/queries.ts';
-import type { Store, Tables } from '../platform/sql/store.ts';
+import { listActions, logAction } from './sql/actions.ts';
+import { addKey, deleteCredential, findCallers, listKeys, revokeKey } from './sql/credentials.ts';
+import {
+  acceptInvitation,
+  addMember,
+  invite,
+  listMembers,
+  readInvited,
+  readMember,
+  removeMember,
+  setRole,
+  startSession,
+} from './sql/members.ts';
 
-export const ACTIONS_PER_PAGE = 100;
-
-async function logAction({ db }: Store, action: Tables['actions']): Promise<void> {
-  await db.insertInto('actions').values(action).execute();
-}
-
-/** Lists the latest first. */
-function listActions({ db }: Store, before: number): Promise<Tables['actions'][]> {
-  return db
-    .selectFrom('actions')
-    .selectAll()
-    .where('at', '<', before)
-    .orderBy('at', 'desc')
-    .limit(ACTIONS_PER_PAGE)
-    .execute();
-}
-
-declare module '../platform/sql/store.ts' {
-  interface Tables {
-    actions: { at: number; id: string; operator: string; address: string; action: string };
-  }
-}
-
-export const STAFF_QUERIES = { logAction, listActions };
+export const STAFF_QUERIES = {
+  logAction,
+  listActions,
+  findCallers,
+  listKeys,
+  addKey,
+  revokeKey,
+  deleteCredential,
+  listMembers,
+  readMember,
+  addMember,
+  invite,
+  readInvited,
+  acceptInvitation,
+  startSession,
+  setRole,
+  removeMember,
+};
 export type StaffQueries = Bound<typeof STAFF_QUERIES>;

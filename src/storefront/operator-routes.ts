@@ -34,7 +34,10 @@ export interface StorefrontOperatorParts {
 export function lookRoutes(api: Api, { catalog, policies, queries, previews, clock }: StorefrontOperatorParts): void {
   api.put(
     '/v1/admin/storefront',
-    { bodyLimit: MAX_LOOK_BYTES, schema: { summary: "Replace the shop's look.", body: Look, response: { 200: Look } } },
+    {
+      bodyLimit: MAX_LOOK_BYTES,
+      schema: { 'x-role': 'owner', summary: "Replace the shop's look.", body: Look, response: { 200: Look } },
+    },
     async (request) => {
       checkLook(request.body);
       const settings = orThrow(await queries.saveLook(request.body));
@@ -48,6 +51,7 @@ export function lookRoutes(api: Api, { catalog, policies, queries, previews, clo
     '/v1/admin/sales/:sale/preview',
     {
       schema: {
+        'x-role': 'viewer',
         summary: "An address that shows the sale's page for an hour, even while it is a draft.",
         params: SaleParams,
         response: { 200: Type.Object({ path: Type.String() }) },

@@ -70,7 +70,9 @@ test('the OpenAPI document is valid, and every operation has an id of its own', 
 test('every route that changes something refuses an unknown field by name, in the body and in the query', async () => {
   const ignoring = [];
   for (const route of routes.filter(({ method, tags }) => method !== 'GET' && !isCalledByOthers(tags))) {
-    const path = route.path.replace(/\{(\w+)\}/g, (_text, name) => REAL[name]);
+    const path = route.path
+      .replace('staff/{id}', `staff/${'0'.repeat(24)}`)
+      .replace(/\{(\w+)\}/g, (_text, name) => REAL[name]);
     const takesFile = route.parameters?.some(({ name }) => name === 'charset');
     const requests = [
       ['', { surprise: 1 }],

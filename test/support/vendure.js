@@ -4,6 +4,7 @@ import { http, KEYS } from './flashgate.js';
 import { packFlashgate } from './pack.js';
 import { startPostgres } from './postgres.js';
 import { freePort, launch, mustRun, tempFolder } from './processes.js';
+import { newKey } from './staff.js';
 
 export const README = readFileSync('integrations/vendure/README.md', 'utf8');
 export const [SET_UP] = /(?<=```js\n)import.*?(?=```)/s.exec(README);
@@ -25,14 +26,15 @@ async function installShop() {
   return cwd;
 }
 
-export async function startVendure(flashgateUrl) {
+export async function startVendure(flashgate) {
   const [cwd, postgres, port] = await Promise.all([installShop(), startPostgres(), freePort()]);
   const env = {
     PATH: process.env.PATH,
-    ...KEYS,
+    FLASHGATE_BUYER_SECRET: KEYS.FLASHGATE_BUYER_SECRET,
+    FLASHGATE_MANAGER_KEY: (await newKey(flashgate, 'manager')).key,
     PORT: port,
     DATABASE_URL: await postgres.newDatabase(),
-    FLASHGATE_PUBLIC_URL: flashgateUrl,
+    FLASHGATE_PUBLIC_URL: flashgate.urls[0],
     VENDURE_DISABLE_TELEMETRY: 'true',
   };
   const vendure = {

@@ -9,7 +9,7 @@ import { furnish, README, SET_UP, startVendure } from '../support/vendure.js';
 
 const flashgate = await use(startEmbedded());
 const [url] = flashgate.urls;
-const vendure = await use(startVendure(url));
+const vendure = await use(startVendure(flashgate));
 const admin = vendure.session('admin');
 await admin('mutation { login(username: "superadmin", password: "superadmin") { __typename } }');
 const newVariant = await furnish(admin);

@@ -13,8 +13,10 @@ export interface Result {
 const USUAL_REFRESH_MS = 3000;
 
 /** Reads a route again and again, also after a failure, and at once on `reload`. With no route it keeps what it has. */
-export function useRead<Data>(route: string | undefined, everyMs = USUAL_REFRESH_MS) {
-  const admin = useAdmin();
+export const useRead = <Data>(route: string | undefined, everyMs = USUAL_REFRESH_MS) =>
+  useReadWith<Data>(useAdmin(), route, everyMs);
+
+export function useReadWith<Data>(admin: AdminClient, route: string | undefined, everyMs: number) {
   const [state, setState] = useState<Result & { data?: Data }>({});
   const [reloads, setReloads] = useState(0);
   useEffect(() => {

@@ -1,80 +1,71 @@
-import { useEffect, useMemo, useState } from 'preact/hooks';
-import { AdminClient } from '../../src/client/admin.ts';
+import { useEffect, useState } from 'preact/hooks';
 import type { LiveView } from '../../src/contract/admin-views.ts';
+import type { Role } from '../../src/contract/roles.ts';
 import { LanguageSwitch, useLanguage } from '../shared/language.tsx';
-import { sessionStore } from '../shared/storage.ts';
 import { ActionLog } from './action-log.tsx';
 import { Admin, useAction, useRead } from './api.ts';
 import { BuyerList } from './buyer-list.tsx';
 import { Deliveries } from './deliveries.tsx';
-import { Field, Form, Outcome, Tabs } from './parts.tsx';
+import { Outcome, Tabs } from './parts.tsx';
+import { Privacy } from './privacy.tsx';
+import { allowed, Only, OwnRole, useMay } from './roles.tsx';
 import { Rules } from './rules.tsx';
 import { SaleForm } from './sale-form.tsx';
 import { SaleView } from './sale-view.tsx';
 import { Sales } from './sales.tsx';
 import { ShopLook } from './shop-look.tsx';
+import { AcceptInvitation, SignIn } from './sign-in.tsx';
+import { Keys, Staff } from './team.tsx';
+import { useSession } from './use-session.ts';
 import { useWords, Words, wordsOf } from './words.ts';
 
-interface Credentials {
-  key: string;
-  operator: string;
-}
-
-const clientOf = (credentials: Credentials) => new AdminClient({ url: location.origin, ...credentials });
+const SECTION_NEEDS: Record<string, Role> = {
+  traffic: 'support',
+  buyers: 'support',
+  deliveries: 'support',
+  log: 'manager',
+  look: 'owner',
+  team: 'owner',
+};
 
 export function Console() {
   const [language, setLanguage] = useLanguage('en');
-  const [credentials, setCredentials] = useState(sessionStore.get<Credentials>('console'));
-  const admin = useMemo(() => credentials && clientOf(credentials), [credentials]);
-  function signIn(given: Credentials | undefined) {
-    sessionStore.set('console', given);
-    setCredentials(given);
+  const t = wordsOf(language);
+  const [section, invitation] = useRoute();
+  const { admin, session, error, signedIn, signOut } = useSession();
+  const leaving = useAction();
+  const caller = session?.caller;
+
+  function content() {
+    if (section === 'invitation' && invitation) return <AcceptInvitation invitation={invitation} onDone={signedIn} />;
+    if (!session) return error && <SignIn hasStaff={false} onDone={signedIn} />;
+    if (!caller) return <SignIn hasStaff={session.hasStaff} onDone={signedIn} />;
+    return (
+      <Admin.Provider value={admin}>
+        <OwnRole.Provider value={caller.role}>
+          <Sections />
+        </OwnRole.Provider>
+      </Admin.Provider>
+    );
   }
+
   return (
-    <Words.Provider value={wordsOf(language)}>
+    <Words.Provider value={t}>
       <header>
         <a href="#/sales" class="brand">
           Flashgate
         </a>
+        {caller && <span class="fine">{[caller.name, t.team.roles[caller.role]].filter(Boolean).join(' · ')}</span>}
         <LanguageSwitch language={language} onChoose={setLanguage} />
-        {admin && (
-          <button type="button" class="link" onClick={() => signIn(undefined)}>
-            {wordsOf(language).signOut}
+        {caller && (
+          <button type="button" class="link" onClick={() => leaving.run(signOut)}>
+            {t.signOut}
           </button>
         )}
       </header>
-      {admin ? (
-        <Admin.Provider value={admin}>
-          <Sections />
-        </Admin.Provider>
-      ) : (
-        <SignIn onDone={signIn} />
-      )}
+      <Outcome of={leaving} />
+      {content()}
     </Words.Provider>
-  );
-}
-
-function SignIn({ onDone }: { onDone(credentials: Credentials): void }) {
-  const t = useWords();
-  const action = useAction();
-  const submit = ({ key = '', operator = '' }: Record<string, string>) =>
-    action.run(async () => {
-      const credentials = { key: key.trim(), operator };
-      await clientOf(credentials).call('GET', '/v1/admin/mode');
-      onDone(credentials);
-    });
-  return (
-    <main class="card sign-in">
-      <h1>{t.signIn}</h1>
-      <Form onSubmit={submit}>
-        <Field label={t.adminKey} name="key" type="password" required />
-        <Field label={t.yourName} name="operator" />
-        <button type="submit" class="main">
-          {t.signIn}
-        </button>
-      </Form>
-      <Outcome of={action} />
-    </main>
   );
 }
 
@@ -90,11 +81,14 @@ function useRoute(): string[] {
 
 function Sections() {
   const t = useWords();
-  const [section = 'sales', sale, tab = 'live'] = useRoute();
+  const may = useMay();
+  const sections = allowed(t.sections, SECTION_NEEDS, may);
+  const [asked = '', sale, tab = 'live'] = useRoute();
+  const section = asked in sections || (asked === 'new' && may('manager')) ? asked : 'sales';
   const live = useRead<LiveView>('/v1/admin/live', 1000);
   return (
     <main>
-      <Tabs label={t.menu} base="#/" current={section === 'new' ? 'sales' : section} names={t.sections} />
+      <Tabs label={t.menu} base="#/" current={section === 'new' ? 'sales' : section} names={sections} />
       {!sale && <h1 class="unseen">Flashgate</h1>}
       <Outcome of={live} />
       {live.data?.alerts.map(({ kind, subject, detail }) => (
@@ -106,12 +100,21 @@ function Sections() {
       {section === 'new' && <SaleForm sale={undefined} onSaved={(id) => location.assign(`#/sales/${id}/files`)} />}
       {section === 'traffic' && (
         <>
-          <Rules />
+          <Only needs="manager">
+            <Rules />
+          </Only>
           <BuyerList sale={undefined} />
         </>
       )}
       {section === 'look' && <ShopLook />}
       {section === 'deliveries' && <Deliveries backlogs={live.data?.eventBacklogs} />}
+      {section === 'buyers' && <Privacy />}
+      {section === 'team' && (
+        <>
+          <Staff />
+          <Keys />
+        </>
+      )}
       {section === 'log' && <ActionLog />}
     </main>
   );

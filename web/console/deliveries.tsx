@@ -3,11 +3,13 @@ import type { DeadLetter } from '../../src/contract/views.ts';
 import { useAction, useAdmin, useRead } from './api.ts';
 import { Messages } from './messages.tsx';
 import { Badge, Button, Card, Outcome, Table, When } from './parts.tsx';
+import { useMay } from './roles.tsx';
 import { useWords } from './words.ts';
 
 export function Deliveries({ backlogs = [] }: { backlogs: LiveView['eventBacklogs'] | undefined }) {
   const t = useWords();
   const admin = useAdmin();
+  const may = useMay();
   const letters = useRead<{ deadLetters: DeadLetter[] }>('/v1/admin/dead-letters', 5000);
   const deliveries = useRead<{ deliveries: Delivery[] }>('/v1/admin/deliveries', 5000);
   const action = useAction(() => [letters, deliveries].map((read) => read.reload()));
@@ -26,7 +28,7 @@ export function Deliveries({ backlogs = [] }: { backlogs: LiveView['eventBacklog
             cause,
           ])}
         />
-        {Boolean(letters.data?.deadLetters.length) && (
+        {may('manager') && Boolean(letters.data?.deadLetters.length) && (
           <p>
             <Button onClick={() => action.run(() => admin.call('DELETE', '/v1/admin/dead-letters'), t.ask.dismiss)}>
               {t.dismiss}

@@ -2,6 +2,7 @@ import type { EntryGroup } from '../../src/contract/admin-views.ts';
 import { ACCOUNT_PREFIX } from '../../src/contract/buyer-ids.ts';
 import { useAction, useAdmin, useRead } from './api.ts';
 import { Button, Card, Outcome, Table, When } from './parts.tsx';
+import { useMay } from './roles.tsx';
 import { useWords } from './words.ts';
 
 /** Finding the groups reads every entry. */
@@ -10,6 +11,7 @@ const REFRESH_MS = 30_000;
 export function EntryGroups({ sale, isDrawn }: { sale: string; isDrawn: boolean }) {
   const t = useWords();
   const admin = useAdmin();
+  const mayExclude = useMay()('manager') && !isDrawn;
   const found = useRead<{ groups: EntryGroup[] }>(`/v1/admin/sales/${sale}/entry-groups`, REFRESH_MS);
   const action = useAction(found.reload);
   const setExcluded = ({ kind, key }: EntryGroup, excluded: boolean, question?: string) =>
@@ -32,7 +34,7 @@ export function EntryGroups({ sale, isDrawn }: { sale: string; isDrawn: boolean 
           group.entries,
           group.excluded,
           group.samples.map((buyer) => <small>{buyer.replace(ACCOUNT_PREFIX, '')}</small>),
-          !isDrawn && (
+          mayExclude && (
             <span class="actions">
               {group.excluded < group.entries && (
                 <Button onClick={() => setExcluded(group, true, words.ask(group.entries - group.excluded))}>

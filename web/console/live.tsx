@@ -4,6 +4,7 @@ import type { AuditView } from '../../src/contract/views.ts';
 import { useAction, useAdmin, useRead } from './api.ts';
 import { Chart } from './chart.tsx';
 import { Button, Card, Figures, Outcome, Table } from './parts.tsx';
+import { Only } from './roles.tsx';
 import { useWords } from './words.ts';
 
 const AUDIT_EVERY_MS = 15_000;
@@ -121,7 +122,9 @@ function Stock({ id, counts: { items, room }, onChange }: { id: string; counts: 
           item.stock,
           ...UNITS.map((unit) => item[unit]),
           ...(room ? [item.setAside, item.wanted, demandOf(item)] : []),
-          <Button onClick={() => action.run(() => addStock(item.sku))}>{t.addStock}</Button>,
+          <Only needs="manager">
+            <Button onClick={() => action.run(() => addStock(item.sku))}>{t.addStock}</Button>
+          </Only>,
         ])}
       />
     </Card>

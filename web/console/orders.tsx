@@ -83,7 +83,7 @@ export function Orders({ sale }: { sale: string }) {
         keys={page.data?.orders.map(({ id }) => id)}
         rows={page.data?.orders.map((order) => [
           <>
-            {order.buyer}
+            {order.buyer || t.privacy.erasedBuyer}
             <small>{order.number}</small>
             <small>{order.id}</small>
             {order.details && <pre>{describeDetails(order.details).join('\n')}</pre>}

@@ -99,7 +99,8 @@ interface FieldProps {
   name: string;
   /** The field starts with this value. */
   first?: string | number | undefined;
-  type?: 'password' | 'url' | 'prose' | 'color' | 'datetime-local';
+  autocomplete?: 'username' | 'current-password' | 'new-password';
+  type?: 'password' | 'email' | 'url' | 'prose' | 'color' | 'datetime-local';
   /** Maps each value that can be chosen to its name. */
   choices?: Record<string, string>;
   required?: boolean;
@@ -107,8 +108,8 @@ interface FieldProps {
   isLabelHidden?: boolean;
 }
 
-export function Field({ label, name, first = '', type, choices, required, isLabelHidden }: FieldProps) {
-  const shared = { name, required, 'aria-label': label };
+export function Field({ label, name, first = '', type, autocomplete, choices, required, isLabelHidden }: FieldProps) {
+  const shared = { name, required, autocomplete, 'aria-label': label };
   const [chosen, setChosen] = useState(String(first || Object.keys(choices ?? {})[0]));
   const control = choices ? (
     <select {...shared} value={chosen} onChange={(event) => setChosen(event.currentTarget.value)}>

@@ -1,5 +1,6 @@
 import type { LiveSale, LiveView } from '../../src/contract/admin-views.ts';
 import { hasLine } from '../../src/contract/entry-kinds.ts';
+import type { Role } from '../../src/contract/roles.ts';
 import type { StoredSale } from '../../src/contract/sale-document.ts';
 import { useAction, useAdmin, useRead } from './api.ts';
 import { BuyerList } from './buyer-list.tsx';
@@ -10,12 +11,23 @@ import { Live } from './live.tsx';
 import { Orders } from './orders.tsx';
 import { Badge, Button, Outcome, Tabs, When } from './parts.tsx';
 import { Payments } from './payments.tsx';
+import { ReportTab } from './report-tab.tsx';
+import { allowed, Only, useMay } from './roles.tsx';
 import { SaleForm } from './sale-form.tsx';
 import { CopySale, EmbedTag } from './sale-tools.tsx';
 import { useWords } from './words.ts';
 
-export function SaleView({ id, tab, live }: { id: string; tab: string; live: LiveView | undefined }) {
+const TAB_NEEDS: Record<string, Role> = {
+  orders: 'support',
+  files: 'support',
+  entries: 'support',
+  payments: 'support',
+  edit: 'manager',
+};
+
+export function SaleView({ id, tab: asked, live }: { id: string; tab: string; live: LiveView | undefined }) {
   const t = useWords();
+  const may = useMay();
   const admin = useAdmin();
   const route = `/v1/admin/sales/${id}`;
   const stored = useRead<StoredSale>(route, 3000);
@@ -24,6 +36,13 @@ export function SaleView({ id, tab, live }: { id: string; tab: string; live: Liv
   const action = useAction(reload);
   const sale = stored.data;
   if (!sale) return <Outcome of={stored} />;
+  const names = {
+    ...t.tabs,
+    ...(hasLine(sale) && { entries: t.groups.tab }),
+    ...(sale.payWith?.length && { payments: t.payments.tab }),
+  };
+  const tabs = allowed(names, TAB_NEEDS, may);
+  const tab = asked in tabs ? asked : 'live';
   const toggle = (field: 'draft' | 'archived') =>
     admin.editSale(id, { changes: [{ field, from: sale[field], to: !sale[field] }] });
   return (
@@ -35,40 +54,40 @@ export function SaleView({ id, tab, live }: { id: string; tab: string; live: Liv
           <When time={sale.opensAt} /> – <When time={sale.closesAt} />
         </span>
         <PageLink sale={sale} />
-        {sale.draft && (
-          <Button onClick={() => action.run(() => toggle('draft'), t.life.askPublish)}>{t.life.publish}</Button>
-        )}
-        {(sale.draft || counts.data?.state === 'closed') && (
-          <Button onClick={() => action.run(() => toggle('archived'))}>
-            {sale.archived ? t.life.restore : t.life.archive}
-          </Button>
-        )}
-        {sale.paused ? (
-          <Button onClick={() => action.run(() => admin.call('POST', `${route}/resume`))}>{t.resume}</Button>
-        ) : (
-          <Button onClick={() => action.run(() => admin.call('POST', `${route}/pause`), t.ask.pause)}>{t.pause}</Button>
-        )}
+        <Only needs="manager">
+          {sale.draft && (
+            <Button onClick={() => action.run(() => toggle('draft'), t.life.askPublish)}>{t.life.publish}</Button>
+          )}
+          {(sale.draft || counts.data?.state === 'closed') && (
+            <Button onClick={() => action.run(() => toggle('archived'))}>
+              {sale.archived ? t.life.restore : t.life.archive}
+            </Button>
+          )}
+          {sale.paused ? (
+            <Button onClick={() => action.run(() => admin.call('POST', `${route}/resume`))}>{t.resume}</Button>
+          ) : (
+            <Button onClick={() => action.run(() => admin.call('POST', `${route}/pause`), t.ask.pause)}>
+              {t.pause}
+            </Button>
+          )}
+        </Only>
       </div>
       <Outcome of={action} />
-      <Tabs
-        label={sale.name}
-        base={`#/sales/${id}/`}
-        current={tab}
-        names={{
-          ...t.tabs,
-          ...(hasLine(sale) && { entries: t.groups.tab }),
-          ...(sale.payWith?.length && { payments: t.payments.tab }),
-        }}
-      />
+      <Tabs label={sale.name} base={`#/sales/${id}/`} current={tab} names={tabs} />
       {tab === 'entries' && <EntryGroups sale={id} isDrawn={Boolean(counts.data?.room?.drawKey)} />}
       {tab === 'live' && live && counts.data && <Live id={id} live={live} counts={counts.data} onChange={reload} />}
       {tab === 'payments' && <Payments sale={id} />}
+      {tab === 'report' && <ReportTab sale={id} />}
       {tab === 'orders' && <Orders sale={id} />}
       {tab === 'files' && (
         <>
-          <ItemImport sale={id} onDone={reload} />
+          <Only needs="manager">
+            <ItemImport sale={id} onDone={reload} />
+          </Only>
           <BuyerList sale={id} />
-          <Codes sale={id} />
+          <Only needs="manager">
+            <Codes sale={id} />
+          </Only>
           <OrderExport sale={id} />
         </>
       )}

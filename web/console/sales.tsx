@@ -2,11 +2,13 @@ import { useState } from 'preact/hooks';
 import type { SaleEntry } from '../../src/contract/admin-views.ts';
 import { useAction, useAdmin, useRead } from './api.ts';
 import { Badge, Button, Card, Outcome, Table, When } from './parts.tsx';
+import { Only, useMay } from './roles.tsx';
 import { useWords } from './words.ts';
 
 export function Sales() {
   const t = useWords();
   const admin = useAdmin();
+  const may = useMay();
   const [showsArchive, setShowsArchive] = useState(false);
   const sales = useRead<{ sales: SaleEntry[] }>(`/v1/admin/sales?archived=${showsArchive}`, 2000);
   const action = useAction(sales.reload);
@@ -19,13 +21,15 @@ export function Sales() {
   return (
     <Card title={t.sections.sales}>
       <p class="actions">
-        <a class="button main" href="#/new">
-          {t.newSale}
-        </a>
+        <Only needs="manager">
+          <a class="button main" href="#/new">
+            {t.newSale}
+          </a>
+        </Only>
         <Button onClick={() => setShowsArchive(!showsArchive)}>
           {showsArchive ? t.life.showCurrent : t.life.showArchived}
         </Button>
-        {!showsArchive && closed.length > 0 && (
+        {may('manager') && !showsArchive && closed.length > 0 && (
           <Button onClick={() => action.run(archiveClosed, t.life.askArchiveClosed(closed.length))}>
             {t.life.archiveClosed}
           </Button>

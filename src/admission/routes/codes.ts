@@ -1,4 +1,5 @@
 import { CodesImport, CodesView } from '../../contract/admin-views.ts';
+import type { Role } from '../../contract/roles.ts';
 import { notesOn, UploadQuery, uploadOf, withFileBodies } from '../../files/uploads.ts';
 import type { Api } from '../../platform/http/api.ts';
 import type { Catalog } from '../../sales/catalog.ts';
@@ -18,15 +19,23 @@ export interface CodeRouteParts {
 }
 
 export function codeRoutes(api: Api, { catalog, policies, queries }: CodeRouteParts): void {
-  const about = (summary: string) => ({ summary, params: SaleParams, response: { 200: CodesView } });
+  const about = (role: Role, summary: string) => ({
+    'x-role': role,
+    summary,
+    params: SaleParams,
+    response: { 200: CodesView },
+  });
 
-  api.get(PATH, { schema: about("Count a sale's presale codes and their uses.") }, async ({ params }) =>
+  api.get(PATH, { schema: about('viewer', "Count a sale's presale codes and their uses.") }, async ({ params }) =>
     queries.countCodes((await findSaleOrDraft(catalog, params.sale)).id),
   );
 
   withFileBodies(api, (files) => {
     const schema = {
-      ...about("Replace a sale's presale codes from a CSV or .xlsx file with a code column, and optionally uses."),
+      ...about(
+        'manager',
+        "Replace a sale's presale codes from a CSV or .xlsx file with a code column, and optionally uses.",
+      ),
       querystring: UploadQuery,
       response: { 200: CodesImport },
     };
@@ -47,7 +56,7 @@ export function codeRoutes(api: Api, { catalog, policies, queries }: CodeRoutePa
 
   api.delete(
     PATH,
-    { schema: about("Remove a sale's presale codes, which opens it to everyone.") },
+    { schema: about('manager', "Remove a sale's presale codes, which opens it to everyone.") },
     async ({ params }) => {
       const { id } = await findSaleOrDraft(catalog, params.sale);
       await policies.put(await queries.setNeedsCode(id, false));

@@ -41,11 +41,14 @@ function addRoutesOfList(
   const single = { params: Type.Object({ ...saleParameter, buyer: BuyerId }), response: { 200: Entry } };
   const view = async (name: string) => ({ count: (await policies.get()).lists[name]?.count ?? null });
 
-  api.get(url, { schema: { ...whole, summary: `Count ${title}.` } }, async (request) => view(await nameOf(request)));
+  api.get(url, { schema: { ...whole, 'x-role': 'viewer', summary: `Count ${title}.` } }, async (request) =>
+    view(await nameOf(request)),
+  );
 
   withFileBodies(api, (files) => {
     const schema = {
       ...whole,
+      'x-role': 'support' as const,
       summary: `Replace ${title} from a CSV or .xlsx file with a buyer column.`,
       querystring: UploadQuery,
       response: { 200: ListImport },
@@ -64,15 +67,19 @@ function addRoutesOfList(
     });
   });
 
-  api.delete(url, { schema: { ...whole, summary: `Remove ${title}.` } }, async (request) => {
+  api.delete(url, { schema: { ...whole, 'x-role': 'support', summary: `Remove ${title}.` } }, async (request) => {
     await lists.remove(await nameOf(request));
     return { count: null };
   });
 
-  api.get(`${url}/:buyer`, { schema: { ...single, summary: `Look a buyer up in ${title}.` } }, async (request) => {
-    const { buyer } = request.params;
-    return { buyer, listed: await lists.has(await nameOf(request), buyer) };
-  });
+  api.get(
+    `${url}/:buyer`,
+    { schema: { ...single, 'x-role': 'support', summary: `Look a buyer up in ${title}.` } },
+    async (request) => {
+      const { buyer } = request.params;
+      return { buyer, listed: await lists.has(await nameOf(request), buyer) };
+    },
+  );
 
   for (const [method, listed] of [
     ['PUT', true],
@@ -83,6 +90,7 @@ function addRoutesOfList(
       url: `${url}/:buyer`,
       schema: {
         ...single,
+        'x-role': 'support',
         summary: listed ? `Add a buyer to ${title}, creating it if need be.` : `Take a buyer off ${title}.`,
       },
       async handler(request) {

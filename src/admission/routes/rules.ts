@@ -13,7 +13,7 @@ const Mode = Strict({
 export function ruleRoutes(api: Api, policies: Policies): void {
   api.get(
     '/v1/admin/rules',
-    { schema: { summary: 'Read the traffic rules.', response: { 200: Rules } } },
+    { schema: { 'x-role': 'viewer', summary: 'Read the traffic rules.', response: { 200: Rules } } },
     async () => ({
       rules: (await policies.get()).rules,
     }),
@@ -23,7 +23,7 @@ export function ruleRoutes(api: Api, policies: Policies): void {
     '/v1/admin/rules',
     {
       bodyLimit: MAX_RULES_BYTES,
-      schema: { summary: 'Replace the traffic rules.', body: Rules, response: { 200: Rules } },
+      schema: { 'x-role': 'manager', summary: 'Replace the traffic rules.', body: Rules, response: { 200: Rules } },
     },
     async (request) => {
       const { body } = request;
@@ -37,7 +37,12 @@ export function ruleRoutes(api: Api, policies: Policies): void {
     '/v1/admin/rules',
     {
       bodyLimit: MAX_RULES_BYTES,
-      schema: { summary: 'Add, change or remove single rules.', body: RuleEdit, response: { 200: Rules } },
+      schema: {
+        'x-role': 'manager',
+        summary: 'Add, change or remove single rules.',
+        body: RuleEdit,
+        response: { 200: Rules },
+      },
     },
     async (request) => {
       const { body } = request;
@@ -49,7 +54,7 @@ export function ruleRoutes(api: Api, policies: Policies): void {
 
   api.get(
     '/v1/admin/mode',
-    { schema: { summary: 'Whether only essential work is forced.', response: { 200: Mode } } },
+    { schema: { 'x-role': 'viewer', summary: 'Whether only essential work is forced.', response: { 200: Mode } } },
     async () => ({
       essentialOnly: (await policies.get()).essentialOnly,
     }),
@@ -57,7 +62,7 @@ export function ruleRoutes(api: Api, policies: Policies): void {
 
   api.put(
     '/v1/admin/mode',
-    { schema: { summary: 'Force or end that mode.', body: Mode, response: { 200: Mode } } },
+    { schema: { 'x-role': 'manager', summary: 'Force or end that mode.', body: Mode, response: { 200: Mode } } },
     async (request) => {
       const { body } = request;
       noteChanges(request, [JSON.stringify(body)]);

@@ -8,6 +8,7 @@ import { lineMigration } from './006-line.ts';
 import { messagesMigration } from './007-messages.ts';
 import { paymentsMigration } from './008-payments.ts';
 import { shopMigration } from './009-shop.ts';
+import { teamMigration } from './010-team.ts';
 
 /** Migration n leads to format n. A released migration never changes. */
 export const MIGRATIONS: Migration[] = [
@@ -20,4 +21,5 @@ export const MIGRATIONS: Migration[] = [
   messagesMigration,
   paymentsMigration,
   shopMigration,
+  teamMigration,
 ];

@@ -7,7 +7,7 @@ import { mailboxHashOf } from '../mailbox.ts';
 
 export const SIGN_OUTS_PER_PAGE = 10_000;
 
-const nameHashOf = (buyer: string) => hash('sha256', buyer);
+export const nameHashOf = (buyer: string) => hash('sha256', buyer);
 
 export function createAccount(store: Store, buyer: string, passwordHash: string, now: number): Promise<boolean> {
   const account = { nameHash: nameHashOf(buyer), name: buyer, passwordHash, createdAt: now };

@@ -34,7 +34,7 @@ export function setExcluded(
     let changed = 0;
     for (let start = 0; start < numbers.length; start += CHANGES_PER_STATEMENT) {
       const entries = await line.loadNumbers(numbers.slice(start, start + CHANGES_PER_STATEMENT));
-      for (const entry of [...entries.values()].filter((each) => each.state === from)) {
+      for (const entry of [...entries.values()].filter((each) => each.state === from && each.buyer !== '')) {
         line.change(entry, { state });
         changed++;
       }

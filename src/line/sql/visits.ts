@@ -63,7 +63,8 @@ const isFull = ({ head }: LineTransaction) => Math.max(head.entries, head.lastPl
 function revisit(line: LineTransaction, entry: Entry, visit: Visit): Entry | Refusal {
   if ('contact' in visit && visit.contact && visit.contact !== entry.contact)
     line.change(entry, { contact: visit.contact });
-  if (entry.buyer === null) line.change(entry, { buyer: visit.buyer });
+  if (entry.buyer === null || (entry.buyer === '' && visit.kind === 'choose'))
+    line.change(entry, { buyer: visit.buyer });
 
   const turn = turnOf(entry);
   if (visit.kind === 'leave') {

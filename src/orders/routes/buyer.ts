@@ -10,7 +10,7 @@ import { AS_BUYER } from '../../platform/http/api.ts';
 import type { Catalog } from '../../sales/catalog.ts';
 import type { Crowds } from '../../sales/crowds.ts';
 import { findSale, SaleParams } from '../../sales/find-sale.ts';
-import { viewOrder } from '../order.ts';
+import { isErased, viewOrder } from '../order.ts';
 import type { OrderPlacer } from '../placer.ts';
 import type { Settlements } from '../settlements.ts';
 import { locateOwnOrder, OrderParams } from './locate-order.ts';
@@ -73,7 +73,8 @@ export function buyerOrderRoutes(
       const sale = await findSale(catalog, request.params.sale);
       const { buyer, buyerTag } = await admission.admitBuyer(reply.raw, 'reads', sale);
       crowds.noteBuyer(sale.id, buyerTag, clock());
-      return { orders: (await placer.ordersOf(sale, buyerTag)).map((order) => viewOrder(sale, { ...order, buyer })) };
+      const orders = (await placer.ordersOf(sale, buyerTag)).filter((order) => !isErased(order));
+      return { orders: orders.map((order) => viewOrder(sale, { ...order, buyer })) };
     },
   );
 }

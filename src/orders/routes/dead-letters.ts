@@ -8,12 +8,16 @@ export function deadLetterRoutes(api: Api, queries: OrderQueries): void {
 
   api.get(
     '/v1/admin/dead-letters',
-    { schema: { summary: 'The latest purchases that could not be recorded.', response } },
+    { schema: { 'x-role': 'support', summary: 'The latest purchases that could not be recorded.', response } },
     async () => ({ deadLetters: await queries.listDeadLetters() }),
   );
 
-  api.delete('/v1/admin/dead-letters', { schema: { summary: 'Dismiss them all.', response } }, async () => {
-    await queries.dismissDeadLetters();
-    return { deadLetters: [] };
-  });
+  api.delete(
+    '/v1/admin/dead-letters',
+    { schema: { 'x-role': 'manager', summary: 'Dismiss them all.', response } },
+    async () => {
+      await queries.dismissDeadLetters();
+      return { deadLetters: [] };
+    },
+  );
 }

@@ -22,6 +22,7 @@ export function exportRoutes(api: Api, { catalog, admission, nextReplica }: Expo
     '/v1/admin/sales/:sale/orders.csv',
     {
       schema: {
+        'x-role': 'support',
         summary: 'Every order, as CSV in UTF-8.',
         params: SaleParams,
         querystring: Strict({

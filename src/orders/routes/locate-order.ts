@@ -4,7 +4,7 @@ import type { Admission } from '../../admission/admission.ts';
 import { Refused } from '../../contract/refusals.ts';
 import type { Catalog } from '../../sales/catalog.ts';
 import type { Sale } from '../../sales/sale.ts';
-import { NO_SUCH_ORDER } from '../order.ts';
+import { isErased, NO_SUCH_ORDER } from '../order.ts';
 import { parseOrderId, type Tags } from '../order-id.ts';
 import type { OrderPlacer } from '../placer.ts';
 
@@ -35,6 +35,6 @@ export async function locateOwnOrder(
   const { buyer, buyerTag, address } = await admission.admitBuyer(reply.raw, 'reads');
   const { sale, tags } = await locateOrder(catalog, id);
   const order = tags.buyerTag === buyerTag && (await placer.read(sale, tags, waitMs));
-  if (!order) throw ORDER_NOT_FOUND;
+  if (!order || isErased(order)) throw ORDER_NOT_FOUND;
   return { sale, tags, order: { ...order, buyer }, address };
 }

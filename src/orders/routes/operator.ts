@@ -30,6 +30,7 @@ export function operatorOrderRoutes(api: Api, { catalog, bulkQueries, audit }: O
     '/v1/admin/sales/:sale/orders',
     {
       schema: {
+        'x-role': 'support',
         summary: 'Search orders, the latest first.',
         params: SaleParams,
         querystring: Search,
@@ -55,6 +56,7 @@ export function operatorOrderRoutes(api: Api, { catalog, bulkQueries, audit }: O
     '/v1/admin/orders/:id/history',
     {
       schema: {
+        'x-role': 'support',
         summary: 'Each version of an order.',
         params: OrderParams,
         response: { 200: Type.Object({ history: Type.Array(OrderStep) }) },
@@ -82,6 +84,7 @@ export function operatorOrderRoutes(api: Api, { catalog, bulkQueries, audit }: O
     '/v1/admin/sales/:sale/audit',
     {
       schema: {
+        'x-role': 'viewer',
         summary: 'Check that counters, orders and gate agree.',
         params: SaleParams,
         response: { 200: AuditView },

@@ -35,19 +35,28 @@ export interface PurchaseRouteParts {
   soldOut: SoldOutMemory;
   admission: Admission;
   buy: Buy;
+  /** Hears of the units that were asked for in vain. A refusal from memory has not read the quantity, and counts one. */
+  onSoldOut(saleId: string, item: number, units: number): void;
   clock: Clock;
 }
 
 type Handler = (response: ServerResponse, cached: CachedSale, key: string, sku: string) => Answer | Promise<Answer>;
 
 /** One route buys a single item, and the other any lines. They differ only in how they read the request. */
-export function purchaseRoutes({ catalog, soldOut, admission, buy, clock }: PurchaseRouteParts): FastRoute[] {
+export function purchaseRoutes({
+  catalog,
+  soldOut,
+  admission,
+  buy,
+  onSoldOut,
+  clock,
+}: PurchaseRouteParts): FastRoute[] {
   /** Refuses what can be refused from memory, before the body or the token is read. */
   const buyOneItem: Handler = (response, { sale, itemsBySku }, key, sku) => {
     const item = itemsBySku.get(sku);
     if (!item) return NO_SUCH_ITEM;
     const now = clock();
-    if (soldOut.refuses(sale, item, key, now)) return SOLD_OUT;
+    if (soldOut.refuses(sale, item, key, now)) return refuseAsSoldOut(sale, [item]);
     const overloaded = admission.shed(now);
     if (overloaded) return problem(overloaded);
     return readJson(response.req, SMALL_BODY_BYTES).then((json) => {
@@ -63,9 +72,14 @@ export function purchaseRoutes({ catalog, soldOut, admission, buy, clock }: Purc
     if (overloaded) return problem(overloaded);
     const body = checkLinesBody(await readJson(response.req, MAX_LINES_BODY_BYTES));
     const lines = readLines(cached, body.lines);
-    if (lines.some((line) => soldOut.refuses(sale, line, key, clock()))) return SOLD_OUT;
+    if (lines.some((line) => soldOut.refuses(sale, line, key, clock()))) return refuseAsSoldOut(sale, lines);
     return purchase(response, sale, key, lines, body);
   };
+
+  function refuseAsSoldOut(sale: Sale, lines: { item: number; quantity?: number }[]): Answer {
+    for (const { item, quantity = 1 } of lines) onSoldOut(sale.id, item, quantity);
+    return SOLD_OUT;
+  }
 
   async function purchase(
     response: ServerResponse,
@@ -76,7 +90,7 @@ export function purchaseRoutes({ catalog, soldOut, admission, buy, clock }: Purc
   ): Promise<Answer> {
     const request = admission.describe(response, 'orders', sale, lines[0], code);
     const result = await buy(request, { key, lines, expectedTotal });
-    if (isRefusal(result)) return problem(result);
+    if (isRefusal(result)) return result.code === 'sold_out' ? refuseAsSoldOut(sale, lines) : problem(result);
     const status = !result.isNew ? 200 : result.order.state === 'queued' ? 202 : 201;
     return answer(status, JSON_TYPE, 'no-store', JSON.stringify(viewOrder(sale, result.order)));
   }

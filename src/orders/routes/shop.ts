@@ -7,7 +7,7 @@ import { OrderView } from '../../contract/views.ts';
 import type { Api } from '../../platform/http/api.ts';
 import type { Catalog } from '../../sales/catalog.ts';
 import { noteChanges } from '../../staff/action-log.ts';
-import { hasKey } from '../../staff/keys.ts';
+import { callerOf } from '../../staff/behind-roles.ts';
 import { viewOrder } from '../order.ts';
 import type { OrderPlacer } from '../placer.ts';
 import type { Settlements } from '../settlements.ts';
@@ -28,16 +28,17 @@ export interface ShopRouteParts {
   catalog: Catalog;
   placer: OrderPlacer;
   settlements: Settlements;
-  adminKey: string;
 }
 
-export function shopRoutes(api: Api, { catalog, placer, settlements, adminKey }: ShopRouteParts): void {
+export function shopRoutes(api: Api, { catalog, placer, settlements }: ShopRouteParts): void {
   async function settle(request: FastifyRequest<{ Params: { id: string } }>, action: Action) {
     const { sale, tags } = await locateOrder(catalog, request.params.id);
-    const { kind: _kind, ...details } = action;
-    noteChanges(request, sale.rehearsal ? 'nothing' : Object.keys(details).length > 0 ? [JSON.stringify(details)] : []);
-    const actor = hasKey(request, adminKey) ? 'operator' : 'shop';
-    return viewOrder(sale, orThrow(await settlements.settle(sale, { ...tags, ...action, actor })));
+    const actor = callerOf(request).role === 'shop' ? 'shop' : 'operator';
+    const isLogged = actor === 'operator' && !sale.rehearsal;
+    const before = isLogged ? await placer.readDecided(sale, tags) : undefined;
+    const order = viewOrder(sale, orThrow(await settlements.settle(sale, { ...tags, ...action, actor })));
+    noteChanges(request, sale.rehearsal ? 'nothing' : before ? orderChanges(viewOrder(sale, before), order) : []);
+    return order;
   }
 
   api.get('/v1/shop/orders/:id', { schema: about('Read an order.') }, async (request) => {
@@ -85,4 +86,11 @@ export function shopRoutes(api: Api, { catalog, placer, settlements, adminKey }:
     { schema: about('Close an order that is refund_due, or was paid and then cancelled.') },
     (request) => settle(request, { kind: 'refunded' }),
   );
+}
+
+/** The log names an order by its number, and never its buyer. */
+function orderChanges(before: OrderView, after: OrderView): string[] {
+  return (['state', 'checkoutReference', 'paymentReference', 'refundedAmount'] as const)
+    .filter((field) => before[field] !== after[field])
+    .map((field) => `${after.number} ${field}: ${before[field] ?? '-'} → ${after[field] ?? '-'}`);
 }

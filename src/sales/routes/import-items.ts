@@ -21,6 +21,7 @@ export interface ItemImportParts {
 export function itemImportRoutes(api: Api, { catalog, editor, queries }: ItemImportParts): void {
   withFileBodies(api, (files) => {
     const schema = {
+      'x-role': 'manager' as const,
       summary: 'Add or update items from a CSV or .xlsx file: all rows or none.',
       params: SaleParams,
       querystring: UploadQuery,

@@ -29,6 +29,7 @@ export function saleRoutes(api: Api, { catalog, editor, bulkQueries, clock }: Sa
     '/v1/admin/sales',
     {
       schema: {
+        'x-role': 'viewer',
         summary: 'The sales, the last to close first.',
         querystring: Strict({ archived: Type.Optional(Choice(['false', 'true'], 'Lists the archived ones instead.')) }),
         response: { 200: Type.Object({ sales: Type.Array(SaleEntry) }) },
@@ -53,6 +54,7 @@ export function saleRoutes(api: Api, { catalog, editor, bulkQueries, clock }: Sa
     '/v1/admin/sales/:sale/copies',
     {
       schema: {
+        'x-role': 'manager',
         summary: 'Make a draft with the same terms and items, at another time.',
         params: SaleParams,
         body: Strict({ id: SaleId, opensAt: Time }),
@@ -72,6 +74,7 @@ export function saleRoutes(api: Api, { catalog, editor, bulkQueries, clock }: Sa
     {
       bodyLimit: MAX_SALE_DOCUMENT_BYTES,
       schema: {
+        'x-role': 'manager',
         summary: 'Create or update a sale.',
         params: Type.Object({ sale: SaleId }),
         body: SaleDocument,
@@ -89,7 +92,12 @@ export function saleRoutes(api: Api, { catalog, editor, bulkQueries, clock }: Sa
     '/v1/admin/sales/:sale',
     {
       bodyLimit: MAX_SALE_DOCUMENT_BYTES,
-      schema: { ...oneSale, summary: 'Change fields that nobody else has changed, and add items.', body: SaleEdit },
+      schema: {
+        ...oneSale,
+        'x-role': 'manager',
+        summary: 'Change fields that nobody else has changed, and add items.',
+        body: SaleEdit,
+      },
     },
     async (request) => {
       const { sale, before } = await editor.edit(request.params.sale, request.body);
@@ -100,17 +108,19 @@ export function saleRoutes(api: Api, { catalog, editor, bulkQueries, clock }: Sa
 
   api.get(
     '/v1/admin/sales/:sale',
-    { schema: { ...oneSale, summary: 'Read the whole sale document.' } },
+    { schema: { ...oneSale, 'x-role': 'viewer', summary: 'Read the whole sale document.' } },
     async (request) => viewSale(await findSaleOrDraft(catalog, request.params.sale)),
   );
 
-  api.post('/v1/admin/sales/:sale/pause', { schema: { ...oneSale, summary: 'Stop new purchases.' } }, async (request) =>
-    viewSale((await editor.setPaused(request.params.sale, true)).sale),
+  api.post(
+    '/v1/admin/sales/:sale/pause',
+    { schema: { ...oneSale, 'x-role': 'manager', summary: 'Stop new purchases.' } },
+    async (request) => viewSale((await editor.setPaused(request.params.sale, true)).sale),
   );
 
   api.post(
     '/v1/admin/sales/:sale/resume',
-    { schema: { ...oneSale, summary: 'Allow purchases again.' } },
+    { schema: { ...oneSale, 'x-role': 'manager', summary: 'Allow purchases again.' } },
     async (request) => viewSale((await editor.setPaused(request.params.sale, false)).sale),
   );
 }

@@ -42,7 +42,10 @@ export async function describeProvider(provider, standIn) {
     const money = { taken: asMoney(kept + refunded), kept: asMoney(kept), refunded: asMoney(refunded), owed: '0.00' };
     const expected = { balanced: true, money, items: [{ sold: kept / CENTS }] };
     // Concurrent tests cannot use the global `expect.poll`.
-    await vi.waitFor(async () => expect(await sale.audit()).toMatchObject(expected), { timeout: 45_000, interval: 100 });
+    await vi.waitFor(async () => expect(await sale.audit()).toMatchObject(expected), {
+      timeout: 45_000,
+      interval: 100,
+    });
     expect(standIn.kept((await listed(sale)).flatMap(({ id }) => standIn.payments.get(id) ?? []))).toBe(kept);
   }
 

@@ -65,6 +65,8 @@ function connect(file: string) {
   database.pragma('journal_mode = WAL');
   // The default under WAL is NORMAL, which can lose a commit when the power fails.
   database.pragma('synchronous = FULL');
+  // Otherwise erased personal data would stay readable in the file's free pages.
+  database.pragma('secure_delete = ON');
   // The writer checkpoints by itself only when the checkpointer is held up behind a long read.
   database.pragma(`wal_autocheckpoint = ${2 * CHECKPOINT_FROM_PAGES}`);
   // The cache is small, because a commit that has split a page walks all of it. Reading from the system's cache costs

@@ -1,0 +1,76 @@
+import { hasLine } from '../../contract/entry-kinds.ts';
+import { formatMoney } from '../../contract/money.ts';
+import { REFUSALS } from '../../contract/refusals.ts';
+import type { SaleReport } from '../../contract/report.ts';
+import { formatTime } from '../../contract/time.ts';
+import { isWaiting, parseChoice } from '../../line/entry.ts';
+import type { Audit } from '../../orders/audit.ts';
+import type { Clock } from '../../platform/clock.ts';
+import type { UnitsByItem } from '../../sales/claims.ts';
+import type { Sale } from '../../sales/sale.ts';
+import { totalStock } from '../../sales/sale.ts';
+import type { MonitoringQueries } from '../queries.ts';
+import { type SaleTraffic, unmetName } from '../sale-traffic.ts';
+import { OrderTotals } from './order-totals.ts';
+
+export interface ReportParts {
+  audit: Audit;
+  saleTraffic: SaleTraffic;
+  queries: MonitoringQueries;
+  clock: Clock;
+}
+
+/** Works a sale's report out from the ledger, so it is the same after a restart and on every node. */
+export async function reportOn(sale: Sale, { audit, saleTraffic, queries, clock }: ReportParts): Promise<SaleReport> {
+  const totals = new OrderTotals(sale.opensAt);
+  for (let after: number | undefined = 0; after !== undefined; ) {
+    const page = await queries.pageOrderHistories(sale.id, after);
+    for (const history of page) totals.add(history);
+    after = page.at(-1)?.order.seq;
+  }
+  await saleTraffic.save();
+  const counts = await queries.readRefusalCounts(sale.id);
+  const line = hasLine(sale) ? lineTotals(await queries.countEntries(sale.id), sale) : undefined;
+  const { balanced, problems, items } = await audit(sale);
+  const { id, name, timeZone, currency } = sale;
+  const money = Object.entries(totals.money).map(([figure, units]) => [figure, formatMoney(units, sale.decimals)]);
+
+  return {
+    sale: { id, name, timeZone, currency, opensAt: formatTime(sale.opensAt), closesAt: formatTime(sale.closesAt) },
+    madeAt: formatTime(clock()),
+    funnel: {
+      entered: line?.entered ?? null,
+      // A winner who joins again is waiting, but has had a turn.
+      called: line && sale.entry === 'room' ? Math.max(line.called, totals.winners.size) : null,
+      won: totals.winners.size,
+      paid: totals.payers.size,
+    },
+    ...totals.replay(totalStock(sale)),
+    money: Object.fromEntries(money),
+    items: sale.items.map(({ item, sku, name, stock }) => ({
+      sku,
+      name,
+      stock,
+      sold: items[item]?.sold ?? 0,
+      unmet: line ? (line.unmet[item] ?? 0) : (counts[unmetName(item)] ?? 0) + (totals.rejected[item] ?? 0),
+    })),
+    refusals: Object.entries(counts)
+      .filter(([code]) => code in REFUSALS)
+      .map(([code, total]) => ({ code, total }))
+      .sort((a, b) => b.total - a.total),
+    audit: { balanced, problems },
+  };
+}
+
+function lineTotals(groups: Awaited<ReturnType<MonitoringQueries['countEntries']>>, { items }: Sale) {
+  const totals = { entered: 0, called: 0, unmet: {} as UnitsByItem };
+  for (const { state, choice, entries } of groups) {
+    totals.entered += entries;
+    if (state === 'called' || state === 'done' || state === 'missed') totals.called += entries;
+    if (!isWaiting({ state }) && state !== 'erased') continue;
+    // Whoever waits without a choice for the only item wants at least one of it.
+    const lines = choice === '' && items.length === 1 ? [{ item: 0, quantity: 1 }] : parseChoice(choice);
+    for (const { item, quantity } of lines) totals.unmet[item] = (totals.unmet[item] ?? 0) + quantity * entries;
+  }
+  return totals;
+}

@@ -1,0 +1,108 @@
+import { Type } from 'typebox';
+import { invalid, orThrow } from '../../contract/refusals.ts';
+import { STAFF_ROLES } from '../../contract/roles.ts';
+import { Choice, Line, Shaped, Strict } from '../../contract/schema.ts';
+import { Invitation, MemberView } from '../../contract/staff.ts';
+import type { Api } from '../../platform/http/api.ts';
+import { noteChanges } from '../action-log.ts';
+import { memberIdOf, newCredential } from '../credentials.ts';
+import type { Member } from '../tables.ts';
+import type { StaffRouteParts } from './keys.ts';
+
+const params = Type.Object({ id: Shaped('^[0-9a-f]{24}$', "a member's id") });
+
+export const Email = Shaped('^ *[^\\s@\\p{C}]{1,64}@[^\\s@\\p{C}]{1,135} *$', 'an e-mail address');
+
+export function memberRoutes(api: Api, { queries, callers, clock }: StaffRouteParts): void {
+  async function invite(id: string): Promise<{ member: Member; invitation: Invitation }> {
+    const { text, row } = newCredential('invitation', id, clock());
+    const member = orThrow(await queries.invite(row));
+    callers.checkAllAgain();
+    // The secret is in the fragment, which no server or proxy logs.
+    return { member, invitation: { id, path: `/admin#/invitation/${text}` } };
+  }
+
+  api.get(
+    '/v1/admin/staff',
+    {
+      schema: {
+        'x-role': 'owner',
+        summary: 'The staff.',
+        response: { 200: Type.Object({ staff: Type.Array(MemberView) }) },
+      },
+    },
+    async () => ({ staff: (await queries.listMembers()).map(viewMember) }),
+  );
+
+  api.post(
+    '/v1/admin/staff',
+    {
+      schema: {
+        'x-role': 'owner',
+        summary: 'Invite someone.',
+        body: Strict({ name: Line(60), email: Email, role: Choice(STAFF_ROLES) }),
+        response: { 201: Invitation },
+      },
+    },
+    async (request, reply) => {
+      const [name, email, role] = [request.body.name.trim(), request.body.email.trim(), request.body.role];
+      if (!name) throw invalid('name is required.');
+      const id = memberIdOf(email);
+      orThrow(await queries.addMember({ id, email, name, role, passwordHash: '' }));
+      noteChanges(request, [`${name}: ${role}`]);
+      return reply.code(201).send((await invite(id)).invitation);
+    },
+  );
+
+  api.post(
+    '/v1/admin/staff/:id/invitations',
+    {
+      schema: {
+        'x-role': 'owner',
+        summary: 'Invite a member again, which ends their password and their sessions.',
+        params,
+        response: { 201: Invitation },
+      },
+    },
+    async (request, reply) => {
+      const { member, invitation } = await invite(request.params.id);
+      noteChanges(request, [member.name]);
+      return reply.code(201).send(invitation);
+    },
+  );
+
+  api.patch(
+    '/v1/admin/staff/:id',
+    {
+      schema: {
+        'x-role': 'owner',
+        summary: "Change a member's role.",
+        params,
+        body: Strict({ role: Choice(STAFF_ROLES) }),
+        response: { 200: MemberView },
+      },
+    },
+    async (request) => {
+      const { role } = request.body;
+      const before = orThrow(await queries.setRole(request.params.id, role));
+      callers.checkAllAgain();
+      noteChanges(request, [`${before.name}: ${before.role} → ${role}`]);
+      return viewMember({ ...before, role });
+    },
+  );
+
+  api.delete(
+    '/v1/admin/staff/:id',
+    { schema: { 'x-role': 'owner', summary: 'Remove a member.', params, response: { 200: MemberView } } },
+    async (request) => {
+      const member = orThrow(await queries.removeMember(request.params.id));
+      callers.checkAllAgain();
+      noteChanges(request, [`${member.name}: ${member.role} → -`]);
+      return viewMember(member);
+    },
+  );
+}
+
+function viewMember({ id, name, email, role, passwordHash }: Member): MemberView {
+  return { id, name, email, role, hasJoined: passwordHash !== '' };
+}

@@ -1,0 +1,99 @@
+import type { IncomingMessage } from 'node:http';
+import { stringifySetCookie } from 'cookie';
+import type { FastifyReply } from 'fastify';
+import type { Refusal } from '../../contract/refusals.ts';
+import { orThrow, Refused, refuse } from '../../contract/refusals.ts';
+import { CONSOLE_HEADER } from '../../contract/roles.ts';
+import { Line, Shaped, Strict } from '../../contract/schema.ts';
+import { ConsoleSession } from '../../contract/staff.ts';
+import { onOutage } from '../../platform/errors.ts';
+import type { Api } from '../../platform/http/api.ts';
+import { hashPassword, isPassword } from '../../platform/passwords.ts';
+import { SESSION_COOKIE, sessionOf } from '../callers.ts';
+import { hashOfCredential, LASTS_MS, memberIdOf, newCredential } from '../credentials.ts';
+import type { Member } from '../tables.ts';
+import type { StaffRouteParts } from './keys.ts';
+import { Email } from './members.ts';
+
+const PATH = '/admin/session';
+const WRONG_PASSWORD = refuse('unauthenticated', 'The address or the password is wrong.');
+const NO_INVITATION = refuse('not_found', 'This invitation is used, replaced or too old. Ask for a new one.');
+
+const about = (summary: string) => ({ tags: ['console'], summary, response: { 200: ConsoleSession } });
+
+export interface SignInParts extends StaffRouteParts {
+  adminKey: string;
+  /** Counts a try at an account's password, and refuses it if there have been too many. */
+  countGuess(request: IncomingMessage, account: string): Promise<Refusal | undefined>;
+}
+
+/** These routes are the console's own. They are under /admin, so a proxy closes them to strangers with the rest. */
+export function signInRoutes(api: Api, { queries, callers, adminKey, countGuess, clock }: SignInParts): void {
+  async function signIn(reply: FastifyReply, { id, name, role, passwordHash }: Member): Promise<ConsoleSession> {
+    const { text, row } = newCredential('session', id, clock());
+    if (!(await queries.startSession(row, passwordHash))) throw new Refused(WRONG_PASSWORD);
+    setCookie(reply, text, LASTS_MS.session);
+    return { caller: { name, role, via: 'staff' }, hasStaff: true };
+  }
+
+  // Staff could not sign in while SQL is away, so the key is what to ask for then.
+  const hasStaff = async () =>
+    (await queries.listMembers().catch(onOutage([]))).some(({ passwordHash }) => passwordHash);
+
+  api.get(PATH, { schema: about('Say who is signed in.') }, async ({ raw }) => {
+    const caller = await callers.identify(raw, { adminKey }, true);
+    return { caller, hasStaff: caller?.via === 'staff' || (await hasStaff()) };
+  });
+
+  api.post(
+    PATH,
+    { schema: { ...about('Sign in.'), body: Strict({ email: Email, password: Line(200) }) } },
+    async ({ raw, body }, reply) => {
+      requireConsole(raw);
+      const id = memberIdOf(body.email);
+      orThrow(await countGuess(raw, id));
+      const member = await queries.readMember(id);
+      if (!(await isPassword(body.password, member?.passwordHash)) || !member) throw new Refused(WRONG_PASSWORD);
+      return signIn(reply, member);
+    },
+  );
+
+  api.delete(PATH, { schema: about('Sign out.') }, async ({ raw }, reply) => {
+    requireConsole(raw);
+    await queries.deleteCredential(hashOfCredential(sessionOf(raw)));
+    callers.checkAllAgain();
+    setCookie(reply, '', 0);
+    return { caller: null, hasStaff: await hasStaff() };
+  });
+
+  api.post(
+    '/admin/invitations',
+    {
+      schema: {
+        ...about('Accept an invitation by choosing a password, and sign in.'),
+        body: Strict({ invitation: Line(100), password: Shaped('^\\P{Cc}{12,200}$', 'text of 12 to 200 characters') }),
+      },
+    },
+    async ({ raw, body }, reply) => {
+      requireConsole(raw);
+      const hash = hashOfCredential(body.invitation);
+      const member = await queries.readInvited(hash, clock());
+      if (!member) throw new Refused(NO_INVITATION);
+      const passwordHash = await hashPassword(body.password);
+      if (!(await queries.acceptInvitation(member.id, hash, passwordHash))) throw new Refused(NO_INVITATION);
+      return signIn(reply, { ...member, passwordHash });
+    },
+  );
+}
+
+/** Otherwise another site could sign a visitor in to an account of its choosing. */
+function requireConsole({ headers }: IncomingMessage): void {
+  if (!headers[CONSOLE_HEADER]) throw new Refused(refuse('forbidden', 'Only the console signs in and out.'));
+}
+
+/** TLS ends at a proxy, so only the browser's Origin header tells whether the console is on HTTPS. */
+function setCookie(reply: FastifyReply, value: string, lastsMs: number): void {
+  const secure = reply.request.headers.origin?.startsWith('https:');
+  const rules = { path: '/', httpOnly: true, sameSite: 'strict', secure, maxAge: lastsMs / 1000 } as const;
+  reply.header('set-cookie', stringifySetCookie({ name: SESSION_COOKIE, value, ...rules }));
+}
