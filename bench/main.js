@@ -5,6 +5,7 @@ import { burst, soak } from './crowds.js';
 import { edge } from './edge.js';
 import { embedded, million } from './embedded.js';
 import { jmeter } from './jmeter.js';
+import { longNight, night } from './night.js';
 import { overload } from './overload.js';
 import { raffle } from './raffle.js';
 import { reads } from './reads.js';
@@ -12,6 +13,8 @@ import { room } from './room.js';
 import { SECONDS } from './wrk.js';
 
 const PARTS = {
+  night,
+  'long-night': longNight,
   embedded,
   million,
   reads,

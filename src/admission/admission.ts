@@ -112,7 +112,8 @@ export class Admission {
     const request = this.describe(response, endpoint, sale, undefined, presaleCode);
     orThrow(await this.admit(request));
     invariant(request.identity, 'an admitted buyer is known');
-    return { ...request.identity, address: request.address, contact: this.contactOf(request) };
+    const { buyer, buyerTag, expiresAt, email } = request.identity;
+    return { buyer, buyerTag, expiresAt, email, address: request.address, contact: this.contactOf(request) };
   }
 
   /** An address is kept only if mail may be sent to it. */

@@ -1,4 +1,4 @@
-import { admissionRoutes } from '../admission/routes/buyer.ts';
+import { admissionRoutes, passRoute } from '../admission/routes/buyer.ts';
 import { codeRoutes } from '../admission/routes/codes.ts';
 import { listRoutes } from '../admission/routes/lists.ts';
 import { ruleRoutes } from '../admission/routes/rules.ts';
@@ -7,7 +7,7 @@ import { accountRoutes } from '../buyers/routes.ts';
 import { simulatedBuyerRoutes } from '../buyers/simulated.ts';
 import { deliveryRoutes } from '../events/routes.ts';
 import { entryGroupRoutes } from '../line/operator-routes.ts';
-import { roomRoutes } from '../line/routes.ts';
+import { placeRoutes, roomRoutes } from '../line/routes.ts';
 import { messageRoutes } from '../messages/routes.ts';
 import { reportRoutes } from '../monitoring/report/routes.ts';
 import { monitoringRoutes } from '../monitoring/routes.ts';
@@ -42,7 +42,7 @@ import type { Features, Foundation } from './features.ts';
 
 /** The routes that every buyer calls, which are answered in front of Fastify, and the pages. */
 export function fastRoutesOf({ database, providers, clock, log }: Foundation, features: Features): FastRoute[] {
-  const { catalog, status, admission, soldOut, buy, shop, listJson, previews, stopLinks } = features;
+  const { catalog, status, admission, passes, rooms, soldOut, buy, shop, listJson, previews, stopLinks } = features;
   const publicParts: PublicReadParts = {
     catalog,
     status,
@@ -51,6 +51,8 @@ export function fastRoutesOf({ database, providers, clock, log }: Foundation, fe
   return [
     ...purchaseRoutes({ catalog, soldOut, admission, buy, onSoldOut: features.saleTraffic.countUnmet, clock }),
     ...publicReads(publicParts),
+    ...placeRoutes({ catalog, admission, rooms }),
+    passRoute({ catalog, status, admission, passes, turnEndOf: (sale, buyer) => rooms.turnOf(sale, buyer), clock }),
     ...storefrontRoutes({ ...publicParts, shop, listJson }),
     ...stopReminderRoutes(database.main.reminders, stopLinks, shop.get),
     previewRoute({ catalog, previews, clock }, shop),
@@ -68,20 +70,13 @@ export function addApiRoutes(api: Api, foundation: Foundation, features: Feature
     clock,
   } = foundation;
   const { main, bulk } = database;
-  const { catalog, status, editor, admission, policies, lists, passes, tokens, accounts } = features;
+  const { catalog, editor, admission, policies, lists, tokens, accounts } = features;
   const { settlements, payments, audit, rooms, publicRoom, live, addressOf, crowds, previews } = features;
   const { callers, saleTraffic, eraser } = features;
   const staff = { queries: main.staff, callers, clock };
   const actionLog = { queries: main.staff, addressOf, clock };
 
-  admissionRoutes(api, {
-    catalog,
-    status,
-    admission,
-    passes,
-    turnEndOf: (sale, buyer) => rooms.turnOf(sale, buyer),
-    clock,
-  });
+  admissionRoutes(api, { catalog, admission, clock });
   accountRoutes(api, {
     catalog,
     admission,

@@ -11,11 +11,11 @@ type Options = Plan & ServerOptions & { json?: string; html?: string };
 export const rehearseCommand = new Command('rehearse')
   .description('drive a simulated crowd through a sale of its own; exits 1 if a promise is broken')
   .option('--url <url>', 'the deployment, with its FLASHGATE_ADMIN_KEY (default: a throwaway one)')
-  .option('--buyers <count>', 'the size of the crowd', wholeNumber(1, 100_000), 2000)
+  .option('--buyers <count>', 'the size of the crowd', wholeNumber(1, 1_000_000), 2000)
   .option('--stock <units>', 'units on sale', wholeNumber(1, 100_000), 200)
   .addOption(new Option('--entry <entry>', 'the way in').choices(['room', 'pass', 'direct']).default('room'))
   .option('--rush-seconds <seconds>', 'the time over which people arrive', wholeNumber(1, 3600), 6)
-  .option('--max-seconds <seconds>', 'when to stop, if it has not sold out', wholeNumber(1, 3600), 60)
+  .option('--max-seconds <seconds>', 'when to stop, if it has not sold out', wholeNumber(1, 3600), 180)
   .option('--bot-percent <percent>', "the bots' part of the visits", wholeNumber(0, 100), 5)
   .option('--seed <number>', 'decides who behaves how', wholeNumber(0, 2 ** 32), 1)
   .option('--json <file>', 'write the report as JSON')
@@ -26,7 +26,7 @@ export const rehearseCommand = new Command('rehearse')
       import('../rehearsal/report.ts'),
       import('../rehearsal/report-page.ts'),
     ]);
-    const report = await rehearse(url ? operatorAt({ url }) : await forkThrowaway(), plan, console.error);
+    const report = await rehearse(url ? operatorAt({ url }) : await forkThrowaway(), plan, { say: console.error });
     console.log(reportText(report));
     if (json) await writeOutput(json, JSON.stringify(report, null, 2));
     if (html) await writeOutput(html, reportPage(report));

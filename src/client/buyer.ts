@@ -3,7 +3,7 @@ import type { Details } from '../contract/details.ts';
 import type { WantedLine } from '../contract/lines.ts';
 import type { ProviderName } from '../contract/own-checkout.ts';
 import type { PaymentStart } from '../contract/payments.ts';
-import { isAskedFor } from '../contract/roll-call.ts';
+import { isAskedFor, isSoldOutFor, pollSecondsOf } from '../contract/roll-call.ts';
 import type { PublicSale } from '../contract/sale-document.ts';
 import type { DrawPage, OrderView, PassView, PlaceView, SessionView, StatusView } from '../contract/views.ts';
 import { type Call, type Connection, path, requestJson } from './http.ts';
@@ -70,12 +70,23 @@ export class BuyerClient {
     return requestJson(this.#options, 'GET', `${this.#base}/status`);
   }
 
-  /** Polls the status for ever, as often as the server asks. A failed poll gives undefined. */
-  async *watchStatus(signal?: AbortSignal): AsyncGenerator<StatusView | undefined> {
+  /**
+   * Polls the status for ever, as often as the server asks. A failed poll gives undefined. A caller who says what the
+   * buyer's place is polls less often in a large crowd.
+   */
+  async *watchStatus(
+    signal?: AbortSignal,
+    placeOf?: () => PlaceView | undefined,
+  ): AsyncGenerator<StatusView | undefined> {
     for (;;) {
       const status = await this.status().catch((error) => (isRetryable(error) ? undefined : Promise.reject(error)));
       yield status;
-      await pause((status?.pollAfterSeconds ?? AFTER_A_FAILED_POLL_SECONDS) * 1000, signal);
+      const usualMs = (status?.pollAfterSeconds ?? AFTER_A_FAILED_POLL_SECONDS) * 1000;
+      const pauseMs = () => (status && placeOf ? pollSecondsOf(status, placeOf()) * 1000 : usualMs);
+      // A long pause is taken in parts, because joining may end it. The wall clock also counts a phone's sleep.
+      const from = Date.now();
+      do await pause(usualMs, signal);
+      while (pauseMs() > usualMs && Math.abs(Date.now() - from) + usualMs < pauseMs());
     }
   }
 
@@ -143,12 +154,10 @@ export class BuyerClient {
   async waitForTurn(options: JoinOptions = {}): Promise<PlaceView> {
     let view = await this.join(options);
     if (view.state !== 'waiting') return view;
-    for await (const status of this.watchStatus(options.signal)) {
+    for await (const status of this.watchStatus(options.signal, () => view)) {
       if (!status?.room?.drawKey) continue;
-      const soldOut = new Set(status.items.filter(({ state }) => state === 'sold_out').map(({ sku }) => sku));
-      const isGone = soldOut.size === status.items.length || view.lines.some(({ sku }) => soldOut.has(sku));
       if (isAskedFor(view, status.room)) view = await this.place(options);
-      if (view.state !== 'waiting' || isGone || status.state === 'closed') break;
+      if (view.state !== 'waiting' || isSoldOutFor(view, status) || status.state === 'closed') break;
     }
     return view;
   }

@@ -18,7 +18,11 @@ export const refusalCodeOf = (error: unknown) => (error instanceof FlashgateErro
 /** Says whether the same request may succeed later. Such a request may also have succeeded already. */
 export const isRetryable = (error: unknown): error is FlashgateError => RETRYABLE.has(refusalCodeOf(error));
 
-/** Waits at least `ms`, and up to a third more, so that many clients do not come back in step. */
+export const MOST_JITTER = 4 / 3;
+
+/** Lengthens a wait by up to a third, so that many clients do not come back in step. */
+export const withJitter = (ms: number) => ms * (1 + Math.random() * (MOST_JITTER - 1));
+
 export function pause(ms: number, signal?: AbortSignal): Promise<void> {
   return new Promise((resolve, reject) => {
     if (signal?.aborted) return reject(signal.reason);
@@ -28,7 +32,7 @@ export function pause(ms: number, signal?: AbortSignal): Promise<void> {
       if (signal?.aborted) reject(signal.reason);
       else resolve();
     };
-    const timer = setTimeout(end, ms * (1 + Math.random() / 3));
+    const timer = setTimeout(end, withJitter(ms));
     signal?.addEventListener('abort', end);
   });
 }

@@ -55,7 +55,11 @@ export class Refused extends Error {
   readonly refusal: Refusal;
 
   constructor(refusal: Refusal) {
+    // Nobody reads a refusal's stack, and taking one for each request of a crowd is dear.
+    const { stackTraceLimit } = Error as { stackTraceLimit?: number };
+    Object.assign(Error, { stackTraceLimit: 0 });
     super(refusal.detail ?? REFUSALS[refusal.code][1]);
+    Object.assign(Error, { stackTraceLimit });
     this.refusal = refusal;
   }
 }

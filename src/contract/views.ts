@@ -39,6 +39,9 @@ export const RoomStatus = Type.Object({
   rollCall: Type.Array(Type.Object({ sku: Type.String(), upTo: Type.Integer() }), {
     description: 'A waiter whose place is within `upTo` for every item of their choice should read their place now.',
   }),
+  slowPollSeconds: Type.Optional(
+    Type.Number({ description: 'In a large crowd, onlookers and waiters far from a turn may poll this seldom.' }),
+  ),
   callsPerSecond: Type.Number({ description: 'The pace so far, for estimating a wait.' }),
   drawHash: Type.String({ description: 'SHA-256 of drawKey, in hex.' }),
   exclusionsHash: Type.Optional(

@@ -1,4 +1,5 @@
 import type { Lists } from '../admission/lists/lists.ts';
+import { MOST_JITTER } from '../client/retry.ts';
 import type { OrderPlacer } from '../orders/placer.ts';
 import type { Clock } from '../platform/clock.ts';
 import { freeUnits, type Sale } from '../sales/sale.ts';
@@ -9,7 +10,7 @@ import type { LineCopies } from './line-copies.ts';
 import type { LineCopy } from './line-copy.ts';
 import type { Presence } from './presence.ts';
 import type { LineQueries } from './queries.ts';
-import { extendReach, RollCall, whomToAsk } from './roll-call.ts';
+import { extendReach, RollCall, slowPollSecondsOf, whomToAsk } from './roll-call.ts';
 import type { LineState } from './sql/read-line.ts';
 import { hasLapsed, type Serving } from './sql/turns.ts';
 
@@ -95,7 +96,7 @@ export class Caller {
       JSON.stringify([serving.spare, serving.spareInAll, serving.rollCall]) !==
       JSON.stringify([claims.spare, claims.spareInAll, head.rollCall]);
     if (serving.calls.length > 0 || isNews || mustKeepTime) await write(serving);
-    this.#rollCall.publish(serving.rollCall, clock());
+    this.#rollCall.publish(serving.rollCall, clock(), (slowPollSecondsOf(sale, head) ?? 0) * 1000 * MOST_JITTER);
     if (sale.entry === 'room') this.#credit -= serving.calls.length;
     // Whoever is called must show up again to be called a second time.
     for (const { entry } of serving.calls) presence.in(sale.id).forget(entry);

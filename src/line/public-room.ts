@@ -7,6 +7,7 @@ import type { Sale } from '../sales/sale.ts';
 import type { CallerParts } from './caller.ts';
 import { drawHashOf } from './draw.ts';
 import { drawStepDue, type LineHead } from './head.ts';
+import { slowPollSecondsOf } from './roll-call.ts';
 
 export const ENTRANTS_PER_PAGE = 1000;
 const MAX_HEADS_REMEMBERED = 500;
@@ -33,6 +34,7 @@ export class PublicRoom {
         sku: sale.items[Number(item)]?.sku ?? '',
         upTo,
       })),
+      slowPollSeconds: slowPollSecondsOf(sale, head),
       callsPerSecond: paceOf(sale, head, this.#parts.clock()),
       drawHash: drawHashOf(head.drawKey),
       exclusionsHash: head.exclusionsHash,

@@ -1,9 +1,23 @@
+import { QUICK_PLACES } from '../contract/roll-call.ts';
+import type { Sale } from '../sales/sale.ts';
+import { waitersPollSeconds } from '../sales/status.ts';
 import { canServe, type Supply, type Waiter } from './choosing.ts';
+import type { LineHead } from './head.ts';
 
 /** Many of those asked are usually absent, so more are asked than there are units. */
 const ASKED_PER_UNIT = 4;
 const ASKED_AT_LEAST = 20;
 const OLDEST_STEP_MS = 60_000;
+
+/** A crowd of any size is asked to poll about this often in all, up to the longest pause. */
+const CROWDS_POLLS_PER_SECOND = 2000;
+const LONGEST_POLL_SECONDS = 300;
+
+/** It follows the entries ever made, so it never falls, and no waiter can be in a longer pause than the present one. */
+export function slowPollSecondsOf(sale: Sale, { entries }: LineHead): number | undefined {
+  const seconds = Math.min(LONGEST_POLL_SECONDS, Math.floor(entries / CROWDS_POLLS_PER_SECOND));
+  return sale.entry === 'room' && seconds > Math.max(2, waitersPollSeconds(sale)) ? seconds : undefined;
+}
 
 /** For each item, the highest place that is asked. */
 export type Reach = Record<number, number>;
@@ -32,30 +46,45 @@ export function whomToAsk(supply: Supply, waiters: Iterable<Waiter>, isAbsent: (
   return reach;
 }
 
+/** The places up to `upTo` have been asked since `since`. Those who poll seldom may not hear before `heardBy`. */
+interface Step {
+  upTo: number;
+  since: number;
+  heardBy: number;
+}
+
 /** Remembers since when each place has been asked. It lives in memory, and starts again if it is lost. */
 export class RollCall {
   /** Each item's steps rise in both place and time. */
-  readonly #steps = new Map<number, { upTo: number; since: number }[]>();
+  readonly #steps = new Map<number, Step[]>();
+  /** Before this, even the first in line may not know their place, and so may still poll seldom. */
+  #placesKnownBy: number | undefined;
 
-  /** Call this once the status shows the reach. */
-  publish(reach: Reach, now: number): void {
+  /** Call this once the status shows the reach. `slowPauseMs` is the longest pause of those who poll seldom. */
+  publish(reach: Reach, now: number, slowPauseMs: number): void {
+    this.#placesKnownBy ??= now + slowPauseMs;
     for (const item of this.#steps.keys()) if (!reach[item]) this.#steps.delete(item);
     for (const [key, upTo] of Object.entries(reach)) {
       const steps = this.#steps.get(Number(key)) ?? [];
-      const covering = steps.find((step) => step.upTo >= upTo);
+      const { since, heardBy } = steps.find((step) => step.upTo >= upTo) ?? { since: now, heardBy: now + slowPauseMs };
       const below = steps.filter((step) => step.upTo < upTo);
       // Steps older than any roll call lasts are all alike, so only the last of them is kept.
-      const recent = below.filter((_step, index) => now - (below[index + 1]?.since ?? now) < OLDEST_STEP_MS);
-      this.#steps.set(Number(key), [...recent, { upTo, since: covering?.since ?? now }]);
+      const recent = below.filter((_step, index) => now - (below[index + 1]?.heardBy ?? now) < OLDEST_STEP_MS);
+      this.#steps.set(Number(key), [...recent, { upTo, since, heardBy }]);
     }
   }
 
   restart(): void {
     this.#steps.clear();
+    this.#placesKnownBy = undefined;
   }
 
-  /** Says whether the waiter has been asked without a break since this time. */
+  /** Says whether the waiter could hear by this time that they are asked, and has been asked ever since. */
   hasAskedSince({ lines, place }: Waiter, time: number): boolean {
-    return lines.every(({ item }) => this.#steps.get(item)?.some((step) => place <= step.upTo && step.since <= time));
+    const pollsOften = place <= QUICK_PLACES && (this.#placesKnownBy ?? Infinity) <= time;
+    return lines.every(({ item }) => {
+      const step = this.#steps.get(item)?.find(({ upTo }) => place <= upTo);
+      return step !== undefined && (pollsOften ? step.since : step.heardBy) <= time;
+    });
   }
 }

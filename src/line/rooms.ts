@@ -21,7 +21,7 @@ import { toleratedAgeMs } from './prospects.ts';
 import type { Origin } from './sql/visits.ts';
 import { NOT_IN_ROOM, type Visit } from './sql/visits.ts';
 
-const BATCHES = { maxBatchSize: 500, maxWaiting: 20_000 };
+const BATCHES = { maxBatchSize: 500, maxWaiting: 20_000, gatherMs: 15 };
 
 function standingsIn({
   head,

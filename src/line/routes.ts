@@ -7,7 +7,9 @@ import { Digits, Strict } from '../contract/schema.ts';
 import { DrawPage, PlaceView } from '../contract/views.ts';
 import type { Api } from '../platform/http/api.ts';
 import { AS_BUYER } from '../platform/http/api.ts';
-import type { Catalog } from '../sales/catalog.ts';
+import { buyerRoute } from '../platform/http/buyer-route.ts';
+import type { FastRoute } from '../platform/http/fast-route.ts';
+import type { CachedSale, Catalog } from '../sales/catalog.ts';
 import { findCachedSale, SaleParams } from '../sales/find-sale.ts';
 import { readLines } from '../sales/lines.ts';
 import { ENTRANTS_PER_PAGE, type PublicRoom } from './public-room.ts';
@@ -20,38 +22,46 @@ export interface RoomRouteParts {
   publicRoom: PublicRoom;
 }
 
-const PATH = '/v1/sales/:sale/room';
 const JoinBody = Strict({ lines: Type.Optional(WantedLines), code: PresaleCode });
 
+async function findRoom(catalog: Catalog, id: string): Promise<CachedSale> {
+  const cached = catalog.peek(id) ?? (await findCachedSale(catalog, id));
+  if (!hasLine(cached.sale)) throw new Refused(refuse('not_found', 'This sale has no room.'));
+  return cached;
+}
+
+export function placeRoutes({ catalog, admission, rooms }: Omit<RoomRouteParts, 'publicRoom'>): FastRoute[] {
+  const place = { path: '/v1/sales/{sale}/room', status: 200, view: PlaceView } as const;
+  return [
+    buyerRoute(
+      {
+        ...place,
+        summary: 'Join the room with a choice, or change it.',
+        body: JoinBody,
+        maxBodyBytes: MAX_LINES_BODY_BYTES,
+      },
+      async (response, saleId, body) => {
+        const cached = await findRoom(catalog, saleId);
+        const lines = body.lines && readLines(cached, body.lines);
+        return rooms.join(cached, await admission.admitBuyer(response, 'room', cached.sale, body.code), lines);
+      },
+    ),
+    buyerRoute({ ...place, summary: 'Read my place, which also answers the roll call.' }, async (response, saleId) => {
+      const { sale } = await findRoom(catalog, saleId);
+      return rooms.look(sale, await admission.admitBuyer(response, 'reads', sale));
+    }),
+  ];
+}
+
 export function roomRoutes(api: Api, { catalog, admission, rooms, publicRoom }: RoomRouteParts): void {
-  const about = (summary: string) => ({ ...AS_BUYER, summary, params: SaleParams, response: { 200: PlaceView } });
-
-  async function findRoom(id: string) {
-    const cached = await findCachedSale(catalog, id);
-    if (!hasLine(cached.sale)) throw new Refused(refuse('not_found', 'This sale has no room.'));
-    return cached;
-  }
-
-  api.post(
-    PATH,
-    {
-      schema: { ...about('Join the room with a choice, or change it.'), body: JoinBody },
-      bodyLimit: MAX_LINES_BODY_BYTES,
-    },
-    async ({ params, body }, reply) => {
-      const cached = await findRoom(params.sale);
-      const lines = body.lines && readLines(cached, body.lines);
-      return rooms.join(cached, await admission.admitBuyer(reply.raw, 'room', cached.sale, body.code), lines);
-    },
-  );
-
-  api.get(PATH, { schema: about('Read my place, which also answers the roll call.') }, async ({ params }, reply) => {
-    const { sale } = await findRoom(params.sale);
-    return rooms.look(sale, await admission.admitBuyer(reply.raw, 'reads', sale));
-  });
-
-  api.delete(PATH, { schema: about('Give up my place, and my turn if it is now.') }, async ({ params }, reply) => {
-    const { sale } = await findRoom(params.sale);
+  const schema = {
+    ...AS_BUYER,
+    summary: 'Give up my place, and my turn if it is now.',
+    params: SaleParams,
+    response: { 200: PlaceView },
+  };
+  api.delete('/v1/sales/:sale/room', { schema }, async ({ params }, reply) => {
+    const { sale } = await findRoom(catalog, params.sale);
     return rooms.leave(sale, await admission.admitBuyer(reply.raw, 'reads', sale));
   });
 
@@ -67,7 +77,7 @@ export function roomRoutes(api: Api, { catalog, admission, rooms, publicRoom }: 
       },
     },
     async ({ params, query }, reply) => {
-      const { sale } = await findRoom(params.sale);
+      const { sale } = await findRoom(catalog, params.sale);
       orThrow(await admission.admitAnyone(reply.raw, sale));
       await admission.refuseIfEssentialOnly();
       const page = orThrow(await publicRoom.draw(sale, Number(query.from ?? 0)));

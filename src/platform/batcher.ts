@@ -1,9 +1,12 @@
+import { setTimeout } from 'node:timers/promises';
 import { Overload } from './errors.ts';
 
 export interface BatchOptions {
   maxBatchSize: number;
   /** This counts all keys together. Past it, `add` fails at once with Overload. */
   maxWaiting: number;
+  /** Small batches start at least this far apart. A steady stream would otherwise pay a transaction for every few. */
+  gatherMs?: number;
 }
 
 interface Waiter<In, Out> {
@@ -13,6 +16,7 @@ interface Waiter<In, Out> {
 }
 
 const SPLIT_FROM = 128;
+const SMALL_BATCH = 100;
 const QUEUE_FULL = new Overload('Too many requests are waiting.');
 
 /**
@@ -54,6 +58,8 @@ export class Batcher<Key, In, Out> {
       const batch = queue.splice(0, Math.min(size, this.#options.maxBatchSize));
       answered = batch.length;
       this.#waiting -= batch.length;
+      const { gatherMs } = this.#options;
+      const gathering = gatherMs && batch.length < SMALL_BATCH && setTimeout(gatherMs);
       try {
         const outputs = await this.#run(
           key,
@@ -63,6 +69,7 @@ export class Batcher<Key, In, Out> {
       } catch (error) {
         for (const waiter of batch) waiter.reject(error);
       }
+      if (gathering) await gathering;
     }
     this.#queues.delete(key);
   }

@@ -1,103 +1,207 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import { BuyerClient } from '../client/buyer.ts';
+import type { Connection } from '../client/http.ts';
 import { FlashgateError, requestJson } from '../client/http.ts';
-import { refusalCodeOf } from '../client/retry.ts';
+import { refusalCodeOf, withJitter } from '../client/retry.ts';
 import type { ShopClient } from '../client/shop.ts';
-import type { OrderView, PassView } from '../contract/views.ts';
+import { isSoldOutFor, mayHaveOrders, newsFor, pollSecondsOf, shouldLook } from '../contract/roll-call.ts';
+import type { OrderView, PassView, PlaceView, StatusView } from '../contract/views.ts';
 import type { Observations } from './observations.ts';
-import type { Plan, Role } from './plan.ts';
-import type { Transport } from './transport.ts';
+import type { Part, Plan } from './plan.ts';
+import { botPauseMs } from './plan.ts';
+import type { Timers } from './timers.ts';
+import type { Sender, Transport } from './transport.ts';
 
-const BOT_PAUSE_MS = 60;
 const CHECKOUT_MS = 500;
+const AFTER_A_FAILURE_MS = 3000;
+const RETRY = { patienceMs: 60_000 };
 
 export interface RehearsalContext {
   url: string;
   sale: string;
   plan: Plan;
+  /** These are the routes of the sale's page and of the files that it loads. */
+  pageFiles: string[];
   transport: Transport;
+  timers: Timers;
   observed: Observations;
   shop: ShopClient;
-  /** This is measured by `performance.now()`. */
-  opensAt: number;
 }
 
-const ignoreRefusal = (error: unknown) => (error instanceof FlashgateError ? undefined : Promise.reject(error));
+const unlessRefused = (error: unknown) => (error instanceof FlashgateError ? undefined : Promise.reject(error));
 
-/** Plays one buyer's whole visit, until it has an answer or `signal` ends the sale. */
-export async function visit(context: RehearsalContext, role: Role, token: string, signal: AbortSignal): Promise<void> {
-  const { url, sale, plan, transport, observed, shop } = context;
-  const dueAt = context.opensAt + role.arrivesAfterMs;
-  const connection = { url, fetch: transport.fetchFrom(role.address, dueAt) };
-  const client = new BuyerClient({ ...connection, sale, token });
-  const { wants } = role;
-  const options = { lines: [wants], key: randomUUID(), entry: plan.entry, signal };
+/** Plays one buyer's visit with the requests that the page sends, until they have an answer or the timers stop. */
+export class Visit {
+  readonly #context: RehearsalContext;
+  readonly #part: Part;
+  readonly #sender: Sender;
+  #key: string | undefined;
 
-  async function clickTwice(): Promise<OrderView> {
-    const clicks = await Promise.allSettled([client.buy(options), client.buy(options)]);
+  constructor(context: RehearsalContext, part: Part, sender: Sender) {
+    this.#context = context;
+    this.#part = part;
+    this.#sender = sender;
+  }
+
+  async play(): Promise<void> {
+    const { observed, timers } = this.#context;
+    try {
+      const order = await (this.#part.kind === 'bot' ? this.#hammer() : this.#behave());
+      if (order && order.state !== 'rejected') await this.#checkOut(order);
+    } catch (error) {
+      if (!(error instanceof FlashgateError)) throw error;
+      if (!timers.isStopped) observed.gaveUp(error.code);
+    }
+  }
+
+  get #connection(): Connection {
+    return { url: this.#context.url, fetch: this.#context.transport.fetchFor(this.#sender) };
+  }
+
+  /** The real client does whatever may need a retry or a challenge. Few get that far, so it is made only then. */
+  get #client(): BuyerClient {
+    return new BuyerClient({ ...this.#connection, sale: this.#context.sale, token: this.#sender.token });
+  }
+
+  #ask<View>(method: string, route: string, json?: string): Promise<View | string> {
+    return this.#context.transport.ask(this.#sender, method, `/v1/sales/${this.#context.sale}/${route}`, json);
+  }
+
+  get #purchase() {
+    this.#key ??= randomUUID();
+    return { lines: [this.#part.wants], key: this.#key, entry: this.#context.plan.entry, ...RETRY };
+  }
+
+  async #behave(): Promise<OrderView | undefined> {
+    const { plan, observed } = this.#context;
+    const status = await this.#openPage();
+    if (plan.entry !== 'room') return this.#part.kind === 'quitter' ? undefined : this.#buyWhenFree();
+    if (status?.items.some(({ sku, state }) => sku === this.#part.wants.sku && state === 'sold_out')) return undefined;
+    const lines = [this.#part.wants];
+    const joined = await this.#ask<PlaceView>('POST', 'room', JSON.stringify({ lines }));
+    const view = typeof joined === 'string' ? await this.#client.join({ lines, ...RETRY }) : joined;
+    observed.joins++;
+    return this.#part.kind !== 'quitter' && (await this.#waitInLine(view, status)) ? this.#buyWhenFree() : undefined;
+  }
+
+  async #openPage(): Promise<StatusView | undefined> {
+    const { pageFiles, transport, plan } = this.#context;
+    for (const file of pageFiles) {
+      while (!(await transport.load(this.#sender, file)) && (await this.#sleep(AFTER_A_FAILURE_MS)));
+    }
+    const status = await this.#readStatus();
+    if (plan.entry === 'room') await this.#ask('GET', 'room');
+    if (mayHaveOrders(status, false)) await this.#ask('GET', 'orders');
+    return status;
+  }
+
+  /** Resolves true if the buyer is called. It notes where they stood and for how long, so that the turns can be judged. */
+  async #waitInLine(joined: PlaceView, first: StatusView | undefined): Promise<boolean> {
+    const { observed, timers } = this.#context;
+    let [view, status, lookedAt] = [joined, first, performance.now()];
+    let news = status ? newsFor(view, status) : '';
+    while (view.state === 'waiting' && !(status && isSoldOutFor(view, status))) {
+      if (!(await this.#sleep(status ? pollSecondsOf(status, view) * 1000 : AFTER_A_FAILURE_MS))) break;
+      status = await this.#readStatus();
+      if (!status || !shouldLook(view, status, { news, ageMs: performance.now() - lookedAt })) continue;
+      const seen = await this.#ask<PlaceView>('GET', 'room');
+      if (seen === 'not_found') return this.#losePlace();
+      if (typeof seen === 'string') continue;
+      if ((view.place ?? seen.place) !== seen.place || (seen.state !== 'waiting' && seen.state !== 'called'))
+        return this.#losePlace();
+      if (view.place === null) observed.mark('lastPlaceKnown');
+      [view, news, lookedAt] = [seen, newsFor(seen, status), performance.now()];
+    }
+    if (view.state === 'waiting') observed.noteLoser(!timers.isStopped);
+    const turnEndsAt = view.turnEndsAt ? Date.parse(view.turnEndsAt) : null;
+    // Whoever is cut off by the end of the rehearsal may have a turn that they have not seen yet.
+    const until = timers.isStopped ? lookedAt : performance.now();
+    const { sku, quantity } = this.#part.wants;
+    observed.waits.push({ sku, quantity, place: view.place, until, turnEndsAt });
+    return view.state === 'called';
+  }
+
+  #losePlace(): false {
+    this.#context.observed.placesLost++;
+    return false;
+  }
+
+  /** Buys, and tries again when a unit comes back. */
+  async #buyWhenFree(): Promise<OrderView | undefined> {
+    const { observed } = this.#context;
+    for (let state: string | undefined = 'available'; state !== 'sold_out'; ) {
+      if (state === 'available') {
+        const order = await this.#click().catch((error) =>
+          refusalCodeOf(error) === 'sold_out' || refusalCodeOf(error) === 'not_open'
+            ? undefined
+            : Promise.reject(error),
+        );
+        if (order && order.state !== 'rejected') return order;
+        if (order) this.#key = undefined;
+      }
+      if (!(await this.#sleep(this.#context.observed.pollAfterMs))) return observed.noteLoser(false);
+      state = (await this.#readStatus())?.items.find(({ sku }) => sku === this.#part.wants.sku)?.state;
+    }
+    return observed.noteLoser(true);
+  }
+
+  async #click(): Promise<OrderView> {
+    if (this.#part.kind !== 'double-clicker') return this.#client.buy(this.#purchase);
+    const clicks = await Promise.allSettled([this.#client.buy(this.#purchase), this.#client.buy(this.#purchase)]);
     const orders = clicks.flatMap((click) => (click.status === 'fulfilled' ? [click.value] : []));
-    if (new Set(orders.map(({ id }) => id)).size > 1) observed.doubleClicksWithTwoOrders++;
+    if (new Set(orders.map(({ id }) => id)).size > 1) this.#context.observed.doubleClicksWithTwoOrders++;
     return orders[0] ?? Promise.reject((clicks[0] as PromiseRejectedResult).reason);
   }
 
-  /** Notes where the buyer stood and for how long, so that the order of the turns can be judged. */
-  async function waitInLine(): Promise<boolean> {
-    const { state, place, turnEndsAt } = await client.waitForTurn(options);
-    observed.waits.push({
-      ...wants,
-      place,
-      until: performance.now(),
-      turnEndsAt: turnEndsAt ? Date.parse(turnEndsAt) : null,
-    });
-    return state === 'called';
-  }
-
-  /** Follows the page: waits for a turn, and tries again when a unit comes back. */
-  async function behave(): Promise<OrderView | undefined> {
-    if (role.kind === 'quitter') return void (await (plan.entry === 'room' ? client.join(options) : client.status()));
-    if (plan.entry === 'room' && !(await waitInLine())) return undefined;
-    for (;;) {
-      const order = await (role.kind === 'double-clicker' ? clickTwice() : client.buy(options)).catch((error) =>
-        refusalCodeOf(error) === 'sold_out' || refusalCodeOf(error) === 'not_open' ? undefined : Promise.reject(error),
-      );
-      if (order && order.state !== 'rejected') return order;
-      if (order) options.key = randomUUID();
-      let polls = 0;
-      for await (const status of client.watchStatus(signal)) {
-        const state = status?.items.find(({ sku }) => sku === wants.sku)?.state;
-        if (state === 'sold_out') return undefined;
-        if (polls++ > 0 && state === 'available') break;
-      }
-    }
-  }
-
   /** Never backs off, and solves no challenge. */
-  async function hammer(): Promise<OrderView> {
-    const post = <Result>(route: string, bearer: string, json?: object) =>
-      requestJson<Result>(connection, 'POST', `/v1/sales/${sale}/${route}`, {
-        bearer,
-        json,
-        headers: { 'idempotency-key': options.key },
-      }).catch(ignoreRefusal);
-    for (let hasJoined = plan.entry !== 'room'; ; await setTimeout(BOT_PAUSE_MS, undefined, { signal })) {
-      if (!hasJoined) hasJoined = (await post('room', token, { lines: [wants] })) !== undefined;
-      const bearer = plan.entry === 'direct' ? token : (await post<PassView>('passes', token))?.pass;
-      if (bearer && (await post('orders', bearer, { lines: [wants] })))
-        return client.buy({ ...options, entry: 'direct' });
-    }
+  async #hammer(): Promise<OrderView | undefined> {
+    const { plan, sale, observed } = this.#context;
+    const { lines, key } = this.#purchase;
+    let hasJoined = plan.entry !== 'room';
+    do {
+      if (!hasJoined && typeof (await this.#ask('POST', 'room', JSON.stringify({ lines }))) !== 'string') {
+        hasJoined = true;
+        observed.joins++;
+      }
+      const entry =
+        plan.entry === 'direct' ? { pass: this.#sender.token } : await this.#ask<PassView>('POST', 'passes');
+      if (typeof entry === 'string') continue;
+      const call = { bearer: entry.pass, json: { lines }, headers: { 'idempotency-key': key } };
+      const order = await requestJson(this.#connection, 'POST', `/v1/sales/${sale}/orders`, call).catch(unlessRefused);
+      if (order) return this.#client.buy({ ...this.#purchase, entry: 'direct' });
+    } while (await this.#sleep(botPauseMs(plan)));
+    return undefined;
   }
 
-  try {
-    await setTimeout(Math.max(0, dueAt - performance.now()), undefined, { signal });
-    const order = await (role.kind === 'bot' ? hammer() : behave());
-    if (!order || order.state === 'rejected') return;
-    const repeat = () => client.buy({ ...wants, key: options.key, entry: 'direct', patienceMs: 20_000 });
-    const win = observed.won({ order, kind: role.kind, repeat, wasPaid: false });
-    if (role.kind === 'non-payer') return;
+  async #checkOut(order: OrderView): Promise<void> {
+    const { observed, shop } = this.#context;
+    const { kind, wants } = this.#part;
+    const repeat = () => this.#client.buy({ ...wants, key: this.#purchase.key, entry: 'direct', patienceMs: 20_000 });
+    const win = observed.won({ order, kind, repeat, wasPaid: false });
+    if (kind === 'non-payer') return;
     await setTimeout(CHECKOUT_MS);
-    win.wasPaid = (await shop.pay(order.id, { reference: randomUUID() })).state === 'paid';
-  } catch (error) {
-    if (!signal.aborted) await ignoreRefusal(error);
+    const from = performance.now();
+    observed.paid(
+      win,
+      (await shop.pay(order.id, { reference: randomUUID() })).state === 'paid',
+      performance.now() - from,
+    );
+    if (kind !== 'bot') await this.#client.orders(RETRY);
+  }
+
+  async #readStatus(): Promise<StatusView | undefined> {
+    const { transport, sale, observed } = this.#context;
+    const status = await transport.status(this.#sender, `/v1/sales/${sale}/status`);
+    if (status) observed.noteStatus(status);
+    return status;
+  }
+
+  /** Resolves false once the rehearsal is over. */
+  async #sleep(ms: number): Promise<boolean> {
+    const { timers } = this.#context;
+    const dueAt = await timers.until(performance.now() + withJitter(ms));
+    this.#sender.dueAt = timers.isStopped ? undefined : dueAt;
+    return !timers.isStopped;
   }
 }

@@ -1,11 +1,11 @@
-import type { Wait } from './observations.ts';
+import type { Observations, Wait } from './observations.ts';
 import type { PromiseCheck } from './verdicts.ts';
 
 /**
  * A winner has passed an earlier place if that buyer wanted no more of the same size, was waiting when the winner saw
  * their own turn, and was called later or never.
  */
-export function judgeLine(waits: Wait[]): PromiseCheck {
+export function judgeLine({ waits, joins, placesLost }: Observations, storedEntries: number): PromiseCheck {
   const inOrder = waits.filter(({ place }) => place !== null).sort((a, b) => (a.place ?? 0) - (b.place ?? 0));
   const called = inOrder.filter(({ turnEndsAt }) => turnEndsAt !== null);
   const isPassedBy = (earlier: Wait, winner: Wait) =>
@@ -22,9 +22,10 @@ export function judgeLine(waits: Wait[]): PromiseCheck {
     const endOf = ({ turnEndsAt, until }: Wait) => turnEndsAt ?? until;
     if (endOf(servedLast.get(kind) ?? wait) <= endOf(wait)) servedLast.set(kind, wait);
   }
+  const lost = placesLost + Math.max(0, joins - storedEntries);
   return {
     promise: 'The place decides',
-    kept: passing === 0,
-    evidence: `${called.length} people were called; ${passing} of them passed an earlier place that was waiting for the same.`,
+    kept: passing === 0 && lost === 0,
+    evidence: `${called.length} people were called; ${passing} of them passed an earlier place that was waiting for the same. Of ${joins} places, ${lost} were lost.`,
   };
 }

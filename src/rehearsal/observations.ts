@@ -1,5 +1,5 @@
 import { createHistogram, type RecordableHistogram } from 'node:perf_hooks';
-import type { OrderView } from '../contract/views.ts';
+import type { OrderView, StatusView } from '../contract/views.ts';
 import type { Kind } from './plan.ts';
 
 export interface Second {
@@ -39,7 +39,25 @@ export class Observations {
   /** Counts the purchases that got no answer or a 503, and so may have been stored. */
   uncertainPurchases = 0;
   doubleClicksWithTwoOrders = 0;
+  joins = 0;
+  placesLost = 0;
+  losersNotTold = 0;
+  unitsPaid = 0;
+  /** Counts the requests that got no answer, or a status of 500 or more. */
+  errors = 0;
+  /** Counts, by their last refusal, the buyers whom retrying did not get through. */
+  readonly givenUp: Record<string, number> = {};
+  /** These are seconds from the opening. */
+  readonly moments: Partial<Record<'allTaken' | 'lastPlaceKnown' | 'lastLoserTold', number>> = {};
+  /** The latest status asked for this pause. */
+  pollAfterMs = 2000;
+  readonly latencyOfAll = createHistogram();
   readonly #startedAt = performance.now();
+  readonly #opensAt: number;
+
+  constructor(opensAt: number) {
+    this.#opensAt = opensAt;
+  }
 
   get thisSecond(): Second {
     const index = Math.floor((performance.now() - this.#startedAt) / 1000);
@@ -47,9 +65,12 @@ export class Observations {
     return this.seconds[index] as Second;
   }
 
-  answered(step: string, latencyMs: number, refusal: string | undefined): void {
+  answered(step: string, latencyMs: number, status: number | undefined, refusal: string | undefined): void {
+    const wholeMs = Math.max(1, Math.round(latencyMs));
     if (!this.latency.has(step)) this.latency.set(step, createHistogram());
-    this.latency.get(step)?.record(Math.max(1, Math.round(latencyMs)));
+    this.latency.get(step)?.record(wholeMs);
+    this.latencyOfAll.record(wholeMs);
+    if ((status ?? 500) >= 500) this.errors++;
     this.thisSecond.requests++;
     if (!refusal) return;
     this.thisSecond.refusals++;
@@ -63,7 +84,29 @@ export class Observations {
     this.thisSecond.orders++;
     return win;
   }
-}
 
-export const unitsPaid = (wins: Win[]) =>
-  wins.reduce((sum, { order, wasPaid }) => sum + (wasPaid ? (order.quantity ?? 0) : 0), 0);
+  paid(win: Win, wasPaid: boolean, latencyMs: number): void {
+    this.answered('payment', latencyMs, 200, undefined);
+    if (wasPaid && !win.wasPaid) this.unitsPaid += win.order.quantity ?? 0;
+    win.wasPaid ||= wasPaid;
+  }
+
+  gaveUp(code: string): void {
+    this.givenUp[code] = (this.givenUp[code] ?? 0) + 1;
+  }
+
+  mark(moment: keyof Observations['moments']): void {
+    this.moments[moment] = Math.round((performance.now() - this.#opensAt) / 100) / 10;
+  }
+
+  noteStatus({ items, pollAfterSeconds }: StatusView): void {
+    this.pollAfterMs = pollAfterSeconds * 1000;
+    if (this.moments.allTaken === undefined && items.every(({ state }) => state !== 'available')) this.mark('allTaken');
+  }
+
+  /** A loser has been told once the status has shown them that their size is sold out. */
+  noteLoser(wasTold: boolean): undefined {
+    if (wasTold) this.mark('lastLoserTold');
+    else this.losersNotTold++;
+  }
+}

@@ -1,80 +1,133 @@
-import * as http from 'node:http';
-import * as https from 'node:https';
+import type { StatusView } from '../contract/views.ts';
+import type { RawAnswer } from './connections.ts';
+import { Connections } from './connections.ts';
 import type { Observations } from './observations.ts';
+import type { SimulatedTokens } from './tokens.ts';
 
-const MAX_CONNECTIONS = 500;
-const TIMEOUT_MS = 20_000;
+/** The first word after a buyer's sale names the step. The one route without a sale is the wait for a result. */
+const stepOf = (method: string, route: string) => {
+  const step = /\/(room|challenge|passes|orders)$/.exec(route)?.[1] ?? 'result';
+  return method === 'GET' && (step === 'room' || step === 'orders') ? `my ${step}` : step;
+};
 
-/** The last word of a buyer's route names its step; the one route that ends in an id is the wait for a result. */
-const stepOf = (url: string) => /\/(status|room|challenge|passes|orders)$/.exec(url)?.[1] ?? 'result';
+/** The transport knows this much of a simulated buyer. */
+export interface Sender {
+  index: number;
+  address: string;
+  token: string;
+  /** The buyer's next request was due at this time, which may have passed while they waited for the generator. */
+  dueAt: number | undefined;
+}
 
-/**
- * Provides as much of `fetch` as the client uses, on node:http, which sends several times as many requests from one
- * core.
- */
+type Body = { id?: string; code?: string } | undefined;
+
+/** Sends the crowd's requests, and notes what comes of each. */
 export class Transport {
-  readonly #transport: typeof http | typeof https;
-  readonly #agent: http.Agent;
+  readonly connections: Connections;
+  readonly #base: string;
+  readonly #prefix: string;
+  readonly #commonHeaders: string;
+  readonly #addressHeader: string;
   readonly #observed: Observations;
+  readonly #tokens: SimulatedTokens;
+  /** Thousands get the same status in a row, and it is parsed only once. */
+  #lastStatus: { text: string; view: StatusView | undefined } = { text: '', view: undefined };
 
-  constructor(url: string, observed: Observations) {
-    this.#transport = url.startsWith('https:') ? https : http;
-    this.#agent = new this.#transport.Agent({
-      keepAlive: true,
-      maxSockets: MAX_CONNECTIONS,
-      maxFreeSockets: MAX_CONNECTIONS,
-    });
+  /** With `posesAsProxy`, each buyer's address is also the one that a proxy in front would limit. */
+  constructor(url: string, posesAsProxy: boolean, tokens: SimulatedTokens, observed: Observations) {
+    const target = new URL(url);
+    this.connections = new Connections(target);
+    this.#base = url.replace(/\/+$/, '');
+    this.#prefix = target.pathname.replace(/\/+$/, '');
+    this.#commonHeaders = `host: ${target.host}\r\n`;
+    this.#addressHeader = posesAsProxy ? 'x-forwarded-for: ' : '';
     this.#observed = observed;
+    this.#tokens = tokens;
+  }
+
+  /** Fetches a file of the page, compressed as a browser would get it, and says whether it came. */
+  async load(sender: Sender, route: string): Promise<boolean> {
+    return (await this.#send(sender, 'page', 'GET', route, 'accept-encoding: br, gzip\r\n'))?.status === 200;
+  }
+
+  async status(sender: Sender, route: string): Promise<StatusView | undefined> {
+    const answer = await this.#send(sender, 'status', 'GET', route, '');
+    if (answer?.status !== 200) return undefined;
+    if (answer.body !== this.#lastStatus.text) this.#lastStatus = { text: answer.body, view: JSON.parse(answer.body) };
+    return this.#lastStatus.view;
+  }
+
+  /**
+   * Sends one of the requests that every buyer sends, without the client's timers and errors, which cost the generator
+   * more than the request does. It gives the refusal's code if it fails, and does not retry.
+   */
+  async ask<View>(sender: Sender, method: string, route: string, json = ''): Promise<View | string> {
+    const headers = `authorization: Bearer ${sender.token}\r\n${json && 'content-type: application/json\r\n'}`;
+    const answer = await this.#send(sender, stepOf(method, route), method, route, headers, json);
+    if (answer?.status === 401) sender.token = await this.#tokens.renew(sender.index, sender.token);
+    return answer && answer.status < 400 ? JSON.parse(answer.body) : codeIn(answer);
+  }
+
+  /** Provides as much of `fetch` as the client uses. */
+  fetchFor(sender: Sender): typeof fetch {
+    const firstBearer = `Bearer ${sender.token}`;
+    return async (url, init) => {
+      const {
+        method = 'GET',
+        headers,
+        body = '',
+      } = init as { method?: string; headers: Record<string, string>; body?: string };
+      const route = String(url).slice(this.#base.length);
+      const step = stepOf(method, route);
+      const hasToken = headers.authorization === firstBearer;
+      const send = () => {
+        let lines = '';
+        for (const name in headers) {
+          lines += `${name}: ${hasToken && name === 'authorization' ? `Bearer ${sender.token}` : headers[name]}\r\n`;
+        }
+        return this.#send(sender, step, method, route, lines, body);
+      };
+      const sentToken = sender.token;
+      let answer = await send();
+      if (answer?.status === 401 && hasToken) {
+        sender.token = await this.#tokens.renew(sender.index, sentToken);
+        answer = await send();
+      }
+      if (step === 'orders' && (answer?.status ?? 500) >= 500) this.#observed.uncertainPurchases++;
+      if (!answer) throw new Error('No answer.');
+      const parsed = parse(answer);
+      if (step === 'orders' && parsed?.id) this.#observed.orderIds.add(parsed.id);
+      const { status, head } = answer;
+      return {
+        ok: status < 400,
+        status,
+        json: async () => parsed ?? Promise.reject(new Error('Not JSON.')),
+        headers: { get: () => /^retry-after: *(\d+)/im.exec(head)?.[1] },
+      } as unknown as Response;
+    };
   }
 
   /** A request is timed from when it was due, so that a late sender does not hide a slow server. */
-  fetchFrom(address: string, firstDueAt: number): typeof fetch {
-    let dueAt: number | undefined = firstDueAt;
-    return async (input, init) => {
-      const url = String(input);
-      const since = Math.min(dueAt ?? Infinity, performance.now());
-      dueAt = undefined;
-      const step = stepOf(url);
-      const answer = await this.#send(url, init ?? {}, address).catch(() => undefined);
-      const refusal = !answer
-        ? 'no_answer'
-        : answer.status < 400
-          ? undefined
-          : (answer.body?.code ?? `http_${answer.status}`);
-      this.#observed.answered(step, performance.now() - since, refusal);
-      if (step === 'orders' && answer?.body?.id) this.#observed.orderIds.add(answer.body.id);
-      if (step === 'orders' && (answer?.status ?? 500) >= 500) this.#observed.uncertainPurchases++;
-      if (!answer) throw new Error('No answer.');
-      const { status, body, retryAfter } = answer;
-      const json = async () => body ?? Promise.reject(new Error('Not JSON.'));
-      return { ok: !refusal, status, json, headers: { get: () => retryAfter } } as unknown as Response;
-    };
+  async #send(sender: Sender, step: string, method: string, route: string, headers: string, body = '') {
+    const since = sender.dueAt ?? performance.now();
+    sender.dueAt = undefined;
+    const { address } = sender;
+    const origin = `flashgate-simulated-address: ${address}\r\n${this.#addressHeader && `${this.#addressHeader}${address}\r\n`}`;
+    const length = method === 'GET' ? '' : `content-length: ${body.length}\r\n`;
+    const answer = await this.connections.send(
+      `${method} ${this.#prefix}${route} HTTP/1.1\r\n${this.#commonHeaders}${origin}${headers}${length}\r\n${body}`,
+    );
+    this.#observed.answered(step, performance.now() - since, answer?.status, refusalIn(step, answer));
+    return answer;
   }
+}
 
-  close(): void {
-    this.#agent.destroy();
-  }
+const parse = ({ body }: RawAnswer): Body => (body.startsWith('{') ? JSON.parse(body) : undefined);
 
-  async #send(url: string, { method, headers, body }: RequestInit, address: string) {
-    const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
-      const all = { ...(headers as Record<string, string>), 'flashgate-simulated-address': address };
-      const request = this.#transport.request(
-        url,
-        { method, headers: all, agent: this.#agent, timeout: TIMEOUT_MS },
-        resolve,
-      );
-      request
-        .on('timeout', () => request.destroy())
-        .on('error', reject)
-        .end(body);
-    });
-    let text = '';
-    for await (const chunk of response.setEncoding('utf8')) text += chunk;
-    const isJson = response.headers['content-type']?.includes('json');
-    return {
-      status: response.statusCode ?? 0,
-      retryAfter: response.headers['retry-after'],
-      body: isJson ? (JSON.parse(text) as { id?: string; code?: string }) : undefined,
-    };
-  }
+const codeIn = (answer: RawAnswer | undefined) =>
+  answer ? (/"code":"(\w+)"/.exec(answer.body)?.[1] ?? `http_${answer.status}`) : 'no_answer';
+
+/** A newcomer who is told that they have no place yet has not been refused. */
+function refusalIn(step: string, answer: RawAnswer | undefined): string | undefined {
+  return answer && (answer.status < 400 || (step === 'my room' && answer.status === 404)) ? undefined : codeIn(answer);
 }

@@ -6,7 +6,6 @@ import type { WantedLine } from '../contract/lines.ts';
 import type { AuditView } from '../contract/views.ts';
 import { messageOf } from '../platform/errors.ts';
 import type { Observations, Win } from './observations.ts';
-import { unitsPaid } from './observations.ts';
 import { HOLD_SECONDS } from './plan.ts';
 
 /** This leaves time for the last holds to lapse, and for a replica to catch up. */
@@ -86,7 +85,7 @@ export async function judge({ admin, sale, stock, observed, canBuy }: Evidence):
   const repeated = wins.slice(0, MAX_REPEATS);
   const { limited, mismatches } = await repeatAll(repeated);
 
-  const toldPaid = unitsPaid(wins);
+  const toldPaid = observed.unitsPaid;
   const lost = lostIn(rows).length;
   const unasked = [...rows.keys()].filter((id) => !observed.orderIds.has(id)).length;
   const refused = Object.values(observed.refusals).reduce((sum, count) => sum + count, 0);

@@ -37,3 +37,14 @@ test('a long line is walked only until the units that it wants are given out', (
   const { calls, spare } = chooseTurns({ byItem: [5, 9], inAll: 14 }, waiters(), rules);
   expect([calls.length, spare, walked]).toEqual([5, { 1: 9 }, 6]);
 });
+
+test('a batch stores new entries and changed ones together', async () => {
+  await ledger.saveSale('mixed', TERMS, [itemOf(0, 5), itemOf(1, 5)], 1);
+  const visit = (kind, buyer, choice) => ({ kind, buyer, choice, contact: null, network: null });
+  await ledger.visitLine('mixed', [visit('enter', 'ann', '0x1')], 1);
+  await ledger.visitLine('mixed', [visit('enter', 'bob', '0x1'), visit('choose', 'ann', '1x1')], 2);
+  expect(await ledger.readEntries('mixed', [1, 2])).toMatchObject([
+    { buyer: 'ann', choice: '1x1', state: 'waiting', latePlace: 1 },
+    { buyer: 'bob', choice: '0x1', state: 'waiting', latePlace: 2 },
+  ]);
+});

@@ -12,7 +12,7 @@ import { SignIn } from './sign-in.tsx';
 import { useAlert } from './use-alert.ts';
 import { useOrders } from './use-orders.ts';
 import { usePlace } from './use-place.ts';
-import type { useSale } from './use-sale.ts';
+import type { WatchedSale } from './use-sale.ts';
 import type { SessionControls } from './use-session.ts';
 import { useSettled } from './use-settled.ts';
 import type { Cause, Facts } from './view.ts';
@@ -20,7 +20,7 @@ import { isInLine, viewOf } from './view.ts';
 import { useWords } from './words.ts';
 
 interface Props {
-  live: ReturnType<typeof useSale>;
+  live: WatchedSale;
   controls: SessionControls;
   apiUrl: string;
   hasMail: boolean;
@@ -47,8 +47,8 @@ export function BuyerPanel({ live, controls, apiUrl, hasMail, picked, onPick }: 
     if (cause === 'code_required') setTypedCode((typed) => typed ?? '');
   }
 
-  const purchases = useOrders(live, controls, report);
   const room = usePlace(live, signedIn?.client, report);
+  const purchases = useOrders(live, controls, room.isReturning, report);
   const { orders, hasOpenAttempt } = purchases;
   const { place } = room;
   const latestOrder = orders?.find(takesUnits)?.id;

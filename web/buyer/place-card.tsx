@@ -59,6 +59,7 @@ export function PlaceCard({ place, live, client, mailsTo, onLeave }: Props) {
           <Countdown label={words.turnLeft} until={place.turnEndsAt} now={live.now} />
         ))}
       {!isCalled && <Outlook place={place} />}
+      {place.place === null && live.status?.room?.slowPollSeconds && <p>{words.placeComesSlowly}</p>}
       {isRaffle && (
         <p>
           {place.place !== null && `${words.raffleGoesOn} `}

@@ -1,6 +1,8 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { ProgressOptions } from '../../src/client/buyer.ts';
 import { isRetryable, pause, refusalCodeOf } from '../../src/client/retry.ts';
+import { hasLine } from '../../src/contract/entry-kinds.ts';
+import { mayHaveOrders } from '../../src/contract/roll-call.ts';
 import type { OrderView } from '../../src/contract/views.ts';
 import { localStore } from '../shared/storage.ts';
 import type { Lines } from './basket.ts';
@@ -43,8 +45,9 @@ export const progressTo = (setBusy: (busy: Busy) => void): ProgressOptions => ({
 
 /** Follows the buyer's orders. Only a tap places one: an earlier attempt is looked up, and never sent again. */
 export function useOrders(
-  { sale, status }: LiveSale,
+  { sale, status, isOffline }: LiveSale,
   { session, noteVerdict }: SessionControls,
+  isReturning: boolean,
   report: ReportOutcome,
 ) {
   const signedIn = session.state === 'signed_in' ? session : undefined;
@@ -116,11 +119,14 @@ export function useOrders(
   // In a crowd, only those who have or may have an order go on asking. The stock bounds their number.
   const latest = useRef({ read, hasReasonToAsk: (): boolean => true });
   latest.current = { read, hasReasonToAsk: () => !status?.isCrowded || Boolean(orders?.length || savedAttempt()) };
+  const isNeeded = mayHaveOrders(status, isReturning) || Boolean(orders?.length || savedAttempt());
+  const isReady = !hasLine(sale) || status !== undefined || isOffline;
   useEffect(() => {
-    if (!client) return;
+    if (!client || !isReady) return;
     const following = new AbortController();
     async function follow() {
-      for (let hasFailed = await read(); ; ) {
+      if (!isNeeded) keep([]);
+      for (let hasFailed = isNeeded && (await read()); ; ) {
         await pause(FOLLOW_EVERY_MS, following.signal);
         if (hasFailed || latest.current.hasReasonToAsk()) hasFailed = await latest.current.read();
       }
@@ -132,7 +138,7 @@ export function useOrders(
     document.addEventListener('visibilitychange', readOnReturn, following);
     addEventListener('storage', followOtherTab, following);
     return () => following.abort();
-  }, [client]);
+  }, [client, isReady, isNeeded]);
 
   return {
     orders,

@@ -1,8 +1,8 @@
-import { useEffect, useMemo, useState } from 'preact/hooks';
+import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { BuyerClient, readServerTime } from '../../src/client/buyer.ts';
 import { hasLine } from '../../src/contract/entry-kinds.ts';
 import type { PublicSale } from '../../src/contract/sale-document.ts';
-import type { StatusView } from '../../src/contract/views.ts';
+import type { PlaceView, StatusView } from '../../src/contract/views.ts';
 import { useClock } from './use-clock.ts';
 
 /** A cache may hold the status for a second, which matters only where the first to come is served. */
@@ -17,7 +17,14 @@ export interface LiveSale {
   isOffline: boolean;
 }
 
-export function useSale(first: PublicSale, url: string): LiveSale & { reload(): void } {
+export interface WatchedSale extends LiveSale {
+  reload(): void;
+  /** The buyer's place decides how often the status is polled. */
+  notePlace(place: PlaceView | undefined): void;
+}
+
+export function useSale(first: PublicSale, url: string): WatchedSale {
+  const place = useRef<PlaceView>(undefined);
   const [sale, setSale] = useState(first);
   const [status, setStatus] = useState<StatusView>();
   const [isOffline, setOffline] = useState(false);
@@ -27,7 +34,7 @@ export function useSale(first: PublicSale, url: string): LiveSale & { reload(): 
   useEffect(() => {
     async function watch() {
       let { edition } = first;
-      for await (const next of client.watchStatus()) {
+      for await (const next of client.watchStatus(undefined, () => place.current)) {
         setOffline(!next);
         if (!next) continue;
         setStatus(next);
@@ -48,5 +55,14 @@ export function useSale(first: PublicSale, url: string): LiveSale & { reload(): 
     if (isRaceNear) readServerTime({ url }).then(note, () => {});
   }, [isRaceNear]);
 
-  return { sale, status, now, isOffline, reload: () => void client.sale().then(setSale, () => {}) };
+  return {
+    sale,
+    status,
+    now,
+    isOffline,
+    reload: () => void client.sale().then(setSale, () => {}),
+    notePlace(view) {
+      place.current = view;
+    },
+  };
 }

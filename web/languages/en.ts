@@ -62,6 +62,7 @@ export const buyer = {
   confirmLeave: 'Give up your place? If you join again, you may be at the back.',
   turnIsKept: 'The sale is interrupted. Your turn is kept, and its clock has stopped.',
   chances: 'Your chances',
+  placeComesSlowly: 'So many are here that your place may show some time after the opening. That costs you nothing.',
   prospects: { good: 'Good', possible: 'Uncertain', very_unlikely: 'Very unlikely', none: 'None' },
   advice: {
     possible: 'You will get your choice only if people ahead of you do not buy or do not pay.',

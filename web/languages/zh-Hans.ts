@@ -58,6 +58,7 @@ export const buyer: typeof en.buyer = {
   confirmLeave: '确定放弃号码吗？再次加入可能排在队尾。',
   turnIsKept: '活动暂时中断。您的购买资格已保留，计时已暂停。',
   chances: '抢到的机会',
+  placeComesSlowly: '排队人数较多，您的号码可能在开始后稍晚显示，这不影响您的名次。',
   prospects: { good: '较大', possible: '不确定', very_unlikely: '很小', none: '没有' },
   advice: {
     possible: '只有前面的人放弃购买或未付款，您才能买到所选商品。',

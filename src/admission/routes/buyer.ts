@@ -8,6 +8,8 @@ import { ChallengeView, PassView } from '../../contract/views.ts';
 import type { Clock } from '../../platform/clock.ts';
 import { onOutage } from '../../platform/errors.ts';
 import { type Api, AS_BUYER } from '../../platform/http/api.ts';
+import { buyerRoute } from '../../platform/http/buyer-route.ts';
+import type { FastRoute } from '../../platform/http/fast-route.ts';
 import type { Catalog } from '../../sales/catalog.ts';
 import { findSale, SaleParams } from '../../sales/find-sale.ts';
 import type { Sale } from '../../sales/sale.ts';
@@ -26,33 +28,43 @@ export interface AdmissionRouteParts {
   clock: Clock;
 }
 
+export function passRoute({ catalog, status, admission, passes, turnEndOf, clock }: AdmissionRouteParts): FastRoute {
+  return buyerRoute(
+    {
+      path: '/v1/sales/{sale}/passes',
+      summary: 'Get a pass to buy with.',
+      body: Strict({ code: PresaleCode }),
+      status: 201,
+      view: PassView,
+    },
+    async (response, saleId, { code }) => {
+      const sale = await findSale(catalog, saleId);
+      const identity = await admission.admitBuyer(response, 'passes', sale, code);
+      if (hasLine(sale)) return passes.issue(sale, identity, orThrow(await turnEndOf(sale, identity)));
+      // This header tells nginx to answer the next requests for passes itself.
+      if (await status.isSoldOut(sale).catch(onOutage(false))) response.setHeader('flashgate-sold-out', '1');
+      return passes.issue(sale, identity, clock() + PASS_LIFETIME_MS);
+    },
+  );
+}
+
 export function admissionRoutes(
   api: Api,
-  { catalog, status, admission, passes, turnEndOf, clock }: AdmissionRouteParts,
+  { catalog, admission, clock }: Pick<AdmissionRouteParts, 'catalog' | 'admission' | 'clock'>,
 ): void {
-  const about = (summary: string) => ({ ...AS_BUYER, summary, params: SaleParams });
-
   api.get(
     '/v1/sales/:sale/challenge',
-    { schema: { ...about('Get a challenge to solve.'), response: { 200: ChallengeView } } },
+    {
+      schema: {
+        ...AS_BUYER,
+        summary: 'Get a challenge to solve.',
+        params: SaleParams,
+        response: { 200: ChallengeView },
+      },
+    },
     async ({ params }, reply) => {
       const sale = await findSale(catalog, params.sale);
       return admission.challenges.issue(sale, (await admission.admitBuyer(reply.raw, 'reads', sale)).buyerTag, clock());
-    },
-  );
-
-  api.post(
-    '/v1/sales/:sale/passes',
-    {
-      schema: { ...about('Get a pass to buy with.'), body: Strict({ code: PresaleCode }), response: { 201: PassView } },
-    },
-    async ({ params, body }, reply) => {
-      const sale = await findSale(catalog, params.sale);
-      const identity = await admission.admitBuyer(reply.raw, 'passes', sale, body.code);
-      // This header tells nginx to answer the next requests for passes itself.
-      if (await status.isSoldOut(sale).catch(onOutage(false))) reply.raw.setHeader('flashgate-sold-out', '1');
-      const expiresAt = hasLine(sale) ? orThrow(await turnEndOf(sale, identity)) : clock() + PASS_LIFETIME_MS;
-      return reply.code(201).send(passes.issue(sale, identity, expiresAt));
     },
   );
 

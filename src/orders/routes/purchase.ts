@@ -1,5 +1,4 @@
 import type { ServerResponse } from 'node:http';
-import { parse as parseQuery } from 'node:querystring';
 import Type, { type TSchema } from 'typebox';
 import type { Admission } from '../../admission/admission.ts';
 import { MAX_LINES_BODY_BYTES, PresaleCode, Quantity, WantedLines } from '../../contract/lines.ts';
@@ -8,6 +7,7 @@ import { checker, Money, Strict } from '../../contract/schema.ts';
 import { OrderView } from '../../contract/views.ts';
 import type { Clock } from '../../platform/clock.ts';
 import { type Answer, answer, JSON_TYPE, problem } from '../../platform/http/answers.ts';
+import { refuseQuery } from '../../platform/http/buyer-route.ts';
 import { type FastRoute, jsonOf, pathParameter } from '../../platform/http/fast-route.ts';
 import { readJson, SMALL_BODY_BYTES } from '../../platform/http/request.ts';
 import type { CachedSale, Catalog } from '../../sales/catalog.ts';
@@ -24,7 +24,6 @@ const OneItemBody = Strict({ quantity: Quantity, ...COMMON_FIELDS });
 const LinesBody = Strict({ lines: WantedLines, ...COMMON_FIELDS });
 const checkOneItemBody = checker(OneItemBody);
 const checkLinesBody = checker(LinesBody);
-const checkNoQuery = checker(Strict({}));
 
 const SOLD_OUT = problem(refuse('sold_out'));
 const NO_SUCH_ITEM = problem(refuse('not_found', 'The sale has no such item.'));
@@ -97,9 +96,8 @@ export function purchaseRoutes({
 
   function route(path: string, summary: string, body: TSchema, handler: Handler): FastRoute {
     function checkAndHandle(response: ServerResponse, cached: CachedSale, sku: string) {
-      const { url = '', headers } = response.req;
-      if (url.includes('?')) checkNoQuery(parseQuery(url.slice(url.indexOf('?') + 1)));
-      const key = headers['idempotency-key'];
+      refuseQuery(response.req);
+      const key = response.req.headers['idempotency-key'];
       return typeof key === 'string' && IDEMPOTENCY_KEY.test(key) ? handler(response, cached, key, sku) : BAD_KEY;
     }
     return {

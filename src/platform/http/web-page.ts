@@ -21,19 +21,20 @@ interface Content {
   /** These Content-Security-Policy directives are added to those of every page. */
   allow: string;
   head?: string;
-  /** The policy allows this one inline style sheet, by its hash. */
+  /** This is added to the app's own style sheet. */
   style?: string;
   body: string;
 }
 
 /** Wraps one of the built apps in a document. The policy is in the markup too, because a CDN sends no header for it. */
-export function webPage(app: WebApp, { lang, title, base, allow, head = '', style, body }: Content): WebPage {
+export function webPage(app: WebApp, { lang, title, base, allow, head = '', style = '', body }: Content): WebPage {
   const manifest: Record<string, { file: string; css?: string[]; isEntry?: boolean }> = JSON.parse(
     readFileSync(webFile(app, 'manifest.json'), 'utf8'),
   );
   const entry = Object.values(manifest).find(({ isEntry }) => isEntry);
-  const styles = style ? `'self' 'sha256-${hash('sha256', style, 'base64')}'` : "'self'";
-  const policy = `default-src 'none'; script-src 'self'; style-src ${styles}; base-uri 'none'; form-action 'none'; ${allow}`;
+  // The style sheet is inline, which saves every visitor a request. The policy allows it by its hash.
+  const sheet = (entry?.css ?? []).map((file) => readFileSync(webFile(app, file), 'utf8')).join('') + style;
+  const policy = `default-src 'none'; script-src 'self'; style-src 'sha256-${hash('sha256', sheet, 'base64')}'; base-uri 'none'; form-action 'none'; ${allow}`;
   const html = `<!doctype html>
 <html lang="${lang}">
 <head>
@@ -42,7 +43,7 @@ export function webPage(app: WebApp, { lang, title, base, allow, head = '', styl
 <meta http-equiv="Content-Security-Policy" content="${escapeHtml(policy)}">
 <title>${escapeHtml(title)}</title>${head}
 <link rel="icon" href="data:,">
-${entry?.css?.map((file) => `<link rel="stylesheet" href="${base}${file}">`).join('') ?? ''}${style ? `<style>${style}</style>` : ''}
+<style>${sheet}</style>
 <script type="module" src="${base}${entry?.file}"></script>
 </head>
 <body>${body}</body>

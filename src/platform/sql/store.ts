@@ -50,6 +50,12 @@ export interface Store {
   consumers: string[];
 }
 
+/** Gives the first row's columns, and every row's values in that order, whatever the order of its own keys. */
+export function tabulate(rows: object[]): { columns: string[]; values: unknown[][] } {
+  const columns = Object.keys(rows[0] ?? {});
+  return { columns, values: rows.map((row) => columns.map((column) => (row as Record<string, unknown>)[column])) };
+}
+
 /** Most polls find nothing, and asking this first saves them a transaction. */
 export async function isEmpty<Table extends keyof Tables, Row>(
   query: SelectQueryBuilder<Tables, Table, Row>,

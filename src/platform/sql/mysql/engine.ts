@@ -15,6 +15,7 @@ import {
 } from '../pool-driver.ts';
 import { quoted, type TableDefinition, tableLines } from '../schema.ts';
 import type { Dialect, Fault, Store, Tables } from '../store.ts';
+import { tabulate } from '../store.ts';
 import type { MysqlAddress } from './url.ts';
 
 const TYPES = {
@@ -125,12 +126,10 @@ function createMysqlStore(driver: PoolDriver): Store {
     ...serverDialect(db, FAULTS),
     selectByIndex: (from, table, index, [column, value]) =>
       from.selectFrom(sql.raw(`${table} FORCE INDEX (${index})`) as never).where(sql.ref(column), '=', value) as never,
-    insertRows: (trx, table, rows) =>
-      trx.executeQuery(
-        CompiledQuery.raw(`INSERT INTO ${table} (${quoted(Object.keys(rows[0] ?? {}))}) VALUES ?`, [
-          rows.map(Object.values),
-        ]),
-      ),
+    insertRows(trx, table, rows) {
+      const { columns, values } = tabulate(rows);
+      return trx.executeQuery(CompiledQuery.raw(`INSERT INTO ${table} (${quoted(columns)}) VALUES ?`, [values]));
+    },
     columnTypes: TYPES,
     createTable: (table) => sql.raw(createTableStatement(table)).execute(db),
     changeSchema: (statement) => db.executeQuery(statement(db)),

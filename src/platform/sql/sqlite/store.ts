@@ -4,6 +4,7 @@ import { LRUCache } from 'lru-cache';
 import { codeOf, messageOf } from '../../errors.ts';
 import { quoted, type TableDefinition, tableLines } from '../schema.ts';
 import type { Fault, Store, Tables } from '../store.ts';
+import { tabulate } from '../store.ts';
 
 const MAX_CACHED_SQL_CHARACTERS = 1_000_000;
 /** Rare checkpoints are cheaper, because each rewrites a page of the id index once, however often it changed. */
@@ -31,11 +32,11 @@ export function openSqlite(file: string): Store {
         ) as never,
       // Rows are inserted one by one, because a many-row INSERT copies every page that it touches into an undo journal.
       async insertRows(_trx, table, rows) {
-        const columns = Object.keys(rows[0] ?? {});
+        const { columns, values } = tabulate(rows);
         const insert = connection.prepare(
           `INSERT INTO ${table} (${quoted(columns)}) VALUES (${columns.map(() => '?')})`,
         );
-        for (const row of rows) insert.run(...Object.values(row));
+        for (const row of values) insert.run(...row);
       },
       createTable: (table) =>
         transaction(async (trx) => {
