@@ -1,5 +1,6 @@
 import { http, KEYS } from '../test/support/flashgate.js';
 import { startKafka } from '../test/support/kafka.js';
+import { startPulsar } from '../test/support/pulsar.js';
 import { startRabbitMq } from '../test/support/rabbitmq.js';
 import { startRedis } from '../test/support/redis.js';
 import { startRocketMq } from '../test/support/rocketmq.js';
@@ -11,7 +12,12 @@ import { onFresh, openSale, ordersStored, storing, unitsHeld, warmUp } from './r
 export async function brokers() {
   const [sql, redis] = await Promise.all([startSql(), startRedis()]);
   const entrants = { 'The Redis stream': onFresh(clusterOver({ sql, redis }), storing()) };
-  for (const [name, start] of Object.entries({ RabbitMQ: startRabbitMq, Kafka: startKafka, RocketMQ: startRocketMq })) {
+  for (const [name, start] of Object.entries({
+    RabbitMQ: startRabbitMq,
+    Kafka: startKafka,
+    RocketMQ: startRocketMq,
+    Pulsar: startPulsar,
+  })) {
     entrants[name] = async () => {
       const broker = await start();
       const deployment = clusterOver({ sql, redis }, { FLASHGATE_QUEUE_URL: broker.url }, [broker.process.pid]);

@@ -23,7 +23,10 @@ export const clusterOver =
       env: { ...BENCH_ENV, ...env },
       guards: 'default',
     });
-    const client = new Redis(redis.url);
+    const client = new Redis(
+      redis.url.split('?')[0],
+      redis.url.startsWith('rediss') ? { tls: { rejectUnauthorized: false } } : {},
+    );
     return {
       ...cluster,
       pids: [...[...cluster.nodes, sql, redis].map((server) => server.process.pid), ...morePids],

@@ -4,6 +4,7 @@ import { cluster, postgres } from './cluster.js';
 import { burst, soak } from './crowds.js';
 import { edge } from './edge.js';
 import { embedded, million } from './embedded.js';
+import { minute, sales } from './endurance.js';
 import { jmeter } from './jmeter.js';
 import { longNight, night } from './night.js';
 import { overload } from './overload.js';
@@ -17,6 +18,8 @@ const PARTS = {
   'long-night': longNight,
   embedded,
   million,
+  minute,
+  sales,
   reads,
   overload,
   burst,

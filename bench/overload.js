@@ -3,6 +3,7 @@ import { get } from 'node:http';
 import { setTimeout } from 'node:timers/promises';
 import { startRedis } from '../test/support/redis.js';
 import { startSql } from '../test/support/sql.js';
+import { makeCertificates, serverFlags } from '../test/support/tls.js';
 import { clusterOver } from './cluster.js';
 import { contest } from './contest.js';
 import { start as startEmbedded } from './embedded.js';
@@ -67,7 +68,9 @@ async function compare(title, start) {
 
 export async function overload() {
   await compare('Overload, embedded', startEmbedded);
-  const [sql, redis] = await Promise.all([startSql(), startRedis()]);
-  await compare('Overload, cluster', clusterOver({ sql, redis }));
+  const tls = await makeCertificates();
+  const [sql, redis] = await Promise.all([startSql('mariadb', serverFlags(tls)), startRedis([], { tls })]);
+  const overTls = { ...sql, newDatabase: async () => `${await sql.newDatabase()}?ssl-mode=REQUIRED` };
+  await compare('Overload, cluster, both stores over TLS', clusterOver({ sql: overTls, redis }));
   await Promise.all([sql.stop(), redis.stop()]);
 }

@@ -9,10 +9,10 @@ export type AppDatabase = Database<typeof QUERIES>;
 
 export function openAppDatabase(config: Config): AppDatabase {
   return config.databaseUrl
-    ? openServerDatabase(config.databaseUrl, config.replicaUrls, QUERIES)
+    ? openServerDatabase(config.databaseUrl, config.replicaUrls, packageFile('dist/app/sql-server-thread.js'), QUERIES)
     : openSqliteDatabase(config.dataDir, packageFile('dist/app/sqlite-thread.js'), QUERIES);
 }
 
 /** A server's long statements need the patient pool. SQLite's must run on the thread that writes. */
 export const migrateDatabase = (database: AppDatabase) =>
-  (database.thread ? database.main : database.bulk).format.migrate();
+  (database.pools.length > 0 ? database.bulk : database.main).format.migrate();

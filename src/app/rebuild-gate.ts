@@ -18,6 +18,6 @@ export async function rebuildGate(config: Config, redisUrl: string, saleId: stri
   const gate = new Gate(redis, config.maxBacklog, timeline);
   await gate.drop(sale.id);
   await preheatGate(gate, database.main.orders, sale, Date.now());
-  redis.close();
+  await redis.close();
   await database.close();
 }

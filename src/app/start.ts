@@ -25,6 +25,7 @@ import { addApiRoutes, fastRoutesOf } from './routes.ts';
 export interface App {
   url: string;
   secrets: Secrets;
+  metrics: Metrics;
   close(): Promise<void>;
 }
 
@@ -35,16 +36,18 @@ const CORS = {
 };
 const BUYER_PATHS = /^\/(v1\/sales|s)\//;
 
-/** The demo puts these in the place of outside services. No setting can. */
-export interface StandIns {
+export interface StartOptions {
+  /** Gives the metrics of all the processes that share this one's port. */
+  allMetrics?(): Promise<string>;
+  /** The demo puts these two in the place of outside services. No setting can. */
   mailer?: Mailer;
   providers?: Providers;
 }
 
 /** Starts one node: its stores, its features, its HTTP server and its jobs. */
-export async function startApp(config: Config, env: Environment, standIns: StandIns = {}): Promise<App> {
+export async function startApp(config: Config, env: Environment, options: StartOptions = {}): Promise<App> {
   let url = listenUrl(config.host, config.port);
-  const foundation = { ...(await openStores(config, env, standIns)), publicUrl: () => config.publicUrl ?? url };
+  const foundation = { ...(await openStores(config, env, options)), publicUrl: () => config.publicUrl ?? url };
   const { database, profile, secrets, timeline, mailer, clock, log } = foundation;
   const { peers } = profile;
   const membership = new Membership({
@@ -67,13 +70,14 @@ export async function startApp(config: Config, env: Environment, standIns: Stand
 
   const features = buildFeatures(foundation, membership);
   await features.signOuts.follow(clock());
-  const server = await serveHttp(foundation, features, membership);
+  const server = await serveHttp(foundation, features, membership, options);
   url = listenUrl(config.host, server.port);
   const stopJobs = startJobs(jobsOf(foundation, features, membership), log);
   log.info({ url, role: config.role }, 'Flashgate is listening.');
   return {
     url,
     secrets,
+    metrics: foundation.metrics,
     async close() {
       await server.close();
       await stopJobs();
@@ -91,10 +95,10 @@ export async function startApp(config: Config, env: Environment, standIns: Stand
 async function openStores(
   config: Config,
   env: Environment,
-  standIns: StandIns,
+  options: StartOptions,
 ): Promise<Omit<Foundation, 'publicUrl'>> {
   const { smtp } = config;
-  const mailer = smtp ? (await import('../messages/smtp.ts')).smtpMailer({ ...config, smtp }) : standIns.mailer;
+  const mailer = smtp ? (await import('../messages/smtp.ts')).smtpMailer({ ...config, smtp }) : options.mailer;
   const database = openAppDatabase(config);
   const secrets = ensureSecrets(config, env);
   const keyrings = keyringsOf(secrets, env);
@@ -111,11 +115,16 @@ async function openStores(
     metrics: new Metrics(),
   };
   const profile = await (redisUrl ? clusterProfile(redisUrl, parts) : embeddedProfile(parts));
-  const providers = standIns.providers ?? (await loadProviders(env, parts.log));
+  const providers = options.providers ?? (await loadProviders(env, parts.log));
   return { ...parts, secrets, keyrings, profile, eventBroker, mailer, providers };
 }
 
-function serveHttp(foundation: Foundation, features: Features, membership: Membership): Promise<HttpServer> {
+function serveHttp(
+  foundation: Foundation,
+  features: Features,
+  membership: Membership,
+  { allMetrics }: StartOptions,
+): Promise<HttpServer> {
   const { config, secrets, database, profile, log, metrics } = foundation;
   const isWorker = config.role === 'worker';
   const fastRoutes = isWorker ? [] : fastRoutesOf(foundation, features);
@@ -131,18 +140,18 @@ function serveHttp(foundation: Foundation, features: Features, membership: Membe
       }
       processRoutes(api, {
         checkReady: profile.checkReady,
-        metrics,
+        readMetrics: allMetrics ?? (() => metrics.registry.metrics()),
         callers: features.callers,
         adminKey: secrets.adminKey,
         metricsKey: config.metricsKey,
       });
     },
     noRouteMessage: isWorker ? 'This node is a worker. Ask an API node.' : 'There is no such route.',
-    stores: {
-      redisClients: profile.redisClients,
-      sqlClients: database.pools[0]?.driver.activeClients,
-      thread: database.thread,
+    takeReplies() {
+      database.thread.takeReplies();
+      profile.redis?.thread.takeReplies();
     },
+    requestsBetweenReplies: profile.requestsBetweenReplies,
     deferrablePaths: BUYER_PATHS,
     log,
     metrics,

@@ -46,6 +46,8 @@ export function addGauges(parts: GaugeParts): void {
       name,
       help,
       labelNames,
+      // Several processes on one port each see the same stores and sales, so their readings must not be added.
+      aggregator: Kind === Counter || name === 'flashgate_pool_busy' ? 'sum' : 'max',
       registers: [metrics.registry],
       async collect() {
         const readings = await read().catch(onOutage([]));
@@ -91,7 +93,7 @@ export function addGauges(parts: GaugeParts): void {
     breakers.map(({ name, isOpen }) => [{ store: name }, Number(isOpen)]),
   );
   add('flashgate_pool_busy', 'SQL connections in use, and callers waiting for one.', ['pool'], async () =>
-    pools.map(({ name, driver }) => [{ pool: name }, driver.busy]),
+    pools.map(({ name, busy }) => [{ pool: name }, busy]),
   );
   add('flashgate_under_pressure', '1 while this node sheds load.', [], async () => [
     [{}, Number(shedder.isUnderPressure(clock()))],

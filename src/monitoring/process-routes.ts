@@ -1,6 +1,6 @@
+import { prometheusContentType } from 'prom-client';
 import Type from 'typebox';
 import type { Api } from '../platform/http/api.ts';
-import type { Metrics } from '../platform/metrics.ts';
 import { behindRoles } from '../staff/behind-roles.ts';
 import type { Callers } from '../staff/callers.ts';
 
@@ -10,7 +10,7 @@ const OK = { status: 'ok' } as const;
 export interface ProcessRouteParts {
   /** Rejects with Outage while this node cannot sell. */
   checkReady(): Promise<unknown>;
-  metrics: Metrics;
+  readMetrics(): Promise<string>;
   callers: Callers;
   adminKey: string;
   metricsKey: string | undefined;
@@ -18,12 +18,12 @@ export interface ProcessRouteParts {
 
 export function processRoutes(
   api: Api,
-  { checkReady, metrics, callers, adminKey, metricsKey }: ProcessRouteParts,
+  { checkReady, readMetrics, callers, adminKey, metricsKey }: ProcessRouteParts,
 ): void {
   const keys = { adminKey, ...(metricsKey && { metricsKey }) };
   behindRoles(api, { tag: 'metrics', callers, keys, role: 'viewer' }, (scope) => {
     scope.get('/metrics', { schema: { summary: 'Metrics for Prometheus.' } }, async (_request, reply) =>
-      reply.type(metrics.registry.contentType).send(await metrics.registry.metrics()),
+      reply.type(prometheusContentType).send(await readMetrics()),
     );
   });
   api.get(

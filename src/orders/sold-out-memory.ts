@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { BloomFilter, hash32 } from '../platform/bloom.ts';
+import { BloomFilter, bytesOfFilter, hash32 } from '../platform/bloom.ts';
 import type { Clock } from '../platform/clock.ts';
 import { type Item, type Sale, totalStock } from '../sales/sale.ts';
 import type { KeyCursor, OrderPlacer } from './placer.ts';
@@ -7,7 +7,7 @@ import type { KeyCursor, OrderPlacer } from './placer.ts';
 /** The memory is trusted for this long after the store was asked. Clients wait longer than this before a retry. */
 const SOLD_OUT_LAPSE_MS = 250;
 const CONFIRM_AGAIN_AFTER_MS = 100;
-const MAX_SALES_REMEMBERED = 32;
+const CEILING = { max: 500, maxSize: 256 * 2 ** 20 };
 
 interface Memory {
   edition: number;
@@ -23,7 +23,7 @@ interface Memory {
 
 /** Refuses purchases of items with no free unit from memory, and lets through any that may be a winner's retry. */
 export class SoldOutMemory {
-  readonly #sales = new LRUCache<string, Memory>({ max: MAX_SALES_REMEMBERED });
+  readonly #sales = new LRUCache<string, Memory>(CEILING);
   readonly #placer: Pick<OrderPlacer, 'confirm'>;
   readonly #clock: Clock;
 
@@ -54,7 +54,7 @@ export class SoldOutMemory {
         isAsking: false,
         releases: 0,
       };
-      this.#sales.set(sale.id, memory);
+      this.#sales.set(sale.id, memory, { size: bytesOfFilter(totalStock(sale) * 2) });
     }
     if (this.#clock() - memory.askedAt >= CONFIRM_AGAIN_AFTER_MS) this.#confirm(sale, memory);
   }

@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { Refusal } from '../contract/refusals.ts';
 import { isRefusal } from '../contract/refusals.ts';
 import { Batcher } from '../platform/batcher.ts';
-import { BloomFilter, hash32 } from '../platform/bloom.ts';
+import { BloomFilter, bytesOfFilter, hash32 } from '../platform/bloom.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Metrics } from '../platform/metrics.ts';
 import { freeUnits, type Sale, type Stock, totalStock } from '../sales/sale.ts';
@@ -12,7 +12,7 @@ import { type Confirmation, KEYS_PER_PAGE, type KeyCursor, type OrderPlacer, PUR
 import type { OrderQueries } from './queries.ts';
 import type { Recorded } from './sql/record.ts';
 
-const MAX_SALES_REMEMBERED = 32;
+const CEILING = { max: 500, maxSize: 256 * 2 ** 20 };
 
 /** Places the embedded profile's orders. Purchases go in batches straight into the ledger. */
 export class SqlOrderPlacer implements OrderPlacer {
@@ -20,7 +20,7 @@ export class SqlOrderPlacer implements OrderPlacer {
   readonly #purchases: Batcher<string, Purchase, Recorded>;
   readonly #lookups: Batcher<string, string, Order[]>;
   /** Holds the buyers who have an order. It misses none, because this process is the ledger's only writer. */
-  readonly #buyers = new LRUCache<string, { filter: BloomFilter; isComplete: boolean }>({ max: MAX_SALES_REMEMBERED });
+  readonly #buyers = new LRUCache<string, { filter: BloomFilter; isComplete: boolean }>(CEILING);
 
   constructor(queries: OrderQueries, clock: Clock, metrics: Metrics) {
     this.#queries = queries;
@@ -84,7 +84,7 @@ export class SqlOrderPlacer implements OrderPlacer {
 
   async #learnBuyers(sale: Sale): Promise<void> {
     const buyers = { filter: new BloomFilter(totalStock(sale)), isComplete: false };
-    this.#buyers.set(sale.id, buyers);
+    this.#buyers.set(sale.id, buyers, { size: bytesOfFilter(totalStock(sale)) });
     for (let position = 0; !buyers.isComplete; ) {
       const page = await this.#queries.pageOrderKeys(sale.id, position, KEYS_PER_PAGE);
       for (const order of page) buyers.filter.add(hash32(order.buyerTag));

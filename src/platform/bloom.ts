@@ -10,6 +10,11 @@ export function hash32(text: string): number {
   return hash;
 }
 
+const bitsLog2For = (capacity: number) =>
+  Math.min(MAX_BITS_LOG2, Math.max(MIN_BITS_LOG2, Math.ceil(Math.log2(capacity * BITS_PER_ENTRY + 1))));
+
+export const bytesOfFilter = (capacity: number) => 2 ** bitsLog2For(capacity) / 8;
+
 /**
  * Holds a set of 32-bit hashes in at most 16 MB. When it is filled past its capacity, it only says "maybe" more often.
  */
@@ -18,8 +23,7 @@ export class BloomFilter {
   readonly #shift: number;
 
   constructor(capacity: number) {
-    const wanted = Math.ceil(Math.log2(capacity * BITS_PER_ENTRY + 1));
-    const bitsLog2 = Math.min(MAX_BITS_LOG2, Math.max(MIN_BITS_LOG2, wanted));
+    const bitsLog2 = bitsLog2For(capacity);
     this.#words = new Int32Array(2 ** (bitsLog2 - 5));
     this.#shift = 32 - bitsLog2;
   }

@@ -22,6 +22,8 @@ export class RouteMetrics {
   }
 }
 
+export type MetricsSnapshot = Awaited<ReturnType<Registry['getMetricsAsJSON']>>;
+
 /** Holds what this process counts as it works. Labels come from the code, never from a request. */
 export class Metrics {
   readonly registry = new Registry();
@@ -59,6 +61,10 @@ export class Metrics {
         }
       },
     });
+  }
+
+  snapshot(): Promise<MetricsSnapshot> {
+    return this.registry.getMetricsAsJSON();
   }
 
   route(route: string): RouteMetrics {

@@ -16,27 +16,27 @@ export interface Thread<Calls> {
   stop(): Promise<void>;
 }
 
-/** Calls functions on a worker thread, which starts on the first call. Arguments and results must be JSON data. */
-export function lazyThread<Calls>(entryFile: string, settings: object): Thread<Calls> {
+/**
+ * Calls functions on a worker thread, which starts on the first call. Arguments and results must be JSON data. The
+ * worker may call `listeners` in turn. A fault that it does not catch ends the process, as one on this thread would.
+ */
+export function lazyThread<Calls>(entryFile: string, settings: object, listeners = {}): Thread<Calls> {
   let running: ReturnType<typeof start> | undefined;
 
   function start() {
     // The worker's built-in channel can be read only by the event loop, so it gets one of its own.
     const { port1: port, port2: workerPort } = new MessageChannel();
     let receive = (_text: string) => {};
-    const rpc = createBirpc<Record<string, (...args: unknown[]) => unknown>>(
-      {},
-      { ...CHANNEL, post: (text) => port.postMessage(text), on: (listener) => (receive = listener) },
-    );
+    const rpc = createBirpc<Record<string, (...args: unknown[]) => unknown>>(listeners, {
+      ...CHANNEL,
+      post: (text) => port.postMessage(text),
+      on: (listener) => (receive = listener),
+    });
     port.on('message', receive);
     const worker = new Worker(entryFile, {
       workerData: { ...settings, port: workerPort },
       transferList: [workerPort],
       resourceLimits: { maxYoungGenerationSizeMb: 16 },
-    });
-    worker.on('error', (error) => {
-      running = undefined;
-      void rpc.$rejectPendingCalls(({ reject }) => reject(new Outage(messageOf(error))));
     });
     return { worker, port, rpc, receive };
   }
@@ -60,9 +60,9 @@ export function lazyThread<Calls>(entryFile: string, settings: object): Thread<C
 }
 
 /** This is the worker's side of `lazyThread`. */
-export function answerCalls<Calls extends object>(functions: Calls): void {
+export function answerCalls<Calls extends object, Listeners extends object = object>(functions: Calls) {
   const port: MessagePort = workerData.port;
-  createBirpc(functions, {
+  return createBirpc<Listeners, Calls>(functions, {
     ...CHANNEL,
     post: (text) => port.postMessage(text),
     on: (receive) => port.on('message', receive),

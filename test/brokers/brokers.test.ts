@@ -8,6 +8,7 @@ import { outcome } from '../support/driver.js';
 import { countBy, http, inParallel, KEYS } from '../support/flashgate.js';
 import { startKafka } from '../support/kafka.js';
 import { until } from '../support/processes.js';
+import { startPulsar } from '../support/pulsar.js';
 import { startRabbitMq } from '../support/rabbitmq.js';
 import { startRocketMq } from '../support/rocketmq.js';
 import { query } from '../support/sql.js';
@@ -16,6 +17,7 @@ describe.each([
   ['RabbitMQ', startRabbitMq],
   ['Kafka', startKafka],
   ['RocketMQ', startRocketMq],
+  ['Pulsar', startPulsar],
 ])('%s', { timeout: 180_000 }, (name, start) => {
   let server;
   let cluster;

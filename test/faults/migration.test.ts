@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { MIGRATIONS } from '../../src/app/migrations/index.ts';
 import { migrate } from '../../src/platform/sql/migrate.ts';
 import { PoolDriver } from '../../src/platform/sql/pool-driver.ts';
-import { engineOf } from '../../src/platform/sql/server-database.ts';
+import { engineOf } from '../../src/platform/sql/server-thread.ts';
 import { CLI, cli } from '../support/flashgate.js';
 import { launch, until } from '../support/processes.js';
 import { use } from '../support/profile.js';

@@ -5,13 +5,12 @@ import { cli } from '../support/flashgate.js';
 import { until } from '../support/processes.js';
 import { use } from '../support/profile.js';
 import { startSql } from '../support/sql.js';
-import { makeCertificates } from '../support/tls.js';
+import { makeCertificates, serverFlags } from '../support/tls.js';
 
 const [tls, forAnotherHost] = await Promise.all([makeCertificates(), makeCertificates('DNS:other.example')]);
-const flagsFor = ({ cert, key, ca }) => [`--ssl-cert=${cert}`, `--ssl-key=${key}`, `--ssl-ca=${ca}`];
 const [mysql, misnamed, plain] = await Promise.all([
-  use(startSql('mysql', flagsFor(tls))),
-  use(startSql('mariadb', flagsFor(forAnotherHost))),
+  use(startSql('mysql', serverFlags(tls))),
+  use(startSql('mariadb', serverFlags(forAnotherHost))),
   use(startSql('mariadb')),
 ]);
 

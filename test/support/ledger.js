@@ -5,7 +5,7 @@ import { QUERIES } from '../../src/app/queries.ts';
 import { orderTagOf } from '../../src/orders/order-id.ts';
 import { PoolDriver } from '../../src/platform/sql/pool-driver.ts';
 import { bindQueries, runQueriesOn } from '../../src/platform/sql/queries.ts';
-import { engineOf } from '../../src/platform/sql/server-database.ts';
+import { engineOf } from '../../src/platform/sql/server-thread.ts';
 import { openSqlite } from '../../src/platform/sql/sqlite/store.ts';
 import { tempFolder } from './processes.js';
 import { use } from './profile.js';

@@ -3,7 +3,7 @@ import Database from 'better-sqlite3';
 import { Redis } from 'ioredis';
 import { MIGRATIONS } from '../../src/app/migrations/index.ts';
 import { PoolDriver } from '../../src/platform/sql/pool-driver.ts';
-import { engineOf } from '../../src/platform/sql/server-database.ts';
+import { engineOf } from '../../src/platform/sql/server-thread.ts';
 
 const TABLES = MIGRATIONS.flatMap(({ tables = [] }) => tables.map(({ name }) => name));
 const READS = {

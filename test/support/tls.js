@@ -17,3 +17,6 @@ export async function makeCertificates(names = 'DNS:localhost,IP:127.0.0.1') {
   chmodSync(folder, 0o755);
   return { ca, cert, key };
 }
+
+/** Makes MariaDB or MySQL offer TLS. */
+export const serverFlags = ({ ca, cert, key }) => [`--ssl-ca=${ca}`, `--ssl-cert=${cert}`, `--ssl-key=${key}`];

@@ -1,17 +1,13 @@
 import { once } from 'node:events';
 import net from 'node:net';
-import { setImmediate } from 'node:timers/promises';
-import tls from 'node:tls';
 import { expect, onTestFinished, test } from 'vitest';
 import { readAhead } from '../../src/platform/http/tuning/read-ahead.ts';
 
-const psk = Buffer.from('a key in place of a certificate');
-const PSK = { ciphers: 'PSK+HIGH', checkServerIdentity: () => {} };
-
-async function pair(server, event, connect) {
+async function plainPair() {
+  const server = net.createServer();
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const near = connect({ host: '127.0.0.1', port: server.address().port });
-  const [[far]] = await Promise.all([once(server, event), once(near, 'connect')]);
+  const near = net.connect({ host: '127.0.0.1', port: server.address().port });
+  const [[far]] = await Promise.all([once(server, 'connection'), once(near, 'connect')]);
   onTestFinished(() => {
     for (const socket of [near, far]) socket.destroy();
     server.close();
@@ -23,7 +19,6 @@ async function pair(server, event, connect) {
   );
   return { near, far: far.setNoDelay(), received: () => Buffer.concat(chunks).toString() };
 }
-const plainPair = () => pair(net.createServer(), 'connection', net.connect);
 
 test('bytes read ahead and bytes read by the loop arrive once each, in order', async () => {
   const { near, far, received } = await plainPair();
@@ -44,20 +39,4 @@ test('a connection whose reset was read ahead still closes', async () => {
   readAhead(near);
   await closing;
   expect(() => readAhead(near)).not.toThrow();
-});
-
-test('a TLS connection is left to the loop', async () => {
-  const { near, far, received } = await pair(
-    tls.createServer({ ...PSK, pskCallback: () => psk }),
-    'secureConnection',
-    (address) => tls.connect({ ...address, ...PSK, pskCallback: () => ({ psk, identity: 'test' }) }),
-  );
-  for (const letter of 'hello') {
-    far.write(letter);
-    readAhead(near);
-    await setImmediate();
-  }
-  far.end();
-  await once(near, 'end');
-  expect(received()).toBe('hello');
 });

@@ -3,13 +3,14 @@ import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { setImmediate } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
+import { betweenRequests } from '../../src/platform/http/between-requests.ts';
 import { createTunedServer } from '../../src/platform/http/tuning/index.ts';
 import { IterationLimit } from '../../src/platform/http/tuning/iteration-limit.ts';
 import { receiveBody } from '../../src/platform/http/tuning/request-body.ts';
 import { PRETENURING_FLAG } from '../../src/platform/http/tuning/v8.ts';
 
-async function serve(handle, stores = {}) {
-  const { server, listen } = createTunedServer({}, { stores, deferrablePaths: /^$/ }, handle);
+async function serve(handle) {
+  const { server, listen } = createTunedServer({}, { deferrablePaths: /^$/ }, handle);
   const stop = await listen('127.0.0.1', 0);
   onTestFinished(() => Promise.all([stop(), server.closeAllConnections()]));
   return { server, connect: () => connect(server.address().port, '127.0.0.1').on('error', () => {}) };
@@ -53,8 +54,11 @@ test('a hundred waiting connections are accepted in one iteration of the event l
 test("a long iteration takes the stores' replies between its requests, and a short one leaves that to the loop", async () => {
   let served = 0;
   const takenAfter = [];
-  const site = await serve((_request, response) => ++served && response.end(), {
-    thread: { takeReplies: () => takenAfter.push(served) },
+  const takeRepliesIfDue = betweenRequests(400, () => takenAfter.push(served));
+  const site = await serve((_request, response) => {
+    takeRepliesIfDue();
+    served++;
+    response.end();
   });
   for (const requests of [300, 300, 900]) {
     const total = served + requests;

@@ -47,12 +47,12 @@ export async function clusterProfile(
       onOneNode({ name: 'reconciler', everyMs: 1000, run: () => reconciler.tick() }),
     ],
     onOneNode,
-    redisClients: () => redis.primaries(),
+    requestsBetweenReplies: 64,
     // SQL is not checked, because a preheated sale goes on queueing purchases without it.
     checkReady: () => redis.call('ping'),
     async close() {
       await broker?.close();
-      redis.close();
+      await redis.close();
     },
   };
 }

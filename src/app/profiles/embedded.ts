@@ -10,6 +10,7 @@ export async function embeddedProfile({ database, clock, metrics }: ProfileParts
     backlogSeconds: async () => 0,
     jobs: [],
     onOneNode: (job) => job,
+    requestsBetweenReplies: 400,
     checkReady: database.main.format.check,
     async close() {},
   };

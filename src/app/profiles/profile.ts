@@ -1,4 +1,3 @@
-import type { Redis } from 'ioredis';
 import type { LimitStore } from '../../admission/limits/limit.ts';
 import type { Gate } from '../../orders/gate/gate.ts';
 import type { OrderPlacer } from '../../orders/placer.ts';
@@ -39,7 +38,8 @@ export interface Profile {
   jobs: Job[];
   /** Wraps a job so that only one node at a time runs it. */
   onOneNode(job: Job): Job;
-  redisClients?(): Redis[];
+  /** Taking the stores' replies sooner keeps fewer requests in the heap. Taking them later makes commits larger and fewer. */
+  requestsBetweenReplies: number;
   /** Rejects with Outage while this node cannot sell. */
   checkReady(): Promise<unknown>;
   close(): Promise<void>;

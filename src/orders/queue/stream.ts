@@ -1,5 +1,5 @@
 import { messageOf } from '../../platform/errors.ts';
-import type { RedisStore } from '../../platform/redis/store.ts';
+import type { RedisConnection, RedisStore } from '../../platform/redis/store.ts';
 import { LANES, laneOf, streamKey } from '../gate/keys.ts';
 
 /** One entry of the stream is a batch of accepted purchases. `orders` holds a line for each. */
@@ -23,7 +23,7 @@ const toEntry = ([id, [, sale = '', , orders = '']]: StreamEntry): StreamBatch =
 /** This is the order queue in Redis. An entry stays in its stream until `finish` is called. */
 export class OrderStream {
   readonly #redis: RedisStore;
-  readonly #readers: RedisStore[] = [];
+  readonly #readers: RedisConnection[] = [];
 
   constructor(redis: RedisStore) {
     this.#redis = redis;

@@ -11,7 +11,7 @@ export interface Message {
 export interface Address {
   hosts: [Host, ...Host[]];
   login: Login | undefined;
-  /** Names RabbitMQ's virtual host. */
+  /** Names RabbitMQ's virtual host, or Pulsar's tenant and namespace. */
   path: string;
   /** This is undefined for plain text. */
   tls: ConnectionOptions | undefined;

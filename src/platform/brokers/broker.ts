@@ -9,6 +9,7 @@ const ADAPTERS: Record<BrokerScheme, { client: string; load(): Promise<Adapter> 
   amqp: RABBITMQ,
   amqps: RABBITMQ,
   kafka: { client: '@platformatic/kafka@1', load: () => import('./kafka.ts') },
+  pulsar: { client: 'ws', load: () => import('./pulsar.ts') },
   rocketmq: { client: 'rocketmq-client-nodejs', load: () => import('./rocketmq.ts') },
 };
 const PURPOSES = {
@@ -16,7 +17,7 @@ const PURPOSES = {
   events: { variable: 'FLASHGATE_EVENTS_URL', topic: 'flashgate-events' },
 };
 
-/** Sends to and receives from one topic of RabbitMQ, RocketMQ or Kafka. Delivery is at least once. */
+/** Sends to and receives from one topic of RabbitMQ, RocketMQ, Kafka or Pulsar. Delivery is at least once. */
 export class Broker {
   readonly breakers: [Breaker, Breaker];
   readonly #sender: ReconnectingLink<Sender>;

@@ -5,12 +5,13 @@ const PARAMETERS = {
   amqp: TLS_PARAMETERS,
   amqps: TLS_PARAMETERS,
   kafka: [...TLS_PARAMETERS, 'sasl-mechanism'],
+  pulsar: TLS_PARAMETERS,
   // Its client takes no options for TLS, and always checks the certificate against gRPC's own list of CAs.
   rocketmq: ['ssl-mode'],
 };
 export type BrokerScheme = keyof typeof PARAMETERS;
 
-const FORMS = 'amqp://, amqps://, rocketmq:// or kafka://, then [user:password@]host:port[?topic=name]';
+const FORMS = 'amqp://, amqps://, rocketmq://, kafka:// or pulsar://, then [user:password@]host:port[?topic=name]';
 
 export function readBrokerUrl(variable: string, text: string, usualTopic: string): Address & { scheme: BrokerScheme } {
   const url = new StoreUrl(variable, text, FORMS);
@@ -23,6 +24,8 @@ export function readBrokerUrl(variable: string, text: string, usualTopic: string
   if (scheme === 'rocketmq' && mode !== 'DISABLED' && mode !== 'VERIFY_IDENTITY') {
     throw url.fault('must have DISABLED or VERIFY_IDENTITY as its ssl-mode.');
   }
+  if (scheme === 'pulsar' && !/^([\w.-]+\/[\w.-]+)?$/.test(url.path))
+    throw url.fault('may have only tenant/namespace as its path.');
   const saslMechanism = url.choice('sasl-mechanism', SASL_MECHANISMS) ?? 'PLAIN';
   return { scheme, hosts: url.hosts, login: url.login, path: url.path, tls: url.tls(mode), saslMechanism, topic };
 }

@@ -3,6 +3,7 @@ import type { Log } from '../log.ts';
 import type { Metrics } from '../metrics.ts';
 import { refusalsFor } from './answers.ts';
 import type { Api } from './api.ts';
+import { betweenRequests } from './between-requests.ts';
 import { type CorsPolicy, withCors } from './cors.ts';
 import { dispatcher } from './dispatch.ts';
 import type { FastRoute } from './fast-route.ts';
@@ -30,6 +31,9 @@ export interface HttpServerParts extends Tuning {
   addRoutes(api: Api): Promise<void>;
   /** The answer to a request for which there is no route. */
   noRouteMessage: string;
+  /** Settles the calls that the stores have answered. Otherwise they would wait until every ready request had been read. */
+  takeReplies(): void;
+  requestsBetweenReplies: number;
   log: Log;
   metrics: Metrics;
 }
@@ -47,7 +51,9 @@ export async function startHttpServer(parts: HttpServerParts): Promise<HttpServe
     if (!answerFast(request, response)) api.routing(request, response);
   });
   let isDraining = false;
+  const takeRepliesIfDue = betweenRequests(parts.requestsBetweenReplies, parts.takeReplies);
   const { server, listen } = createTunedServer(TIMEOUTS, parts, (request, response) => {
+    takeRepliesIfDue();
     if (isDraining) response.setHeader('connection', 'close');
     route(request, response);
   });

@@ -2,7 +2,6 @@ import { messageOf, Outage, SetupError } from '../errors.ts';
 import type { Log } from '../log.ts';
 import { loadScript } from './lua.ts';
 import { RedisStore } from './store.ts';
-import { readRedisUrl } from './url.ts';
 
 const CHECK_RIGHTS = loadScript('check-rights.lua', import.meta.url);
 const NEEDED_ACL = '~flashgate:* &flashgate:* +@all -@dangerous +info';
@@ -13,8 +12,7 @@ const LASTING_FAULT = /NOAUTH|WRONGPASS|NOPERM|certificate/i;
  * Connects, and refuses a login or an ACL that cannot work. A node that starts during an outage goes on without Redis.
  */
 export async function connectToRedis(url: string, log: Log): Promise<RedisStore> {
-  const redis = new RedisStore(await readRedisUrl(url), log);
-  redis.onConnection((info) => {
+  const redis = new RedisStore(url, log, (info) => {
     for (const risk of riskySettings(info)) log.warn(risk);
   });
   await redis.connected();

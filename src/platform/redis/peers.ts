@@ -23,7 +23,7 @@ export class Peers {
 
   constructor(redis: RedisStore) {
     this.#redis = redis;
-    redis.anotherConnection().listen([...this.#listeners.keys()], (channel, message) => {
+    redis.listen([...this.#listeners.keys()], (channel, message) => {
       for (const listener of this.#listeners.get(channel) ?? []) listener(message);
     });
   }

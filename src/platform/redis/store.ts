@@ -1,57 +1,37 @@
-import { once } from 'node:events';
-import { Cluster, type Redis } from 'ioredis';
 import { Breaker } from '../breaker.ts';
 import { messageOf, Outage } from '../errors.ts';
-import { type Log, throttled } from '../log.ts';
+import type { Log } from '../log.ts';
+import { throttled } from '../log.ts';
+import { packageFile } from '../package-files.ts';
+import type { Thread } from '../thread.ts';
+import { lazyThread } from '../thread.ts';
 import type { Script } from './lua.ts';
-import type { RedisClient, RedisClientFactory } from './url.ts';
+import type { RedisNews, RedisThreadCalls } from './thread.ts';
 
 type Argument = string | number;
-
-const FIRST_CONNECTION_MS = 3000;
-const SERVER_IS_AWAY =
-  /^(LOADING|READONLY|MASTERDOWN|CLUSTERDOWN|TRYAGAIN|BUSY |NOREPLICAS|MISCONF|UNBLOCKED|NOAUTH|WRONGPASS|NOPERM)/;
+type OnMessage = (channel: string, message: string) => void;
 
 /** Wraps one connection in a circuit breaker. Its calls fail with Outage while Redis is away or full. */
-export class RedisStore {
+export class RedisConnection {
   readonly breaker = new Breaker('redis');
-  readonly #client: RedisClient;
-  readonly #newClient: RedisClientFactory;
-  readonly #log: Log;
-  readonly #others: RedisStore[] = [];
-  /** Rises whenever the server may have been replaced by one that missed some writes. */
-  generation = 0;
-  /** Says why the latest connection failed. */
-  lastFault = '';
+  readonly #thread: Thread<RedisThreadCalls>;
+  readonly #number: number;
 
-  constructor(newClient: RedisClientFactory, log: Log, warn = throttled(log.warn.bind(log))) {
-    this.#newClient = newClient;
-    this.#log = log;
-    this.#client = newClient();
-    this.#client.on('error', (error: Error & { lastNodeError?: Error }) => {
-      // A cluster's error says only that no node answered, and carries the cause along.
-      this.lastFault = messageOf(error.lastNodeError ?? error);
-      warn({ cause: this.lastFault }, 'Redis cannot be reached.');
-    });
-    for (const event of ['ready', '+node', '-node']) this.#client.on(event, () => this.generation++);
+  constructor(thread: Thread<RedisThreadCalls>, number: number, channels: string[] = []) {
+    this.#thread = thread;
+    this.#number = number;
+    // If the URL is wrong, every later call says so.
+    thread.call('open', number, channels).catch(() => {});
   }
 
   /** Gives Redis a moment to answer; a node that starts during an outage goes on without it. */
   async connected(): Promise<void> {
-    if (this.#client.status === 'ready') return;
-    await once(this.#client, 'ready', { signal: AbortSignal.timeout(FIRST_CONNECTION_MS) }).catch(() => {});
-  }
-
-  /** Opens a connection for a blocking read or a subscription. It closes with this one. */
-  anotherConnection(): RedisStore {
-    const other = new RedisStore(this.#newClient, this.#log, () => {});
-    this.#others.push(other);
-    return other;
+    await this.#thread.call('connected', this.#number);
   }
 
   async call<Reply>(command: string, ...args: Argument[]): Promise<Reply> {
     try {
-      return (await this.breaker.run(() => this.#client.call(command, args).catch(throwAsOutage))) as Reply;
+      return (await this.breaker.run(() => this.#thread.call('call', this.#number, command, args))) as Reply;
     } catch (error) {
       // A full Redis does not trip the breaker, so that the commands which drain it still reach it.
       throw messageOf(error).startsWith('OOM') ? new Outage('Redis has reached maxmemory.') : error;
@@ -64,30 +44,53 @@ export class RedisStore {
       return this.call<Reply>('eval', script.source, keys.length, ...keys, ...args);
     });
   }
-
-  /** Messages sent while the connection is down are lost, so no listener may depend on one. */
-  listen(channels: string[], onMessage: (channel: string, message: string) => void): void {
-    this.#client.on('message', onMessage).on('ready', () => this.#client.subscribe(...channels).catch(() => {}));
-  }
-
-  /** Gives the `INFO` of each primary, whenever a connection is made. */
-  onConnection(inspect: (info: string) => void): void {
-    this.#client.on('ready', () => {
-      for (const primary of this.primaries()) primary.info().then(inspect, () => {});
-    });
-  }
-
-  close(): void {
-    for (const other of this.#others) other.close();
-    this.#client.disconnect();
-  }
-
-  primaries(): Redis[] {
-    return this.#client instanceof Cluster ? this.#client.nodes('master') : [this.#client];
-  }
 }
 
-function throwAsOutage(error: Error): never {
-  const isAboutTheCommand = error.name === 'ReplyError' && !SERVER_IS_AWAY.test(error.message);
-  throw isAboutTheCommand ? error : new Outage(`Redis: ${error.message}`);
+/**
+ * This is a node's main connection to Redis, which opens its others. All are on a thread of their own, so that their
+ * replies are read and decrypted however many requests this thread has to read.
+ */
+export class RedisStore extends RedisConnection {
+  readonly thread: Thread<RedisThreadCalls>;
+  /** Rises whenever the server may have been replaced by one that missed some writes. */
+  generation = 0;
+  /** Says why the latest connection failed. */
+  lastFault = '';
+  #connections = 1;
+  readonly #listeners = new Map<number, OnMessage>();
+
+  /** `onInfo` gets the `INFO` of each primary, whenever a connection is made. */
+  constructor(url: string, log: Log, onInfo: (info: string) => void) {
+    const warn = throttled(log.warn.bind(log));
+    const news: RedisNews = {
+      fault: (connection, cause) => {
+        if (connection > 0) return;
+        this.lastFault = cause;
+        warn({ cause }, 'Redis cannot be reached.');
+      },
+      changed: (connection) => {
+        if (connection === 0) this.generation++;
+      },
+      info: (_connection, info) => onInfo(info),
+      message: (connection, channel, message) => this.#listeners.get(connection)?.(channel, message),
+    };
+    const thread = lazyThread<RedisThreadCalls>(packageFile('dist/platform/redis/thread.js'), { url }, news);
+    super(thread, 0);
+    this.thread = thread;
+  }
+
+  /** Opens a connection for a blocking read. */
+  anotherConnection(): RedisConnection {
+    return new RedisConnection(this.thread, this.#connections++);
+  }
+
+  /** Messages sent while the connection is down are lost, so no listener may depend on one. */
+  listen(channels: string[], onMessage: OnMessage): void {
+    this.#listeners.set(this.#connections, onMessage);
+    new RedisConnection(this.thread, this.#connections++, channels);
+  }
+
+  close(): Promise<void> {
+    return this.thread.stop();
+  }
 }

@@ -1,7 +1,6 @@
 import type { Breaker } from '../breaker.ts';
 import type { Job } from '../scheduler.ts';
 import type { Thread } from '../thread.ts';
-import type { PoolDriver } from './pool-driver.ts';
 import type { BoundSets } from './queries.ts';
 
 /** The queries of every feature, over three kinds of connection. */
@@ -11,10 +10,10 @@ export interface Database<Sets> {
   bulk: BoundSets<Sets>;
   /** Gives the next replica in turn, which may lag, or `bulk` if there is none. */
   nextReplica(): BoundSets<Sets>;
-  /** The first pool is that of `main`. SQLite has none. */
-  pools: { name: string; driver: PoolDriver; breaker: Breaker }[];
-  /** The thread that runs `main`, on SQLite. */
-  thread?: Pick<Thread<object>, 'takeReplies'>;
+  /** SQLite has none. `busy` counts the queries that are running or waiting for a connection. */
+  pools: { name: string; busy: number; breaker: Breaker }[];
+  /** The thread that runs `main`. */
+  thread: Pick<Thread<object>, 'takeReplies'>;
   /** The engine's upkeep, which one node must run. */
   jobs: Job[];
   close(): Promise<void>;

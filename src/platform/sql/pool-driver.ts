@@ -22,8 +22,6 @@ export interface PoolLimits {
 }
 
 export interface EngineConnection {
-  /** The client library's own object for this connection. */
-  client: object;
   query(sql: string, parameters: readonly unknown[]): Promise<QueryResult<unknown>>;
   /** The statements that begin a transaction. */
   begin(isSnapshot: boolean): string[];
@@ -53,9 +51,7 @@ export class PoolDriver implements Driver {
   #pool: EnginePool;
   #isPlainText = false;
   /** Counts the connections in use and the callers waiting for one. */
-  busy = 0;
-  /** The client library's connections on which a statement is running. */
-  readonly activeClients = new Set<object>();
+  #busy = 0;
 
   constructor(engine: ServerEngine, limits: PoolLimits) {
     this.#engine = engine;
@@ -66,13 +62,13 @@ export class PoolDriver implements Driver {
   async init(): Promise<void> {}
 
   async acquireConnection(): Promise<Connection> {
-    if (this.busy >= this.#limits.connections + MAX_WAITING_FOR_A_CONNECTION)
+    if (this.#busy >= this.#limits.connections + MAX_WAITING_FOR_A_CONNECTION)
       throw new Outage('SQL: too many queries are waiting.');
-    this.busy++;
+    this.#busy++;
     try {
-      return new Connection(await this.#acquire(), this.#engine, this.activeClients);
+      return new Connection(await this.#acquire(), this.#engine);
     } catch (error) {
-      this.busy--;
+      this.#busy--;
       throw withoutData(error, Outage);
     }
   }
@@ -91,7 +87,7 @@ export class PoolDriver implements Driver {
   }
 
   async releaseConnection(connection: Connection): Promise<void> {
-    this.busy--;
+    this.#busy--;
     connection.release();
   }
 
@@ -119,13 +115,11 @@ export class PoolDriver implements Driver {
 class Connection implements DatabaseConnection {
   readonly raw: EngineConnection;
   readonly #engine: ServerEngine;
-  readonly #activeClients: Set<object>;
   #outage: Error | undefined;
 
-  constructor(raw: EngineConnection, engine: ServerEngine, activeClients: Set<object>) {
+  constructor(raw: EngineConnection, engine: ServerEngine) {
     this.raw = raw;
     this.#engine = engine;
-    this.#activeClients = activeClients;
   }
 
   run(statement: string): Promise<unknown> {
@@ -134,7 +128,6 @@ class Connection implements DatabaseConnection {
 
   async executeQuery<Row>({ sql, parameters }: CompiledQuery): Promise<QueryResult<Row>> {
     if (this.#outage) throw this.#outage;
-    this.#activeClients.add(this.raw.client);
     try {
       return (await this.raw.query(sql, parameters)) as QueryResult<Row>;
     } catch (error) {
@@ -143,8 +136,6 @@ class Connection implements DatabaseConnection {
       this.raw.destroy();
       this.#outage = withoutData(error, Outage);
       throw this.#outage;
-    } finally {
-      this.#activeClients.delete(this.raw.client);
     }
   }
 

@@ -1,4 +1,4 @@
-// This folder holds all that relies on what Node, V8 or a client library does not document. Each file says what it
+// This folder holds all that relies on what Node or V8 does not document. Each file says what it
 // relies on and what that gains, and test/tuning fails if the behaviour changes. Other code imports only this file.
 
 import {
@@ -13,13 +13,11 @@ import { AcceptPriority } from './accept-priority.ts';
 import { IterationLimit } from './iteration-limit.ts';
 import { LISTENERS, listenManyTimes } from './listeners.ts';
 import { DivertibleRequest } from './request-body.ts';
-import { type StoreConnections, takingRepliesBetweenRequests } from './store-replies.ts';
 import { turnPretenuringOff } from './v8.ts';
 
 export { discardBody, receiveBody } from './request-body.ts';
 
 export interface Tuning {
-  stores: StoreConnections;
   /** Requests for these paths may wait a moment for the sake of new connections. */
   deferrablePaths: RegExp;
 }
@@ -34,12 +32,10 @@ export interface TunedServer {
 export function createTunedServer(options: ServerOptions, tuning: Tuning, handle: RequestListener): TunedServer {
   turnPretenuringOff();
   const iterationLimit = new IterationLimit();
-  const takeRepliesIfDue = takingRepliesBetweenRequests(tuning.stores);
   const acceptPriority = new AcceptPriority(LISTENERS, tuning.deferrablePaths);
 
   function serve(request: IncomingMessage, response: ServerResponse): void {
     iterationLimit.onRequest(Date.now());
-    takeRepliesIfDue();
     if (acceptPriority.mustDefer(request)) acceptPriority.defer(request, () => serve(request, response));
     else handle(request, response);
   }

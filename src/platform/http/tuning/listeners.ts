@@ -18,9 +18,7 @@ export async function listenManyTimes(server: HttpServer, host: string, port: nu
   limitConnections(server);
   await once(server.listen({ host, port, backlog: BACKLOG }), 'listening').catch((error) => {
     const cause = codeOf(error) === 'EADDRINUSE' ? 'the port is in use' : messageOf(error);
-    throw new SetupError(
-      `Cannot listenManyTimes on ${host}:${port}: ${cause}. Change FLASHGATE_HOST or FLASHGATE_PORT.`,
-    );
+    throw new SetupError(`Cannot listen on ${host}:${port}: ${cause}. Change FLASHGATE_HOST or FLASHGATE_PORT.`);
   });
   const copies = (await copiesOf(server)).map((handle) =>
     createServer({ allowHalfOpen: true, noDelay: true }, (socket) => server.emit('connection', socket)).listen(

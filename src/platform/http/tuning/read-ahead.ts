@@ -1,7 +1,6 @@
-// Relies on: the file descriptor in a socket's `_handle`. The two files that use this state its gain.
+// Relies on: the file descriptor in a socket's `_handle`. accept-priority.ts states its gain.
 import { readSync } from 'node:fs';
 import type { Socket } from 'node:net';
-import { TLSSocket } from 'node:tls';
 
 const scratch = Buffer.alloc(65_536);
 
@@ -9,8 +8,6 @@ const scratch = Buffer.alloc(65_536);
  * Gives a connected socket what the kernel holds for it now, ahead of the thousands that the event loop reads first.
  */
 export function readAhead(socket: Socket): void {
-  // Its bytes are for the TLS layer, which only the event loop can feed.
-  if (socket instanceof TLSSocket) return;
   const length = readNow(socket as Socket & { _handle: { fd: number } });
   if (length > 0) socket.push(Buffer.copyBytesFrom(scratch, 0, length));
 }

@@ -74,7 +74,6 @@ function createMysqlPool(options: MysqlAddress['options'], { connections, queryT
 
   function wrap(connection: PoolConnection, session: { wasSnapshot: boolean }): EngineConnection {
     return {
-      client: connection.connection,
       async query(statement, parameters) {
         const [result] = await connection.query({ sql: statement, timeout: queryTimeoutMs }, parameters as unknown[]);
         return Array.isArray(result)

@@ -73,7 +73,6 @@ function createPostgresPool(options: pg.PoolConfig, { connections, queryTimeoutM
     async acquire() {
       const client = await pool.connect();
       return {
-        client,
         async query(statement, parameters) {
           const { rows = [], rowCount } = await client.query(statement, parameters as unknown[]);
           return { rows, numAffectedRows: BigInt(rowCount ?? 0) };
