@@ -31,6 +31,20 @@ test('a batch that fails leaves no order, no count and no event', async () => {
   expect(await outboxOf('rollback', 'webhook')).toEqual([]);
 });
 
+test('a batch that fails beside others takes none of them with it', async () => {
+  const sales = ['before', 'failing', 'after'];
+  for (const sale of sales) await ledger.saveSale(sale, termsOf(), [itemOf(0, 5)], 0);
+  const batchOf = (sale) => [
+    purchaseOf(sale, 'ann'),
+    purchaseOf(sale, 'bob', { quantity: sale === 'failing' ? 0 : 1 }),
+  ];
+  const results = await Promise.allSettled(sales.map((sale) => ledger.record(sale, batchOf(sale), 1, 'return')));
+  expect(results.map(({ status }) => status)).toEqual(['fulfilled', 'rejected', 'fulfilled']);
+  expect(await Promise.all(sales.map((sale) => ledger.tally(sale)))).toMatchObject(
+    [2, 0, 2].map((held) => ({ items: [{ held }], problems: [] })),
+  );
+});
+
 test('a refused purchase that was told queued is stored as rejected, once', async () => {
   await ledger.saveSale('reject', termsOf(), [itemOf(0, 1)], 0);
   const batch = ['ann', 'bob'].map((buyer) => purchaseOf('reject', buyer));

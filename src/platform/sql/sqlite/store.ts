@@ -5,6 +5,7 @@ import { codeOf, messageOf } from '../../errors.ts';
 import { quoted, type TableDefinition, tableLines } from '../schema.ts';
 import type { Fault, Store, Tables } from '../store.ts';
 import { tabulate } from '../store.ts';
+import { groupCommits } from './group-commit.ts';
 
 const MAX_CACHED_SQL_CHARACTERS = 1_000_000;
 /** Rare checkpoints are cheaper, because each rewrites a page of the id index once, however often it changed. */
@@ -19,7 +20,7 @@ export function openSqlite(file: string): Store {
     db,
     consumers: [],
     dialect: {
-      write: transaction,
+      write: groupCommits(db),
       snapshot: transaction,
       // No lock is needed, because one connection does all the writing, one transaction at a time.
       forUpdate: (query) => query,
@@ -66,6 +67,8 @@ function connect(file: string) {
   database.pragma('journal_mode = WAL');
   // The default under WAL is NORMAL, which can lose a commit when the power fails.
   database.pragma('synchronous = FULL');
+  // A savepoint's copies of pages would otherwise go to a temporary file.
+  database.pragma('temp_store = MEMORY');
   // Otherwise erased personal data would stay readable in the file's free pages.
   database.pragma('secure_delete = ON');
   // The writer checkpoints by itself only when the checkpointer is held up behind a long read.
