@@ -1,9 +1,14 @@
 import { defineConfig } from 'vitest/config';
 
-const project = (name, folders, env) => ({
+/** These behave alike on any SQL server, so a cluster runs them on MariaDB alone. */
+const BESIDE_SQL =
+  'test/behaviour/{algorithms,connections,identity-provider,limits,overload,page,rehearsal,roles,shared-addresses}.test.ts';
+
+const project = (name, folders, env, exclude = []) => ({
   test: {
     name,
     include: folders.map((folder) => `test/${folder}/*.test.ts`),
+    exclude,
     env,
     testTimeout: 90_000,
     hookTimeout: 180_000,
@@ -25,14 +30,19 @@ export default defineConfig({
         TEST_PROFILE: 'cluster',
         TEST_ENGINE: 'mariadb',
       }),
-      project('postgres', ['ledger', 'behaviour', 'faults', 'postgres'], {
-        TEST_PROFILE: 'cluster',
-        TEST_ENGINE: 'postgres',
-      }),
+      project(
+        'postgres',
+        ['ledger', 'behaviour', 'faults', 'postgres'],
+        {
+          TEST_PROFILE: 'cluster',
+          TEST_ENGINE: 'postgres',
+        },
+        [BESIDE_SQL],
+      ),
       project('browser-embedded', ['browser'], { TEST_PROFILE: 'embedded' }),
       project('browser-cluster', ['browser'], { TEST_PROFILE: 'cluster' }),
       project('brokers', ['brokers']),
-      project('sharding', ['behaviour', 'sharding'], { TEST_PROFILE: 'sharded' }),
+      project('sharding', ['behaviour', 'sharding'], { TEST_PROFILE: 'sharded' }, [BESIDE_SQL]),
       project('vendure', ['vendure']),
       project('deploy', ['deploy']),
       project('mysql', ['ledger', 'mysql'], { TEST_ENGINE: 'mysql' }),

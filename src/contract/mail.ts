@@ -5,7 +5,7 @@ import type { PublicSale } from './sale-document.ts';
 import { Choice } from './schema.ts';
 import type { Look } from './storefront.ts';
 
-export const MESSAGE_TYPES = [
+const MESSAGE_TYPES = [
   'sign_in',
   'turn.started',
   'order.held',

@@ -12,7 +12,7 @@ export const PaymentStart = Type.Object({
 });
 export type PaymentStart = Static<typeof PaymentStart>;
 
-export const PAYMENT_STATES = ['open', 'closed', 'paid', 'refunding', 'refunded'] as const;
+const PAYMENT_STATES = ['open', 'closed', 'paid', 'refunding', 'refunded'] as const;
 
 export const PaymentView = Type.Object({
   id: Type.String({ description: "The provider knows it as the merchant's own number for the payment." }),

@@ -8,7 +8,9 @@ import { startSentinel } from '../support/redis.js';
 import { startRelay } from '../support/relay.js';
 import { query, startSql } from '../support/sql.js';
 
-const SEEDS = Array.from({ length: Number(process.env.FAULT_SEEDS ?? 1) }, (_, index) => index + 1);
+/** FAULT_SEEDS is a count, such as 50, or a range, such as 26-50. */
+const [last, first = 1] = (process.env.FAULT_SEEDS ?? '1').split('-').map(Number).reverse();
+const SEEDS = Array.from({ length: last - first + 1 }, (_, index) => first + index);
 const [STOCK, BUYERS_PER_FAULT, SKUS] = [400, 100, ['left', 'right']];
 
 const [redis, sql] = await Promise.all([use(startSentinel()), use(startSql())]);

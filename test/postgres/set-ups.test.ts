@@ -102,7 +102,7 @@ test("a new sale's purchases do not read its earlier orders, though the statisti
   expect(read).toBeLessThan(2000);
 });
 
-test.each([5, 6])('a PostgreSQL dump in format %i opens whole', async (format) => {
+test.each([5, 6, 10])('a PostgreSQL dump in format %i opens whole', async (format) => {
   const url = await plain.newDatabase();
   await plain.runFile(url, `test/fixtures/format-${format}/postgres.sql`);
   await expectFixtureOpened(await forThisTest(startEmbedded({ FLASHGATE_DATABASE_URL: url }, { guards: 'default' })));

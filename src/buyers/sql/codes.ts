@@ -4,7 +4,7 @@ import type { Db, Store, Tables } from '../../platform/sql/store.ts';
 import { insertUnlessTaken } from '../../platform/sql/store.ts';
 import { mailboxHashOf } from '../mailbox.ts';
 
-export const CODE_LASTS_MS = 30 * 60_000;
+const CODE_LASTS_MS = 30 * 60_000;
 /** A code has eight digits, so these leave a guesser one chance in a million. */
 const MAX_TRIES = 100;
 const QUICK_SENDS = 3;

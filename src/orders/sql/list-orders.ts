@@ -10,7 +10,7 @@ const CHANGES_PER_PAGE = 500;
 const SALES_PER_STATEMENT = 500;
 
 /** Every index begins with the sale, so a search over all sales names them. Each group is small enough for one statement. */
-export async function selectSaleGroups(db: Db): Promise<Map<number, string>[]> {
+async function selectSaleGroups(db: Db): Promise<Map<number, string>[]> {
   const sales = await db.selectFrom('sales').select(['saleKey', 'id']).execute();
   return Array.from(
     { length: Math.ceil(sales.length / SALES_PER_STATEMENT) },

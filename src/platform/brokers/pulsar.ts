@@ -1,5 +1,6 @@
-import { randomInt } from 'node:crypto';
 // Pulsar is reached by its WebSocket API, because its client for Node is native code that must match the machine.
+
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { WebSocket } from 'ws';
 import type { Host } from '../store-url.ts';
