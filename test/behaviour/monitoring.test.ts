@@ -66,7 +66,7 @@ test('the action log says who changed what, and an order has its history', async
   const [payment, edit] = (await read('/actions')).actions;
   expect(payment).toMatchObject({
     request: `POST /v1/shop/orders/${order.id}/pay`,
-    changes: ['{"reference":"bank-9"}'],
+    changes: [`${order.number} state: held → paid`, `${order.number} paymentReference: - → bank-9`],
   });
   expect(edit).toMatchObject({ operator: '夜班', address: '127.0.0.1', changes: ['holdSeconds: 900 → 600'] });
   expect(flashgate.apis.map((node) => node.process.output).join()).toContain('"requestId":"edit-17"');

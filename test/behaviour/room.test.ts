@@ -41,7 +41,11 @@ test('the public list does not show whether a given buyer has entered', async ()
   const sale = await roomSale({ opensAt: inSeconds(3000) });
   const { entrant } = (await sale.join('ann@example.com')).body;
   await sale.save({ opensAt: inSeconds(-1) });
-  expect((await flashgate.call('GET', `${sale.path}/draw`)).body).toEqual({ total: 1, entrants: [entrant] });
+  expect((await flashgate.call('GET', `${sale.path}/draw`)).body).toEqual({
+    total: 1,
+    entrants: [entrant],
+    excluded: [],
+  });
   expect(entrant).not.toBe(hash('sha256', `${sale.id}\nann@example.com`, 'base64url').slice(0, 12));
 });
 

@@ -50,7 +50,8 @@ export class Model {
   }
 
   refunded(order) {
-    return order.state.startsWith('refund') ? Object.assign(order, { state: 'refunded' }).state : 'wrong_state';
+    const isOwed = order.state.startsWith('refund') || (order.state === 'cancelled' && order.payment);
+    return isOwed ? Object.assign(order, { state: 'refunded' }).state : 'wrong_state';
   }
 
   expire(now) {

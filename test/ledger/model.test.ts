@@ -46,7 +46,10 @@ test(`random purchases, retries, settlements, expiries and stock changes match a
 
     for (const action of actions) {
       if (action.buy) {
-        const purchases = action.buy.map(({ buyer, ...rest }) => purchaseOf(sale, buyer, rest));
+        const purchases = action.buy.map(({ buyer, ...rest }) => ({
+          ...purchaseOf(sale, buyer, rest),
+          createdAt: now,
+        }));
         const results = await ledger.record(sale, purchases, now, 'return');
         compare(
           results.map((result) => result.code ?? (result.created ?? result.existing).state),
