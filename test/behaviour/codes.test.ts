@@ -55,6 +55,8 @@ test.each([
   ['code\n', 'no codes'],
   ['code,uses\nA,many', 'Row 2'],
   ['code,uses\nA,1\na,2', 'other uses'],
+  ['code,uses\nA,1\nB,2\nTotal:,3', 'row of sums'],
+  ['code\nA\u001bB', 'control character'],
 ])('the file %j is refused with its cause', async (file, cause) => {
   const sale = await flashgate.createSale();
   expect((await sale.upload('PUT', 'codes', file)).body.detail).toContain(cause);

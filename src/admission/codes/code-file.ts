@@ -7,6 +7,8 @@ import { cellError, idIn, readTable, type Upload } from '../../files/table.ts';
 
 const MAX_CODES = 100_000;
 const MAX_CODE_LENGTH = 64;
+/** Read as a code, a spreadsheet's row of sums would let in anyone who guesses the word. */
+const LABEL_OF_A_SUM = /^((GRAND|SUB)?TOTALS?|SUM|合计|总计|小计|总数):?$/;
 const FIELDS = {
   code: { usual: ['code', 'codes', 'presalecode', 'accesscode', '兑换码', '预售码', '邀请码'] },
   uses: { usual: ['uses', 'maxuses', 'usagelimit', '次数', '可用次数'] },
@@ -33,6 +35,14 @@ export async function readCodeFile(
     const code = idIn(row, 'code');
     if (!foldCode(code) || code.length > MAX_CODE_LENGTH) {
       throw cellError(row.number, 'code', `a code has 1 to ${MAX_CODE_LENGTH} characters.`);
+    }
+    if (/\p{Cc}/u.test(code)) throw cellError(row.number, 'code', 'it has a control character, which nobody can type.');
+    if (LABEL_OF_A_SUM.test(foldCode(code))) {
+      throw cellError(
+        row.number,
+        'code',
+        `"${code}" looks like a row of sums. Delete the row, or choose another code.`,
+      );
     }
     const uses = Number(readNumber(`Row ${row.number}: uses`, row.cells.uses || '1', 0, row.separator));
     if (uses > MAX_UNITS) throw cellError(row.number, 'uses', `a code has at most ${MAX_UNITS} uses.`);
