@@ -1,13 +1,19 @@
 import { defineConfig } from 'vitest/config';
 
+/** `.ci/run` has 45 minutes on two cores, so it repeats a file in another set-up only where that set-up matters most. */
+const IS_CI_SELECTION = process.env.TEST_SELECTION === 'ci';
+
+const all = (folder) => `test/${folder}/*.test.ts`;
+const inCi = (folder, names) => (IS_CI_SELECTION ? `test/${folder}/@(${names.join('|')}).test.ts` : all(folder));
+
 /** These behave alike on any SQL server, so a cluster runs them on MariaDB alone. */
 const BESIDE_SQL =
-  'test/behaviour/{algorithms,connections,identity-provider,limits,overload,page,rehearsal,roles,shared-addresses}.test.ts';
+  'test/behaviour/{algorithms,bad-input,connections,every-route,identity-provider,limits,overload,page,rehearsal,roles,shared-addresses}.test.ts';
 
-const project = (name, folders, env, exclude = []) => ({
+const project = (name, include, env, exclude = []) => ({
   test: {
     name,
-    include: folders.map((folder) => `test/${folder}/*.test.ts`),
+    include,
     exclude,
     env,
     testTimeout: 90_000,
@@ -22,30 +28,36 @@ export default defineConfig({
     globalSetup: 'test/support/global-setup.js',
     forceRerunTriggers: ['src', 'web'].map((folder) => `${import.meta.dirname}/${folder}/**`),
     projects: [
-      project('embedded', ['unit', 'tuning', 'ledger', 'behaviour', 'embedded'], {
+      project('embedded', ['unit', 'tuning', 'ledger', 'behaviour', 'embedded'].map(all), {
         TEST_PROFILE: 'embedded',
         TEST_ENGINE: 'sqlite',
       }),
-      project('cluster', ['ledger', 'behaviour', 'faults', 'cluster'], {
-        TEST_PROFILE: 'cluster',
-        TEST_ENGINE: 'mariadb',
-      }),
+      project(
+        'cluster',
+        [
+          ...['ledger', 'faults', 'cluster'].map(all),
+          inCi('behaviour', ['algorithms', 'limits', 'overload', 'rehearsal']),
+        ],
+        { TEST_PROFILE: 'cluster', TEST_ENGINE: 'mariadb' },
+      ),
       project(
         'postgres',
-        ['ledger', 'behaviour', 'faults', 'postgres'],
-        {
-          TEST_PROFILE: 'cluster',
-          TEST_ENGINE: 'postgres',
-        },
+        ['ledger', 'behaviour', 'faults', 'postgres'].map(all),
+        { TEST_PROFILE: 'cluster', TEST_ENGINE: 'postgres' },
         [BESIDE_SQL],
       ),
-      project('browser-embedded', ['browser'], { TEST_PROFILE: 'embedded' }),
-      project('browser-cluster', ['browser'], { TEST_PROFILE: 'cluster' }),
-      project('brokers', ['brokers']),
-      project('sharding', ['behaviour', 'sharding'], { TEST_PROFILE: 'sharded' }, [BESIDE_SQL]),
-      project('vendure', ['vendure']),
-      project('deploy', ['deploy']),
-      project('mysql', ['ledger', 'mysql'], { TEST_ENGINE: 'mysql' }),
+      project('browser-embedded', [all('browser')], { TEST_PROFILE: 'embedded' }),
+      project('browser-cluster', [inCi('browser', ['checkout'])], { TEST_PROFILE: 'cluster' }),
+      project('brokers', [all('brokers')]),
+      project(
+        'sharding',
+        [all('sharding'), inCi('behaviour', ['privacy', 'raffle', 'shop'])],
+        { TEST_PROFILE: 'sharded' },
+        [BESIDE_SQL],
+      ),
+      project('vendure', [all('vendure')]),
+      project('deploy', [all('deploy')]),
+      project('mysql', ['ledger', 'mysql'].map(all), { TEST_ENGINE: 'mysql' }),
     ],
   },
 });

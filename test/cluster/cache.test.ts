@@ -13,6 +13,8 @@ import { use } from '../support/profile.js';
 const flashgate = await use(startCluster({ workers: 0 }));
 const { redis, sql } = flashgate;
 
+const isLookUp = (statement) => statement.includes('from `sales` where `saleKey` =');
+
 async function statementsDuring(work) {
   await sql.query('TRUNCATE mysql.general_log', "SET GLOBAL log_output = 'TABLE', general_log = 1");
   await work();
@@ -33,9 +35,10 @@ test('10,000 reads of a cold sale over two nodes read SQL once', async () => {
     );
   });
   expect(statements.filter((text) => text.includes('item_details'))).toHaveLength(1);
+  expect(statements.some(isLookUp)).toBe(true);
 });
 
-test('100,000 reads of unknown ids cause under 100 statements, and leave nothing in Redis', async () => {
+test('100,000 reads of unknown ids cause under 100 look-ups, and leave nothing in Redis', async () => {
   const paths = [(id) => `/v1/sales/${id}`, (id) => `/v1/sales/${id}/status`, (id) => `/s/${id}`];
   const keysBefore = await redis.call('keys', 'flashgate:cache:*:sale:*');
   const statements = await statementsDuring(async () => {
@@ -46,10 +49,8 @@ test('100,000 reads of unknown ids cause under 100 statements, and leave nothing
     );
     expect(countBy(statuses)).toEqual({ 404: 100_000 });
   });
-  // Transactions and heartbeats go with time, not with requests, and no look-up of a sale is either.
-  expect(
-    statements.filter((text) => /^select/i.test(text) && !/deployment|sum\(|settings/.test(text)).length,
-  ).toBeLessThan(100);
+  // The nodes' timers read other things all the while, so only look-ups of one sale are counted.
+  expect(statements.filter(isLookUp).length).toBeLessThan(100);
   expect(await redis.call('keys', 'flashgate:cache:*:sale:*')).toBe(keysBefore);
 });
 

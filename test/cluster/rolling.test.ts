@@ -4,8 +4,8 @@ import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { verifyWebhook } from '../../src/client/shop.ts';
 import { startCluster } from '../support/deployment.js';
-import { driver, inSeconds } from '../support/driver.js';
-import { CLI, jwt, KEYS, startNode } from '../support/flashgate.js';
+import { inSeconds } from '../support/driver.js';
+import { CLI, http, jwt, KEYS, startNode } from '../support/flashgate.js';
 import { useServer, WEBHOOK_SECRET } from '../support/loopback.js';
 import { startNginx } from '../support/nginx.js';
 import { launch, tempFolder } from '../support/processes.js';
@@ -45,7 +45,6 @@ const cluster = await use(
   }),
 );
 const nginx = await use(startNginx(cluster.apis));
-const edge = driver([nginx.url]);
 
 test('all three secrets are changed node by node in the middle of a rehearsal, and no buyer fails or loses a place', async () => {
   const sale = await cluster.createSale({ entry: 'pass' });
@@ -65,22 +64,27 @@ test('all three secrets are changed node by node in the middle of a rehearsal, a
       Object.assign(node.env, env);
       expect(await node.stop('SIGTERM')).toBe(0);
       await node.start();
-      await expect.poll(async () => (await edge.admin('GET', '/live')).body.nodes?.length).toBe(3);
+      // The next node may stop only once nginx sends buyers to this one again.
+      const metrics = () => http('GET', `${node.url}/metrics`, { bearer: KEYS.FLASHGATE_ADMIN_KEY });
+      if (cluster.apis.includes(node))
+        await expect.poll(async () => (await metrics()).text).toContain(' /v1/sales/{sale}/');
     }
   }
 
   const file = join(tempFolder('report'), 'report.json');
-  const flags = '--buyers 900 --stock 300 --rush-seconds 90 --bot-percent 0'.split(' ');
+  const flags = '--buyers 1200 --stock 300 --rush-seconds 120 --bot-percent 0'.split(' ');
   const rehearsal = launch(process.execPath, [CLI, 'rehearse', '--url', nginx.url, '--json', file, ...flags], {
     env: KEYS,
   });
-  // The opening comes after three quarters of the arrivals, so the steps fall on both sides of it.
-  await expect.poll(() => rehearsal.output, { timeout: 120_000 }).toMatch(/^ +50 s/m);
+  const atSecond = (second) => expect.poll(() => rehearsal.output, { timeout: 120_000 }).toMatch(` ${second} s`);
+  await atSecond(10);
 
   await expect(
     startNode({ ...cluster.apis[0].env, FLASHGATE_PORT: undefined, ...NEW, ...asAlso(OLD) }),
   ).rejects.toThrow('_ALSO');
   await roll(asAlso(NEW));
+  // The opening comes after three quarters of the arrivals, so the last two steps fall around it.
+  await atSecond(80);
   const signedWithOld = [await passFor('ann', OLD), await passFor('bob', NEW), await passFor('cat', OLD)];
   await expectSold(signedWithOld[0], [OLD, NEW]);
   await roll({ ...NEW, ...asAlso(OLD) });

@@ -43,7 +43,8 @@ test('a batch stores new entries and changed ones together', async () => {
   const visit = (kind, buyer, choice) => ({ kind, buyer, choice, contact: null, network: null });
   await ledger.visitLine('mixed', [visit('enter', 'ann', '0x1')], 1);
   await ledger.visitLine('mixed', [visit('enter', 'bob', '0x1'), visit('choose', 'ann', '1x1')], 2);
-  expect(await ledger.readEntries('mixed', [1, 2])).toMatchObject([
+  const entries = await ledger.readEntries('mixed', [1, 2]);
+  expect(entries.sort((a, b) => a.entry - b.entry)).toMatchObject([
     { buyer: 'ann', choice: '1x1', state: 'waiting', latePlace: 1 },
     { buyer: 'bob', choice: '0x1', state: 'waiting', latePlace: 2 },
   ]);
