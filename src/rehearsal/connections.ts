@@ -55,7 +55,8 @@ export class Connections {
 
   #take(): Exchange | undefined {
     const exchange = this.#waiting[this.#next++];
-    if (this.#next >= this.#waiting.length) [this.#waiting, this.#next] = [[], 0];
+    // Behind a server that cannot keep up the queue never empties, so what has been taken is dropped as it goes.
+    if (this.#next * 2 >= this.#waiting.length) [this.#waiting, this.#next] = [this.#waiting.slice(this.#next), 0];
     return exchange;
   }
 
