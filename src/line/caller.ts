@@ -3,8 +3,8 @@ import { MOST_JITTER } from '../client/retry.ts';
 import type { OrderPlacer } from '../orders/placer.ts';
 import type { Clock } from '../platform/clock.ts';
 import { freeUnits, type Sale } from '../sales/sale.ts';
-import { waitersPollSeconds } from '../sales/status.ts';
-import { type Attendance, type Chosen, chooseTurns, type Supply, type Waiter } from './choosing.ts';
+import { takeAttendance } from './attendance.ts';
+import { type Chosen, chooseTurns, type Supply } from './choosing.ts';
 import { drawStepDue, STALL_MS, stalledMsOf } from './head.ts';
 import type { LineCopies } from './line-copies.ts';
 import type { LineCopy } from './line-copy.ts';
@@ -19,11 +19,6 @@ const KEEP_TIME_EVERY_MS = STALL_MS / 3;
 /** A plan may have to walk a million absent entries. Such plans are spaced out, to leave the process to its buyers. */
 const LONG_PLAN_MS = 20;
 const MAX_SHARE_FOR_PLANS = 0.1;
-/** While requests are being refused, an answer may need several tries. */
-const ROLL_CALL_UNDER_OVERLOAD_MS = 30_000;
-
-/** A roll call outlasts two polls of the status, and a CDN's copy of it. So the speed of an answer decides nothing. */
-export const rollCallMs = (sale: Sale) => (2 * waitersPollSeconds(sale) + 2) * 1000;
 
 export interface CallerParts {
   queries: LineQueries;
@@ -99,7 +94,7 @@ export class Caller {
     this.#rollCall.publish(serving.rollCall, clock(), (slowPollSecondsOf(sale, head) ?? 0) * 1000 * MOST_JITTER);
     if (sale.entry === 'room') this.#credit -= serving.calls.length;
     // Whoever is called must show up again to be called a second time.
-    for (const { entry } of serving.calls) presence.in(sale.id).forget(entry);
+    for (const { entry } of serving.calls) presence.in(sale.id).useUp(entry);
     if (serving.calls.length === MAX_TURNS_PER_TRANSACTION) return 'again';
     const isRaffleOver = sale.entry === 'raffle' && serving.calls.length === 0 && stock.every(({ held }) => held === 0);
     if (isRaffleOver && (head.toldUpTo ?? 0) < head.entries) {
@@ -119,16 +114,16 @@ export class Caller {
 
   #plan(sale: Sale, copy: LineCopy, now: number) {
     const { presence } = this.#parts;
-    const { claims } = copy.state;
+    const { head, claims } = copy.state;
     const isRaffle = sale.entry === 'raffle';
-    const sightings = presence.in(sale.id);
-    const wasOverloaded = now - presence.overloadedAt < rollCallMs(sale);
-    const askedBy = now - (wasOverloaded ? ROLL_CALL_UNDER_OVERLOAD_MS : rollCallMs(sale));
-    const attendanceOf = (waiter: Waiter): Attendance => {
-      if (sightings.has(waiter.entry, now)) return 'present';
-      if (isRaffle || waiter.lines.length === 0) return waiter.isAway ? 'absent' : 'present';
-      return this.#rollCall.hasAskedSince(waiter, askedBy) ? 'absent' : 'unknown';
+    const evidence = {
+      waiters: copy.waiters(),
+      reach: isRaffle ? {} : head.rollCall,
+      rollCall: this.#rollCall,
+      sightings: presence.in(sale.id),
+      overloadedAt: presence.overloadedAt,
     };
+    const attendanceOf = takeAttendance(sale, evidence, now);
 
     const supply = supplyOf(copy.state);
     const allowed = sale.items.map(({ item, limitPerBuyer }) => Math.min(limitPerBuyer, supply.byItem[item] ?? 0));
@@ -142,7 +137,7 @@ export class Caller {
     const wanted = { ...supply, byItem: supply.byItem.map((units, item) => (claims.wanted[item] ? units : 0)) };
     // Nobody need be there for a raffle, so its roll call reaches only as far as its winners.
     const rollCall = isRaffle
-      ? { ...copy.state.head.rollCall }
+      ? { ...head.rollCall }
       : whomToAsk(wanted, copy.waiters(), (waiter) => attendanceOf(waiter) === 'absent');
     // The roll call is also how a buyer hears of their turn.
     for (const turn of [...copy.turns.values(), ...chosen.calls]) extendReach(rollCall, turn);
@@ -164,7 +159,10 @@ export class Caller {
   async #passOver(sale: Sale, cause: 'lapsed' | 'barred', entries: number[]): Promise<Outlook> {
     const { queries, presence, clock } = this.#parts;
     await queries.serveLine(sale.id, { [cause]: entries }, clock());
-    for (const entry of entries) presence.in(sale.id).forget(entry);
+    for (const entry of entries) {
+      if (cause === 'barred') presence.in(sale.id).forget(entry);
+      else presence.in(sale.id).useUp(entry);
+    }
     return 'again';
   }
 }

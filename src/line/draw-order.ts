@@ -4,7 +4,10 @@ import { DRAW_HASH_LENGTH, ticketOf } from './draw.ts';
 const ASCII = 128;
 
 /** Gives a longer copy of an array, or the array itself if it is long enough. */
-export function grown<Numbers extends Int32Array | Uint8Array>(numbers: Numbers, length: number): Numbers {
+export function grown<Numbers extends Float64Array | Int32Array | Uint8Array>(
+  numbers: Numbers,
+  length: number,
+): Numbers {
   if (numbers.length >= length) return numbers;
   const longer = new (numbers.constructor as new (length: number) => Numbers)(Math.ceil(length * 1.5));
   longer.set(numbers);

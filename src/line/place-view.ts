@@ -1,11 +1,11 @@
 import { formatTime } from '../contract/time.ts';
 import type { PlaceView } from '../contract/views.ts';
 import { type Sale, stateOf } from '../sales/sale.ts';
-import { rollCallMs } from './caller.ts';
 import { type Entry, isWaiting, parseChoice, turnOf } from './entry.ts';
 import { type LineHead, stalledMsOf } from './head.ts';
 import type { LineCopy } from './line-copy.ts';
 import { prospectsOf } from './prospects.ts';
+import { rollCallMs } from './roll-call.ts';
 
 /** An entry, and its line's head as it was read with it. */
 export interface Standing {

@@ -1,38 +1,13 @@
 import { LRUCache } from 'lru-cache';
 import type { Clock } from '../platform/clock.ts';
 import type { Peers } from '../platform/redis/peers.ts';
+import { Sightings } from './sightings.ts';
 
-const PRESENT_FOR_MS = 10_000;
 const MAX_SALES = 1000;
-const MAX_REMEMBERED = 500_000;
+const FORGET_A_SALE_AFTER_MS = 600_000;
 const MAX_UNSENT = 50_000;
 const REPORT_EVERY_MS = 500;
 const DEAF_AFTER_MS = 3 * REPORT_EVERY_MS;
-
-/** Says when each entry's buyer was last there. Two maps take turns, so old times go without a search for them. */
-class Sightings {
-  version = 0;
-  #current = new Map<number, number>();
-  #former = new Map<number, number>();
-  #begunAt = 0;
-
-  note(entry: number, now: number): void {
-    if (now - this.#begunAt > PRESENT_FOR_MS || this.#current.size >= MAX_REMEMBERED) {
-      [this.#former, this.#current, this.#begunAt] = [this.#current, new Map(), now];
-    }
-    this.#current.set(entry, now);
-    this.version++;
-  }
-
-  has(entry: number, now: number): boolean {
-    return now - (this.#current.get(entry) ?? this.#former.get(entry) ?? 0) < PRESENT_FOR_MS;
-  }
-
-  forget(entry: number): void {
-    this.#current.delete(entry);
-    this.#former.delete(entry);
-  }
-}
 
 interface Report {
   seen: [saleId: string, entry: number][];
@@ -43,7 +18,12 @@ interface Report {
 export class Presence {
   /** An API node was last refusing requests at this time, and so perhaps answers too. */
   overloadedAt = 0;
-  readonly #sales = new LRUCache<string, Sightings>({ max: MAX_SALES, memoMethod: () => new Sightings() });
+  readonly #sales = new LRUCache<string, Sightings>({
+    max: MAX_SALES,
+    ttl: FORGET_A_SALE_AFTER_MS,
+    updateAgeOnGet: true,
+    memoMethod: () => new Sightings(),
+  });
   readonly #peers: Peers | undefined;
   readonly #clock: Clock;
   #unsent: Report['seen'] = [];
@@ -82,6 +62,7 @@ export class Presence {
   #hear({ seen, isOverloaded }: Report): void {
     this.#heardAt = this.#clock();
     if (isOverloaded) this.overloadedAt = this.#heardAt;
+    this.#sales.purgeStale();
     for (const [saleId, entry] of seen) this.in(saleId).note(entry, this.#heardAt);
   }
 }

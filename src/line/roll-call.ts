@@ -7,7 +7,11 @@ import type { LineHead } from './head.ts';
 /** Many of those asked are usually absent, so more are asked than there are units. */
 const ASKED_PER_UNIT = 4;
 const ASKED_AT_LEAST = 20;
-const OLDEST_STEP_MS = 60_000;
+
+/** A roll call outlasts two polls of the status, and a CDN's copy of it. So the speed of an answer decides nothing. */
+export const rollCallMs = (sale: Sale) => (2 * waitersPollSeconds(sale) + 2) * 1000;
+/** However slowly answers come, the absent hold the line up no longer than this. */
+export const LONGEST_ROLL_CALL_MS = 120_000;
 
 /** A crowd of any size is asked to poll about this often in all, up to the longest pause. */
 const CROWDS_POLLS_PER_SECOND = 2000;
@@ -21,6 +25,9 @@ export function slowPollSecondsOf(sale: Sale, { entries }: LineHead): number | u
 
 /** For each item, the highest place that is asked. */
 export type Reach = Record<number, number>;
+
+export const isReached = (reach: Reach, { lines, place }: Waiter) =>
+  lines.length > 0 && lines.every(({ item }) => place <= (reach[item] ?? 0));
 
 export function extendReach(reach: Reach, { lines, place }: Pick<Waiter, 'lines' | 'place'>): void {
   for (const { item } of lines) reach[item] = Math.max(reach[item] ?? 0, place);
@@ -69,7 +76,7 @@ export class RollCall {
       const { since, heardBy } = steps.find((step) => step.upTo >= upTo) ?? { since: now, heardBy: now + slowPauseMs };
       const below = steps.filter((step) => step.upTo < upTo);
       // Steps older than any roll call lasts are all alike, so only the last of them is kept.
-      const recent = below.filter((_step, index) => now - (below[index + 1]?.heardBy ?? now) < OLDEST_STEP_MS);
+      const recent = below.filter((_step, index) => now - (below[index + 1]?.heardBy ?? now) < LONGEST_ROLL_CALL_MS);
       this.#steps.set(Number(key), [...recent, { upTo, since, heardBy }]);
     }
   }

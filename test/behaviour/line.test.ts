@@ -17,6 +17,15 @@ async function lineUp(sale, buyers, choiceOf) {
   await sale.post('resume');
 }
 
+/** Gives the buyers in the order of the draw. The public list tells it, because asking would answer the roll call. */
+async function drawUp(sale, buyers) {
+  const receipts = new Map();
+  for (const buyer of buyers) receipts.set((await sale.choose(buyer, one('phone'))).body.entrant, buyer);
+  await sale.save({ opensAt: inSeconds(-1) });
+  const { entrants } = (await flashgate.call('GET', `${sale.path}/draw`)).body;
+  return entrants.map((entrant) => receipts.get(entrant));
+}
+
 describe.concurrent('the place decides', () => {
   test('of 100 units at four each, places 1 to 25 win although later places click first', async ({ expect }) => {
     const sale = await roomSale([item({ stock: 100, limitPerBuyer: 4 })]);
@@ -72,19 +81,31 @@ describe.concurrent('the place decides', () => {
 
   test('an absent place is passed over, keeps its place, and is first when it is back', async ({ expect }) => {
     const sale = await roomSale([item({ stock: 1 })], { opensAt: inSeconds(3000) }, 20);
-    const buyers = names(4);
-    const receipts = new Map();
-    for (const buyer of buyers) receipts.set((await sale.choose(buyer, one('phone'))).body.entrant, buyer);
-    await sale.save({ opensAt: inSeconds(-1) });
-    // The public list gives the places, because asking for one would answer the roll call.
-    const { entrants } = (await flashgate.call('GET', `${sale.path}/draw`)).body;
-    const [first, second, third, fourth] = entrants.map((entrant) => receipts.get(entrant));
+    const [first, second, third, fourth] = await drawUp(sale, names(4));
 
     expect(await sale.calledAmong([fourth, third, second])).toEqual([second]);
     const order = (await sale.buyInTurn(second)).body;
     expect(await sale.placeOf(first)).toMatchObject({ place: 1, state: 'waiting' });
     await flashgate.cancel(order);
     expect(await sale.calledAmong([fourth, third, first])).toEqual([first]);
+  });
+
+  test('when no answer got through for a whole roll call, the first to get through passes nobody', async ({
+    expect,
+  }) => {
+    const sale = await roomSale([item({ stock: 1 }), item({ sku: 'case' })], { opensAt: inSeconds(3000) });
+    const [first, second] = await drawUp(sale, names(30));
+    // The roll call reaches the last place only once the first ones have let it pass.
+    await expect
+      .poll(async () => (await sale.status()).room.rollCall, { timeout: 40_000 })
+      .toMatchObject([{ upTo: 30 }]);
+
+    await sale.placeOf(second);
+    // Somebody else's turn shows that the line has been served since that answer.
+    await sale.choose('bystander', one('case'));
+    await sale.calledAmong(['bystander']);
+    expect(await sale.counts()).toMatchObject([{ setAside: 0 }, { setAside: 1 }]);
+    await sale.calledAmong([first]);
   });
 
   test('a late payment and a stock cut take no unit from the line', async ({ expect }) => {

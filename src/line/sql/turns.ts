@@ -13,6 +13,8 @@ import { inLineTransaction, type LineTransaction } from './line-transaction.ts';
 import { award, purchasesOfWinners } from './raffle.ts';
 
 const SEE_A_TURN_WITHIN_MS = 15_000;
+/** Whoever has answered again after a turn that they never saw may be there, but behind a slow network. */
+const SEE_ANOTHER_TURN_WITHIN_MS = 60_000;
 
 /** What the caller has worked out from its copy of the line. Each part is checked again under the sale's lock. */
 export interface Serving extends Partial<Omit<Chosen, 'isUnfinished'>> {
@@ -78,7 +80,7 @@ function beginTurn(line: LineTransaction, entry: Entry, { lines, ofAny, place }:
     ofAny,
     place,
     endsAt,
-    seenBy: Math.min(endsAt, lineTime + SEE_A_TURN_WITHIN_MS),
+    seenBy: Math.min(endsAt, lineTime + (entry.state === 'away' ? SEE_ANOTHER_TURN_WITHIN_MS : SEE_A_TURN_WITHIN_MS)),
     isSeen: false,
   };
   line.change(entry, { state: 'called', turn: JSON.stringify(turn) });
