@@ -8,7 +8,7 @@ import { inSeconds } from '../support/driver.js';
 import { CLI, http, jwt, KEYS, startNode } from '../support/flashgate.js';
 import { useServer, WEBHOOK_SECRET } from '../support/loopback.js';
 import { startNginx } from '../support/nginx.js';
-import { launch, tempFolder } from '../support/processes.js';
+import { launch, tempFolder, until } from '../support/processes.js';
 import { use } from '../support/profile.js';
 
 const OLD = {
@@ -72,19 +72,23 @@ test('all three secrets are changed node by node in the middle of a rehearsal, a
   }
 
   const file = join(tempFolder('report'), 'report.json');
-  const flags = '--buyers 1200 --stock 300 --rush-seconds 120 --bot-percent 0'.split(' ');
+  const flags = '--buyers 1200 --stock 400 --rush-seconds 30 --max-seconds 360 --bot-percent 0'.split(' ');
   const rehearsal = launch(process.execPath, [CLI, 'rehearse', '--url', nginx.url, '--json', file, ...flags], {
     env: KEYS,
   });
-  const atSecond = (second) => expect.poll(() => rehearsal.output, { timeout: 120_000 }).toMatch(` ${second} s`);
-  await atSecond(10);
+  const [id] = await until('the rehearsal to begin', () => /rehearsal-\w+/.exec(rehearsal.output));
+  async function changeAdmitRate(from, to) {
+    const changes = [{ field: 'room.admitPerSecond', from, to }];
+    expect((await cluster.admin('PATCH', `/sales/${id}`, { changes })).status).toBe(200);
+  }
+  // At this pace the line is served throughout, and cannot sell out before the last restart, however slow those are.
+  await changeAdmitRate(400, 1);
 
   await expect(
     startNode({ ...cluster.apis[0].env, FLASHGATE_PORT: undefined, ...NEW, ...asAlso(OLD) }),
   ).rejects.toThrow('_ALSO');
   await roll(asAlso(NEW));
-  // The opening comes after three quarters of the arrivals, so the last two steps fall around it.
-  await atSecond(80);
+  await until('the first win', () => /; [1-9]\d* won/.test(rehearsal.output), 120_000);
   const signedWithOld = [await passFor('ann', OLD), await passFor('bob', NEW), await passFor('cat', OLD)];
   await expectSold(signedWithOld[0], [OLD, NEW]);
   await roll({ ...NEW, ...asAlso(OLD) });
@@ -92,6 +96,7 @@ test('all three secrets are changed node by node in the middle of a rehearsal, a
   const signedWithNew = await passFor('dan', OLD);
   await roll(asAlso({}));
   expect(rehearsal.hasExited).toBe(false);
+  await changeAdmitRate(1, 400);
   await expectSold(signedWithNew, [NEW]);
   expect((await sale.send('', { bearer: signedWithOld[2] })).status).toBe(401);
   expect((await room.join('', as('waiter', OLD))).status).toBe(401);
