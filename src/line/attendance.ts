@@ -4,7 +4,9 @@ import { isReached, LONGEST_ROLL_CALL_MS, type Reach, type RollCall, rollCallMs 
 import type { Sightings } from './sightings.ts';
 
 /** While requests are being refused, an answer may need several tries. */
-const ROLL_CALL_UNDER_OVERLOAD_MS = 30_000;
+const TRIES_UNDER_OVERLOAD = 5;
+/** A delay does not hit everyone alike, so more is allowed than most need. */
+const DELAYS_ALLOWED = 2;
 
 /** This is all that is known of who is there. */
 export interface Evidence {
@@ -18,23 +20,21 @@ export interface Evidence {
 
 /**
  * Gives the function that tells whether a waiter is there. Answers can be held up where no node sees it, in a proxy or
- * a mobile network. So a roll call lasts its usual time, and then until most of those who answer have done so twice.
+ * a mobile network. So a roll call is made longer if most of those who answer have not done so twice within it.
  */
 export function takeAttendance(sale: Sale, evidence: Evidence, now: number): (waiter: Waiter) => Attendance {
   const { rollCall, sightings, overloadedAt } = evidence;
   const usualMs = rollCallMs(sale);
-  const shortestMs = now - overloadedAt < usualMs ? ROLL_CALL_UNDER_OVERLOAD_MS : usualMs;
-  const askedBy = Math.max(
-    now - LONGEST_ROLL_CALL_MS,
-    Math.min(now - shortestMs, mostAnsweredTwiceSince(evidence, now)),
-  );
+  const delayMs = Math.max(0, now - usualMs - mostAnsweredTwiceSince(evidence, now));
+  const tries = now - overloadedAt < usualMs ? TRIES_UNDER_OVERLOAD : 1;
+  const lengthMs = Math.min(LONGEST_ROLL_CALL_MS, tries * (usualMs + DELAYS_ALLOWED * delayMs));
 
   return (waiter) => {
     if (sightings.isPresent(waiter.entry, now)) return 'present';
     if (sale.entry === 'raffle' || waiter.lines.length === 0) return waiter.isAway ? 'absent' : 'present';
-    // Pages do not poll in step, so an answer from just before that time shows as much as one from just after it.
-    const isSilent = sightings.lastOf(waiter.entry) < askedBy - usualMs;
-    return isSilent && rollCall.hasAskedSince(waiter, askedBy) ? 'absent' : 'unknown';
+    // Pages do not poll in step, so one that answered just before the roll call began is no more silent than the rest.
+    const isSilent = now - sightings.lastOf(waiter.entry) > lengthMs + usualMs;
+    return isSilent && rollCall.hasAskedSince(waiter, now - lengthMs) ? 'absent' : 'unknown';
   };
 }
 

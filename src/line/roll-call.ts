@@ -11,7 +11,7 @@ const ASKED_AT_LEAST = 20;
 /** A roll call outlasts two polls of the status, and a CDN's copy of it. So the speed of an answer decides nothing. */
 export const rollCallMs = (sale: Sale) => (2 * waitersPollSeconds(sale) + 2) * 1000;
 /** However slowly answers come, the absent hold the line up no longer than this. */
-export const LONGEST_ROLL_CALL_MS = 120_000;
+export const LONGEST_ROLL_CALL_MS = 600_000;
 
 /** A crowd of any size is asked to poll about this often in all, up to the longest pause. */
 const CROWDS_POLLS_PER_SECOND = 2000;

@@ -24,7 +24,7 @@ function holdRollCall({ cycleMs, isCutOff = () => false, isBot = () => false, ov
   const answerAfter = (waiter, ms) => ms + cycleOf(waiter) * (0.5 + ((waiter.place * 7) % 40) / 40);
   const nextAnswers = new Map(there.map((waiter) => [waiter, answerAfter(waiter, 0)]));
   const passed = new Map();
-  for (let ms = 0; ms <= 200_000; ms += TICK_MS) {
+  for (let ms = 0; ms <= 600_000; ms += TICK_MS) {
     const now = START + ms;
     for (const [waiter, dueMs] of nextAnswers) {
       if (isCutOff(ms)) nextAnswers.set(waiter, answerAfter(waiter, ms));
@@ -48,10 +48,10 @@ test('when answers are prompt, a roll call takes six seconds', () => {
   expect(holdRollCall({ cycleMs: 2000 })).toEqual({ places: [1], afterMs: 6000 });
 });
 
-test.each([4000, 8000, 15_000, 30_000])('when answers take %i ms, only the one who is gone is passed', (cycleMs) => {
+test.each([4000, 8000, 30_000, 140_000])('when answers take %i ms, only the one who is gone is passed', (cycleMs) => {
   const { places, afterMs } = holdRollCall({ cycleMs });
   expect(places).toEqual([1]);
-  expect(afterMs).toBeLessThan(3 * cycleMs);
+  expect(afterMs).toBeLessThan(4 * cycleMs);
 });
 
 test.each([
@@ -61,10 +61,10 @@ test.each([
   expect(holdRollCall({ cycleMs: 1500, isBot, isCutOff: (ms) => ms > 30_000 && ms < 50_000 }).places).toEqual([1]);
 });
 
-test('while a node refuses requests, a roll call takes thirty seconds', () => {
+test('while a node refuses requests, a roll call takes five times as long', () => {
   expect(holdRollCall({ cycleMs: 2000, overloadedAt: (now) => now })).toEqual({ places: [1], afterMs: 30_000 });
 });
 
-test('no roll call takes more than two minutes', () => {
-  expect(holdRollCall({ cycleMs: 100_000 }).afterMs).toBe(120_000);
+test('no roll call takes more than ten minutes', () => {
+  expect(holdRollCall({ cycleMs: 200_000, overloadedAt: (now) => now }).afterMs).toBe(600_000);
 });
