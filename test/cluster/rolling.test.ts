@@ -72,7 +72,7 @@ test('all three secrets are changed node by node in the middle of a rehearsal, a
   }
 
   const file = join(tempFolder('report'), 'report.json');
-  const flags = '--buyers 1200 --stock 400 --rush-seconds 30 --max-seconds 360 --bot-percent 0'.split(' ');
+  const flags = '--buyers 1200 --stock 600 --rush-seconds 30 --max-seconds 560 --bot-percent 0'.split(' ');
   const rehearsal = launch(process.execPath, [CLI, 'rehearse', '--url', nginx.url, '--json', file, ...flags], {
     env: KEYS,
   });
@@ -81,8 +81,8 @@ test('all three secrets are changed node by node in the middle of a rehearsal, a
     const changes = [{ field: 'room.admitPerSecond', from, to }];
     expect((await cluster.admin('PATCH', `/sales/${id}`, { changes })).status).toBe(200);
   }
-  // At this pace the line is served throughout, and cannot sell out before the last restart, however slow those are.
-  await changeAdmitRate(400, 1);
+  // At this pace the line is served throughout, and needs about eight minutes to sell out, far more than the restarts do.
+  await changeAdmitRate(600, 1);
 
   await expect(
     startNode({ ...cluster.apis[0].env, FLASHGATE_PORT: undefined, ...NEW, ...asAlso(OLD) }),
@@ -96,7 +96,7 @@ test('all three secrets are changed node by node in the middle of a rehearsal, a
   const signedWithNew = await passFor('dan', OLD);
   await roll(asAlso({}));
   expect(rehearsal.hasExited).toBe(false);
-  await changeAdmitRate(1, 400);
+  await changeAdmitRate(1, 600);
   await expectSold(signedWithNew, [NEW]);
   expect((await sale.send('', { bearer: signedWithOld[2] })).status).toBe(401);
   expect((await room.join('', as('waiter', OLD))).status).toBe(401);
@@ -104,4 +104,4 @@ test('all three secrets are changed node by node in the middle of a rehearsal, a
 
   expect(await rehearsal.exited, rehearsal.output.slice(-3000)).toBe(0);
   expect(JSON.parse(readFileSync(file, 'utf8')).errors.buyers).toEqual({});
-}, 400_000);
+}, 600_000);
