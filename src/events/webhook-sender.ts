@@ -43,21 +43,22 @@ export class WebhookSender {
   async turn(): Promise<boolean> {
     const now = this.#clock();
     const room = Math.max(0, this.#allowedAtOnce - this.#inFlight);
+    const claimUntil = now + CLAIM_MS;
     // Should recording these attempts fail, their claims lapse and they are sent again.
-    const due = await this.#queries.claimDeliveries(this.#attempted.splice(0), now, room, now + CLAIM_MS);
-    const sending = Promise.all(due.map((delivery) => this.#send(delivery)));
+    const due = await this.#queries.claimDeliveries(this.#attempted.splice(0), now, room, claimUntil);
+    const sending = Promise.all(due.map((delivery) => this.#send(delivery, claimUntil)));
     const wasFed = await this.#queries.feedDeliveries(this.#types, now);
     await Promise.race([sending, setTimeout(GATHER_MS, undefined, { ref: false })]);
     return this.#attempted.some(({ state }) => state === 'delivered') || (wasFed && due.length === 0);
   }
 
-  async #send(delivery: DeliveryRow): Promise<void> {
+  async #send(delivery: DeliveryRow, claimUntil: number): Promise<void> {
     this.#inFlight++;
     const answer = await postWebhook(this.#receiver, delivery.id, delivery.body, this.#clock());
     this.#inFlight--;
     if (answer.isDelivered) this.#allowedAtOnce = Math.min(MAX_AT_ONCE, this.#allowedAtOnce + 1);
     else if (OVERLOADED.includes(answer.status)) this.#allowedAtOnce = Math.ceil(this.#allowedAtOnce / 2);
-    this.#attempted.push(afterAttempt(delivery, answer, this.#clock()));
+    this.#attempted.push({ ...afterAttempt(delivery, answer, this.#clock()), claimUntil });
   }
 }
 
@@ -65,7 +66,7 @@ function afterAttempt(
   { id, attempts, firstAt }: DeliveryRow,
   answer: WebhookAnswer,
   exactNow: number,
-): DeliveryAttempt {
+): Omit<DeliveryAttempt, 'claimUntil'> {
   // Times are whole seconds, so that attempts which ended alike can be recorded in one statement.
   const now = Math.ceil(exactNow / 1000) * 1000;
   const attempt = {

@@ -49,6 +49,26 @@ test('a failed delivery is logged, retried under the same id, and can be replaye
   expect(Object.values(countBy(eventsOf(sale).map(({ id }) => id)))).toEqual([3]);
 });
 
+test('an attempt that fails after a replay does not undo the replay', async () => {
+  let answerLate;
+  const answers = [500, new Promise((resolve) => (answerLate = resolve))];
+  reply = () => answers.shift() ?? 200;
+  const sale = await flashgate.createSale();
+  const stateOf = async (order) =>
+    (await flashgate.admin('GET', '/deliveries')).body.deliveries.find((delivery) => delivery.order === order.id)
+      ?.state;
+  const order = await sale.win('ann');
+  await expect.poll(() => eventsOf(sale).length).toBe(2);
+  await flashgate.admin('POST', '/deliveries/replay');
+  await expect.poll(() => stateOf(order)).toBe('delivered');
+
+  answerLate(500);
+  // Attempts are recorded in the order in which they end, so this one shows that the failure has been dealt with.
+  const next = await sale.win('bob');
+  await expect.poll(() => stateOf(next)).toBe('delivered');
+  expect(await stateOf(order)).toBe('delivered');
+});
+
 test('a receiver that hangs holds up no purchase, and gets a bounded number of requests', async () => {
   reply = () => new Promise(() => {});
   const sale = await flashgate.createSale({ stock: 300 });

@@ -4,7 +4,10 @@ import type { DeliveryRow } from '../tables.ts';
 import { readMoments } from './moments.ts';
 import { moveFromOutbox } from './move-from-outbox.ts';
 
-export type DeliveryAttempt = Omit<DeliveryRow, 'body' | 'saleKey'>;
+export interface DeliveryAttempt extends Omit<DeliveryRow, 'body' | 'saleKey'> {
+  /** The delivery has this as its `dueAt` for as long as nobody has replayed it or claimed it again. */
+  claimUntil: number;
+}
 
 const EVENTS_PER_FEED = 200;
 const SALES_PER_FEED = 8;
@@ -89,7 +92,10 @@ export async function claimDeliveries(
   });
 }
 
-/** Attempts that ended alike share one statement. */
+/**
+ * Attempts that ended alike share one statement. A failure counts only while its claim stands, because it would
+ * otherwise undo a replay that came while it was under way.
+ */
 async function recordAttempts(db: Db, attempted: DeliveryAttempt[]): Promise<void> {
   const idsByOutcome = new Map<string, string[]>();
   for (const { id, ...fields } of attempted) {
@@ -97,11 +103,9 @@ async function recordAttempts(db: Db, attempted: DeliveryAttempt[]): Promise<voi
     idsByOutcome.set(outcome, [...(idsByOutcome.get(outcome) ?? []), id]);
   }
   for (const [outcome, ids] of idsByOutcome) {
-    await db
-      .updateTable('deliveries')
-      .set(JSON.parse(outcome) as DeliveryAttempt)
-      .where('id', 'in', ids)
-      .execute();
+    const { claimUntil, ...fields }: Omit<DeliveryAttempt, 'id'> = JSON.parse(outcome);
+    const update = db.updateTable('deliveries').set(fields).where('id', 'in', ids);
+    await (fields.state === 'delivered' ? update : update.where('dueAt', '=', claimUntil)).execute();
   }
 }
 
