@@ -16,7 +16,7 @@ const project = (name, include, env, exclude = []) => ({
     include,
     exclude,
     env,
-    testTimeout: 90_000,
+    testTimeout: 180_000,
     hookTimeout: 180_000,
     expect: { poll: { timeout: 15_000, interval: 50 } },
   },

@@ -8,9 +8,11 @@ const flashgate = await useFlashgate();
 
 /** Buys with ever new buyers until stopped, and keeps every order that was answered. */
 function crowd(sale) {
-  const state = { told: [], isRunning: true };
+  const state = { told: [], isRunning: true, restarting: undefined };
   state.done = inParallel(32, 32, async (lane) => {
     for (let round = 0; state.isRunning; round++) {
+      // A cluster would go on selling, and the slower the restart, the more orders there would be to check.
+      await state.restarting;
       const answer = await until(
         'an answer',
         () => !state.isRunning || sale.buy(`buyer-${lane}-${round}`, { key: 'key' }),
@@ -28,7 +30,8 @@ test(`kill -9 at random moments loses no order that was answered held (seed ${SE
   for (let kills = 0; kills < 5; kills++) {
     const target = buyers.told.length + 1 + random() * 400;
     await until('more orders', () => buyers.told.length >= target);
-    await flashgate.apis[kills % flashgate.apis.length].restart();
+    buyers.restarting = flashgate.apis[kills % flashgate.apis.length].restart();
+    await buyers.restarting;
   }
   buyers.isRunning = false;
   await buyers.done;

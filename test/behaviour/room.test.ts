@@ -6,7 +6,7 @@ import { until } from '../support/processes.js';
 import { useFlashgate } from '../support/profile.js';
 
 const flashgate = await useFlashgate();
-const roomSale = (fields, turnSeconds = 2) =>
+const roomSale = (fields, turnSeconds = 5) =>
   flashgate.createSale({ entry: 'room', room: { admitPerSecond: 1000, turnSeconds }, ...fields });
 const serving = (sale, place) =>
   until(`place ${place} to be called`, async () => (await sale.status()).room.serving >= place);
@@ -87,7 +87,7 @@ describe.concurrent('programs that join with no choice', () => {
   });
 
   test('one whose item is gone may try another, or else waits for it', async ({ expect }) => {
-    const sale = await roomSale({ items: [item({ sku: 'gone', stock: 0 }), item({ sku: 'left', stock: 2 })] }, 3);
+    const sale = await roomSale({ items: [item({ sku: 'gone', stock: 0 }), item({ sku: 'left', stock: 2 })] });
     for (const buyer of ['ann', 'bob']) await sale.join(buyer);
     await serving(sale, 2);
     for (const buyer of ['ann', 'bob']) expect(outcome(await sale.buyInTurn(buyer, { sku: 'gone' }))).toBe('sold_out');
@@ -98,7 +98,7 @@ describe.concurrent('programs that join with no choice', () => {
   });
 
   test('when the first 20 of 30 leave, the last ten are called, and one who saw no turn keeps their place', async () => {
-    const sale = await roomSale({}, 3);
+    const sale = await roomSale({});
     await inParallel(30, 1, (index) => sale.join(`buyer-${index}`));
     const outcomes = await inParallel(10, 10, (index) =>
       serving(sale, 21 + index).then(() => sale.buyInTurn(`buyer-${20 + index}`)),

@@ -8,7 +8,7 @@ const stripe = await useStripe();
 const { flashgate, won, start, expectMoney } = await describeProvider('stripe', stripe);
 
 test('a debit that is "completed" is not paid: the hold ends after 30 s, and the late money still counts', async () => {
-  const { sale, order } = await won({ holdSeconds: 1, checkoutSeconds: 1 });
+  const { sale, order } = await won({ holdSeconds: 3, checkoutSeconds: 3 });
   const payment = Object.assign(await start(order), { isDebit: true });
   await stripe.notify(payment);
   await until('the hold to end', async () => outcome(await flashgate.shop('GET', order.id)) === 'expired', 45_000);

@@ -18,7 +18,7 @@ describe.each([
   ['Kafka', startKafka],
   ['RocketMQ', startRocketMq],
   ['Pulsar', startPulsar],
-])('%s', { timeout: 180_000 }, (name, start) => {
+])('%s', (name, start) => {
   let server;
   let cluster;
   beforeAll(async () => {

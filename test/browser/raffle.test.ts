@@ -49,6 +49,8 @@ test('entrants sign in by code and close the tab; one winner pays, and the other
   const entrants = [];
   for (const name of ['ann', 'bob', 'cat']) entrants.push(await enter(sale, `${name}@buyers.test`));
   await sale.save({ opensAt: inSeconds(-1) });
+  await expect.poll(() => sale.counts()).toMatchObject([{ held: 0 }, { held: 2 }]);
+  await sale.save({ opensAt: inSeconds(-1), holdSeconds: 600 });
   const drawn = (await flashgate.call('GET', `${sale.path}/draw`)).body.entrants;
   const [payer, idler, next] = drawn.map((receipt) => entrants.find((entrant) => entrant.receipt === receipt));
 
@@ -64,7 +66,6 @@ test('entrants sign in by code and close the tab; one winner pays, and the other
     await sees(page, 'EU 42 × 1');
   }
   await payFromTheMail(payer);
-  await sale.save({ opensAt: inSeconds(-1), holdSeconds: 600 });
   await payFromTheMail(next);
   const page = await idler.browser.newPage();
   await page.goto(`${url}/s/${sale.id}`);

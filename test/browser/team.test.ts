@@ -88,7 +88,7 @@ test('an owner invites a supporter, who cancels an order, cannot change a price,
     .getByRole('button', { name: 'Remove' })
     .click();
   await supporter.getByRole('heading', { name: 'Sign in' }).waitFor();
-}, 180_000);
+});
 
 test("a sale's report is read and downloaded, and a buyer is looked up and erased", async () => {
   const items = [item({ sku: 'S', name: 'Small', stock: 2 }), item({ sku: 'L', name: 'Large', stock: 4 })];

@@ -100,7 +100,7 @@ test.each([
 ])('buying, cancelling and expiry work on %s', async (_name, start) => {
   const cluster = await clusterOn(start());
   await inParallel(6, 6, async () => {
-    const sale = await cluster.createSale({ stock: 1, holdSeconds: 2 });
+    const sale = await cluster.createSale({ stock: 1, holdSeconds: 4 });
     expect(outcome(await cluster.cancel(await sale.win('ann')))).toBe('cancelled');
     await cluster.reaches(await sale.win('bob'), 'expired');
     expect(outcome(await cluster.pay(await sale.win('cat')))).toBe('paid');

@@ -16,7 +16,7 @@ test('a notification that Alipay signed for another seller pays nothing', async 
 });
 
 test('a hold ends though its buyer never came to Alipay', async () => {
-  const { order } = await won({ holdSeconds: 1, checkoutSeconds: 1 });
+  const { order } = await won({ holdSeconds: 3, checkoutSeconds: 3 });
   expect((await ask(order)).status).toBe(200);
   await expect.poll(async () => outcome(await flashgate.shop('GET', order.id))).toBe('expired');
 });

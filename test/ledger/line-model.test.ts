@@ -188,7 +188,7 @@ async function openRoom(id, noted) {
   };
 }
 
-test(`the place decides, whatever buyers, payments and the stock do (seed ${SEED})`, { timeout: 180_000 }, async () => {
+test(`the place decides, whatever buyers, payments and the stock do (seed ${SEED})`, async () => {
   let sales = 0;
   const noted = new Set();
   const property = fc.asyncProperty(fc.array(action, { minLength: 40, maxLength: 50 }), async (steps) => {

@@ -8,6 +8,10 @@ import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
 const MAX_OUTPUT_CHARACTERS = 200_000;
+const PORTS_PER_WORKER = 5000;
+const FIRST_PORT = 10_000 + (Number(process.env.VITEST_POOL_ID ?? 0) % 4) * PORTS_PER_WORKER;
+/** The count starts anywhere, so that two runs on one machine seldom meet. */
+let portsTried = Math.floor(Math.random() * PORTS_PER_WORKER);
 const running = new Set();
 const folders = [];
 
@@ -24,10 +28,13 @@ export function tempFolder(name) {
   return folders.at(-1);
 }
 
-/** Below the ephemeral range, so that no outgoing connection takes it while its server restarts. */
+/**
+ * A port looks free until its server has started, and again while it restarts. So each test worker counts through a
+ * range of its own, below the ephemeral ports that outgoing connections take.
+ */
 export async function freePort() {
   for (;;) {
-    const port = 10_000 + Math.floor(Math.random() * 20_000);
+    const port = FIRST_PORT + (portsTried++ % PORTS_PER_WORKER);
     const server = createServer().listen(port, '127.0.0.1');
     if (await once(server, 'listening').catch(() => false)) {
       await new Promise((closed) => server.close(closed));

@@ -185,9 +185,7 @@ test('refunds and cancellations reach Flashgate, and its own cancellation reache
   await expect.poll(async () => (await orderIn(next.order)).state).toBe('Cancelled');
 });
 
-test('a payment made while Flashgate is down is reported, though the shop then goes down too', {
-  timeout: 180_000,
-}, async () => {
+test('a payment made while Flashgate is down is reported, though the shop then goes down too', async () => {
   const [offer, winner] = [await newOffer(3, 3), await newCustomer()];
   const won = await winner.win(offer);
   await winner.checkOut(won);

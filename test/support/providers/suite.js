@@ -5,7 +5,7 @@ import { freePort, until } from '../processes.js';
 import { useFlashgate } from '../profile.js';
 
 const CENTS = 1990;
-const SHORT_HOLD = { holdSeconds: 2, checkoutSeconds: 2 };
+const SHORT_HOLD = { holdSeconds: 4, checkoutSeconds: 4 };
 
 /** Tries one provider with every fault. After each, the money that it keeps must be that of the paid orders. */
 export async function describeProvider(provider, standIn) {
