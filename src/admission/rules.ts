@@ -1,5 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
+import { MAX_RULES } from '../contract/ceilings.ts';
 import { invalid, type Refusal, refuse } from '../contract/refusals.ts';
-import { MAX_RULES, Rule, type RuleEdit } from '../contract/rules.ts';
+import type { Rule, RuleEdit } from '../contract/rules.ts';
 
 /** These algorithms remember every request in their window. */
 const MAX_LOG_LIMIT = 10_000;
@@ -27,11 +29,9 @@ export function checkRules(rules: Rule[]): void {
 
 /** The rules with the edit made, or `stale` if a rule that it replaces is no longer there as it was read. */
 export function applyRuleEdit(rules: Rule[], { changes }: RuleEdit): Rule[] | Refusal {
-  const isSame = (a: Rule, b: Rule) =>
-    (Object.keys(Rule.properties) as (keyof Rule)[]).every((key) => a[key] === b[key]);
   const edited = [...rules];
   for (const { from, to } of changes) {
-    const index = from ? edited.findIndex((rule) => isSame(rule, from)) : edited.length;
+    const index = from ? edited.findIndex((rule) => isDeepStrictEqual(rule, from)) : edited.length;
     if (index < 0) {
       return refuse('stale', `Someone else has changed or removed the rule on ${from?.on} per ${from?.per}.`);
     }

@@ -1,4 +1,5 @@
 import Type, { type Static } from 'typebox';
+import { MAX_RULES } from './ceilings.ts';
 import { Choice, Line, Strict, Whole } from './schema.ts';
 
 export const ENDPOINTS = ['orders', 'passes', 'room', 'accounts', 'reads'] as const;
@@ -22,8 +23,6 @@ export const Rule = Strict({
   warmUpSeconds: Type.Optional(Whole(1, 3600, "The limit rises from a tenth over this time, from the sale's opening.")),
 });
 export type Rule = Static<typeof Rule>;
-
-export const MAX_RULES = 50;
 
 export const Rules = Strict({ rules: Type.Array(Rule, { maxItems: MAX_RULES }) });
 

@@ -1,10 +1,10 @@
 import Type, { type Static } from 'typebox';
+import { MAX_ITEMS_PER_SALE } from './ceilings.ts';
 import { Country, MAX_QUESTIONS, Question } from './details.ts';
 import { ENTRY_KINDS } from './entry-kinds.ts';
 import { PROVIDERS } from './own-checkout.ts';
 import { Choice, Line, Money, Prose, Shaped, Strict, Time, WebUrl, Whole } from './schema.ts';
 
-export const MAX_ITEMS_PER_SALE = 2000;
 export const MAX_LINES_PER_ORDER = 20;
 export const MAX_UNITS = 10_000_000;
 export const MAX_SALE_DOCUMENT_BYTES = 4 * 1024 * 1024;

@@ -1,5 +1,6 @@
 import Type, { type Static } from 'typebox';
-import { ItemDocument, MAX_ITEMS_PER_SALE } from './sale-document.ts';
+import { MAX_ITEMS_PER_SALE } from './ceilings.ts';
+import { ItemDocument } from './sale-document.ts';
 import { Line, Shaped, Strict } from './schema.ts';
 
 const Value = (description: string) =>

@@ -1,7 +1,8 @@
 import type { TableReading } from '../../contract/admin-views.ts';
+import { MAX_ITEMS_PER_SALE } from '../../contract/ceilings.ts';
 import { formatMoney } from '../../contract/money.ts';
 import { invalid, Refused, refuse } from '../../contract/refusals.ts';
-import { ItemDocument, MAX_ITEMS_PER_SALE } from '../../contract/sale-document.ts';
+import { ItemDocument } from '../../contract/sale-document.ts';
 import { checker } from '../../contract/schema.ts';
 import { describeColumns, howToAssign } from '../../files/header.ts';
 import { marksOf, readNumber, withoutMarks } from '../../files/numbers.ts';

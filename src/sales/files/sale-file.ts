@@ -10,15 +10,11 @@ import {
   type Scalar,
   visit,
 } from 'yaml';
+import { MAX_ITEMS_PER_SALE } from '../../contract/ceilings.ts';
 import { decimalsOf } from '../../contract/currencies.ts';
 import { Question } from '../../contract/details.ts';
 import { invalid, Refused } from '../../contract/refusals.ts';
-import {
-  ItemDocument,
-  MAX_ITEMS_PER_SALE,
-  MAX_SALE_DOCUMENT_BYTES,
-  SaleDocument,
-} from '../../contract/sale-document.ts';
+import { ItemDocument, MAX_SALE_DOCUMENT_BYTES, SaleDocument } from '../../contract/sale-document.ts';
 import { checker } from '../../contract/schema.ts';
 import { decoderFor } from '../../files/decode.ts';
 import { marksOf, readNumber, withoutMarks } from '../../files/numbers.ts';

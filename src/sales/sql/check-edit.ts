@@ -1,6 +1,6 @@
+import { MAX_ITEMS_PER_SALE } from '../../contract/ceilings.ts';
 import type { Refusal } from '../../contract/refusals.ts';
 import { refuse } from '../../contract/refusals.ts';
-import { MAX_ITEMS_PER_SALE } from '../../contract/sale-document.ts';
 import type { Trx } from '../../platform/sql/store.ts';
 import type { UnitsByItem } from '../claims.ts';
 import type { ItemTerms, Terms } from '../sale.ts';

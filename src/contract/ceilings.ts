@@ -1,0 +1,3 @@
+// The store threads check these too. They stand apart from the schemas so that a thread starts without TypeBox.
+export const MAX_ITEMS_PER_SALE = 2000;
+export const MAX_RULES = 50;
