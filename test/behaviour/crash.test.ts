@@ -11,12 +11,11 @@ function crowd(sale) {
   const state = { told: [], isRunning: true, restarting: undefined };
   state.done = inParallel(32, 32, async (lane) => {
     for (let round = 0; state.isRunning; round++) {
-      // A cluster would go on selling, and the slower the restart, the more orders there would be to check.
-      await state.restarting;
-      const answer = await until(
-        'an answer',
-        () => !state.isRunning || sale.buy(`buyer-${lane}-${round}`, { key: 'key' }),
-      );
+      const answer = await until('an answer', async () => {
+        // A crowd that pressed on would take the cores from the node that is starting.
+        await state.restarting;
+        return !state.isRunning || sale.buy(`buyer-${lane}-${round}`, { key: 'key' });
+      });
       if (answer.body?.state === 'held') state.told.push(answer.body);
     }
   });

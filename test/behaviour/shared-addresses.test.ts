@@ -36,6 +36,9 @@ test('clients that share a limited address solve one challenge each, and all get
   const sale = await flashgate.createSale({ entry: 'room', challenge: 'always', opensAt: inSeconds(600) });
   const seen = [];
   const watchingFetch = async (address, options) => {
+    // Solving may outlast the window, so neighbours fill it again until a solution has met the limit.
+    if (options.headers['flashgate-challenge'] && !seen.includes('solution refused'))
+      await inParallel(6, 6, (index) => sale.join(`neighbour-${index}`));
     const response = await fetch(address, options);
     if (address.endsWith('/challenge')) seen.push('challenge');
     if (response.status === 429 && options.headers['flashgate-challenge']) seen.push('solution refused');
