@@ -4,7 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { selectSettings } from '../admission/sql/settings.ts';
 import { Outage } from '../platform/errors.ts';
 import type { Bound } from '../platform/sql/queries.ts';
-import type { Db, Store, Trx } from '../platform/sql/store.ts';
+import { type Db, outwaitLocks, type Store, type Trx } from '../platform/sql/store.ts';
 import type { EventReceiver } from '../sales/sql/outbox.ts';
 
 /** Describes how a node is set up, as far as other nodes need to know. */
@@ -54,6 +54,8 @@ export interface Conflict {
 }
 
 const FORGET_NODE_AFTER_MS = 60_000;
+/** A node that vanishes in a heartbeat keeps the row locked for 20 seconds, and each wait for a lock takes five. */
+const MAX_LOCK_WAITS_AT_START = 6;
 
 const deploymentRow = (db: Db) => db.selectFrom('deployment').select('json').where('id', '=', 1);
 
@@ -84,8 +86,14 @@ export function readDeployment({ dialect }: Store): Promise<Deployment> {
   return dialect.snapshot(async (trx) => parse(await deploymentRow(trx).executeTakeFirst()));
 }
 
+/** A running node soon beats again, but a start ends if its first heartbeat fails. */
+function beat(store: Store, heartbeat: Heartbeat) {
+  const maxWaits = heartbeat.known.node ? 1 : MAX_LOCK_WAITS_AT_START;
+  return outwaitLocks(store.dialect, maxWaits, () => recordBeat(store, heartbeat));
+}
+
 /** Records that a node is alive. A node that is not yet recorded is let in only if it conflicts with no other. */
-function beat(store: Store, heartbeat: Heartbeat): Promise<{ deployment: Deployment; conflicts: Conflict[] }> {
+function recordBeat(store: Store, heartbeat: Heartbeat): Promise<{ deployment: Deployment; conflicts: Conflict[] }> {
   const { nodeId, setup, known, deadNodes, now } = heartbeat;
   return editDeployment(store, async (deployment, trx) => {
     const { nodes } = deployment;

@@ -1,7 +1,8 @@
 import { text } from 'node:stream/consumers';
+import { createConnection } from 'mysql2/promise';
 import { expect, onTestFinished, test } from 'vitest';
 import { driver, inSeconds, item, outcome } from '../support/driver.js';
-import { inParallel, startNode } from '../support/flashgate.js';
+import { cli, inParallel, startNode } from '../support/flashgate.js';
 import { useServer, WEBHOOK_SECRET } from '../support/loopback.js';
 import { until } from '../support/processes.js';
 import { use } from '../support/profile.js';
@@ -85,6 +86,19 @@ test('without Redis a second process refuses to start, and a crashed or frozen o
   await start();
   first.process.signal('SIGCONT');
   expect(await first.process.exited).toBe(1);
+});
+
+test('a node that starts outwaits the lock of one that vanished in the middle of a heartbeat', async () => {
+  const { start, databaseUrl } = await newDeployment({ withRedis: false });
+  await cli(['migrate'], { FLASHGATE_DATABASE_URL: databaseUrl });
+  const vanished = await createConnection(databaseUrl);
+  await vanished.query('BEGIN');
+  await vanished.query('SELECT * FROM deployment FOR UPDATE');
+  const lockWaits = async () => Number((await sql.query("SHOW GLOBAL STATUS LIKE 'Innodb_row_lock_waits'"))[0].Value);
+  const before = await lockWaits();
+  const freeing = until('a second wait', async () => (await lockWaits()) >= before + 2, 90_000);
+  const [node] = await Promise.all([start(), freeing.finally(() => vanished.end())]);
+  await (await driver([node.url]).createSale()).win('ann');
 });
 
 test.each([

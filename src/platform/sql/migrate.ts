@@ -4,7 +4,7 @@
 import { type Compilable, type RawBuilder, sql } from 'kysely';
 import { SetupError } from '../errors.ts';
 import type { ColumnType, TableDefinition } from './schema.ts';
-import { type Db, type Dialect, insertUnlessTaken, type Store, type Trx } from './store.ts';
+import { type Db, type Dialect, insertUnlessTaken, outwaitLocks, type Store, type Trx } from './store.ts';
 
 type SchemaChange = (db: Db, typeOf: (type: ColumnType) => RawBuilder<unknown>) => Compilable;
 
@@ -32,16 +32,11 @@ const VERSIONS: TableDefinition = { name: 'migrations', columns: { version: 'int
 const MAX_LOCK_WAITS = 120;
 
 /** Brings the database to the last format. Several nodes may run this at once, and any of them may be killed. */
-export async function migrate(store: Store, migrations: Migration[]): Promise<void> {
-  for (let lockWaits = 0; ; lockWaits++) {
-    try {
-      await store.dialect.createTable(VERSIONS);
-      while (await applyNext(store, migrations));
-      return;
-    } catch (error) {
-      if (store.dialect.faultOf(error) !== 'lock_timeout' || lockWaits === MAX_LOCK_WAITS) throw error;
-    }
-  }
+export function migrate(store: Store, migrations: Migration[]): Promise<void> {
+  return outwaitLocks(store.dialect, MAX_LOCK_WAITS, async () => {
+    await store.dialect.createTable(VERSIONS);
+    while (await applyNext(store, migrations));
+  });
 }
 
 /** Returns false if no migration was left to apply. */

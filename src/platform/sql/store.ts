@@ -73,3 +73,18 @@ export async function insertUnlessTaken(dialect: Dialect, insert: { execute(): P
     throw error;
   }
 }
+
+/** Does the work again each time that its wait for a lock runs out, up to `maxWaits` times. */
+export async function outwaitLocks<Result>(
+  dialect: Dialect,
+  maxWaits: number,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  for (let waits = 1; ; waits++) {
+    try {
+      return await work();
+    } catch (error) {
+      if (dialect.faultOf(error) !== 'lock_timeout' || waits >= maxWaits) throw error;
+    }
+  }
+}
