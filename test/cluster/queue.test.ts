@@ -13,12 +13,18 @@ const streamOf = (sale) => streamKey(laneOf(sale.id));
 const sendMany = (sale, count) =>
   inParallel(count, 50, (index) => sale.send(`buyer-${index}`, { key: `key-${index}` }));
 
-/** Frozen, not ended: they go on where they were. */
+function signalWorkers(signal) {
+  for (const worker of workers) worker.process.signal(signal);
+}
+
+/** Frozen, not ended: they go on where they were. One that froze with a lock would hold the test's edits up. */
 async function withoutWorkers(work) {
-  for (const worker of workers) worker.process.signal('SIGSTOP');
-  return work().finally(() => {
-    for (const worker of workers) worker.process.signal('SIGCONT');
+  await until('the workers to freeze with no lock', () => {
+    signalWorkers('SIGSTOP');
+    const locks = ['deployment', 'sales'].map((table) => `SELECT 1 FROM ${table} FOR UPDATE NOWAIT`);
+    return query(databaseUrl, ...locks).catch(() => signalWorkers('SIGCONT'));
   });
+  return work().finally(() => signalWorkers('SIGCONT'));
 }
 
 test('with the workers stopped, 50 keys of one buyer queue one order and leave nine units on sale', async () => {
