@@ -23,6 +23,11 @@ test('the draw is secret until the opening, can be checked after, and survives a
   const places = await inParallel(30, 10, async (index) => (await sale.join(`buyer-${index}`)).body.place);
   expect(places.toSorted((a, b) => a - b)).toEqual(places.map((_place, index) => index + 1));
   expect((await sale.join('late')).body).toMatchObject({ place: 31, state: 'waiting' });
+  // A turn that nobody has seen would lapse during a slow restart.
+  await sale.calledAmong(
+    places.flatMap((place, index) => (place <= 10 ? `buyer-${index}` : [])),
+    10,
+  );
   await serving(sale, 10);
   await flashgate.apis[0].restart();
   expect([(await sale.placeOf('late')).place, (await sale.status()).room.serving]).toEqual([31, 10]);
