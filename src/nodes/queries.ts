@@ -3,6 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import { selectSettings } from '../admission/sql/settings.ts';
 import { Outage } from '../platform/errors.ts';
+import { LOCK_TIMEOUT_SECONDS, SILENT_CLIENT_TIMEOUT_SECONDS } from '../platform/sql/pool-driver.ts';
 import type { Bound } from '../platform/sql/queries.ts';
 import { type Db, outwaitLocks, type Store, type Trx } from '../platform/sql/store.ts';
 import type { EventReceiver } from '../sales/sql/outbox.ts';
@@ -54,8 +55,8 @@ export interface Conflict {
 }
 
 const FORGET_NODE_AFTER_MS = 60_000;
-/** A node that vanishes in a heartbeat keeps the row locked for 20 seconds, and each wait for a lock takes five. */
-const MAX_LOCK_WAITS_AT_START = 6;
+/** A node that vanishes in a heartbeat keeps the row locked until the server drops it. Two more waits are a margin. */
+const MAX_LOCK_WAITS_AT_START = SILENT_CLIENT_TIMEOUT_SECONDS / LOCK_TIMEOUT_SECONDS + 2;
 
 const deploymentRow = (db: Db) => db.selectFrom('deployment').select('json').where('id', '=', 1);
 

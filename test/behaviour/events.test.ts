@@ -16,6 +16,8 @@ const receiver = await useServer(async (request, response) => {
 });
 const flashgate = await useFlashgate({ FLASHGATE_WEBHOOK_URL: receiver.url, FLASHGATE_WEBHOOK_SECRET: WEBHOOK_SECRET });
 const eventsOf = (sale) => heard.filter(({ data }) => data.sale === sale.id);
+const deliveryOf = async (order) =>
+  (await flashgate.admin('GET', '/deliveries')).body.deliveries.find((delivery) => delivery.order === order.id);
 const distinctTypes = (sale) => countBy(new Map(eventsOf(sale).map(({ id, type }) => [id, type])).values());
 
 test('each change is told once, after it can be read, and a refusal tells nothing', async () => {
@@ -40,8 +42,7 @@ test('a failed delivery is logged, retried under the same id, and can be replaye
   reply = () => 500;
   const sale = await flashgate.createSale();
   const order = await sale.win('ann');
-  const logged = async () =>
-    (await flashgate.admin('GET', '/deliveries')).body.deliveries.find((delivery) => delivery.order === order.id);
+  const logged = () => deliveryOf(order);
   await expect.poll(logged).toMatchObject({ state: 'retrying', attempts: 2, result: 'HTTP 500' });
   reply = () => 200;
   expect((await flashgate.admin('POST', '/deliveries/replay')).body).toEqual({ replayed: 1 });
@@ -54,9 +55,7 @@ test('an attempt that fails after a replay does not undo the replay', async () =
   const answers = [500, new Promise((resolve) => (answerLate = resolve))];
   reply = () => answers.shift() ?? 200;
   const sale = await flashgate.createSale();
-  const stateOf = async (order) =>
-    (await flashgate.admin('GET', '/deliveries')).body.deliveries.find((delivery) => delivery.order === order.id)
-      ?.state;
+  const stateOf = async (order) => (await deliveryOf(order))?.state;
   const order = await sale.win('ann');
   await expect.poll(() => eventsOf(sale).length).toBe(2);
   await flashgate.admin('POST', '/deliveries/replay');
