@@ -1,7 +1,6 @@
-import { http, KEYS } from '../test/support/flashgate.js';
 import { startNginx } from '../test/support/nginx.js';
 import { contest, warmed } from './contest.js';
-import { start } from './embedded.js';
+import { requestsAtNode, start } from './embedded.js';
 import { openSale } from './rush.js';
 
 export async function edge() {
@@ -13,13 +12,7 @@ export async function edge() {
     edit: (text) =>
       text.replace(/^ {2}server \{\n(.*)[\s\S]*/m, `server {\n$1\n return 200 '{"code":"sold_out"}'; } }`),
   });
-  async function reachedNode() {
-    const { text } = await http('GET', `${flashgate.urls[0]}/metrics`, { bearer: KEYS.FLASHGATE_ADMIN_KEY });
-    return [...text.matchAll(/^flashgate_requests_total.* (\d+)$/gm)].reduce(
-      (sum, [, count]) => sum + Number(count),
-      0,
-    );
-  }
+  const reachedNode = () => requestsAtNode(flashgate);
   const through = (server, method, path) => async () => {
     const before = await reachedNode();
     const result = await warmed({

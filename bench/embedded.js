@@ -1,4 +1,5 @@
 import { startEmbedded } from '../test/support/deployment.js';
+import { http, KEYS } from '../test/support/flashgate.js';
 import { contest, floor } from './contest.js';
 import { filesDuringASale } from './files.js';
 import { BENCH_ENV, onFresh, openSale, ordersStored, soldOutAnswers, storing, unitsHeld } from './rush.js';
@@ -51,4 +52,9 @@ export async function million() {
       `\nPeak memory after ${sent.toLocaleString('en')} refused buyers: ${memoryMb(target.pids[0], 'VmHWM').toFixed(0)} MB.`,
     );
   })();
+}
+
+export async function requestsAtNode(flashgate) {
+  const { text } = await http('GET', `${flashgate.urls[0]}/metrics`, { bearer: KEYS.FLASHGATE_ADMIN_KEY });
+  return [...text.matchAll(/^flashgate_requests_total.* (\d+)$/gm)].reduce((sum, [, count]) => sum + Number(count), 0);
 }

@@ -2,7 +2,7 @@ import { rehearse } from '../dist/rehearsal/rehearse.js';
 import { reportText } from '../dist/rehearsal/report.js';
 import { KEYS } from '../test/support/flashgate.js';
 import { startNginx } from '../test/support/nginx.js';
-import { start } from './embedded.js';
+import { requestsAtNode, start } from './embedded.js';
 import { cpuSeconds, memoryMb } from './wrk.js';
 
 /** A rehearsal of 500 units in a room, on one embedded process behind the shipped nginx. */
@@ -25,12 +25,16 @@ async function playNight(buyers, rushSeconds) {
     },
   );
 
+  // Only the winners among the people ask for a pass, so the rest of those requests are the bots'.
+  const { refusals, bots } = report;
+  const ofBots = (refusals.byCode.not_open ?? 0) + (refusals.byCode.not_your_turn ?? 0) + buyers * bots.shareOfBuyers;
+  const perPerson = ((await requestsAtNode(flashgate)) - ofBots) / (buyers * (1 - bots.shareOfBuyers));
   const cpu = Object.keys(pids).map(
     (name, index) => `${name} ${(((after[index] - before[index]) * 1e6) / buyers).toFixed(0)} µs`,
   );
   console.log(`\n### The night: ${buyers.toLocaleString('en')} buyers over ${rushSeconds} s\n`);
   console.log(
-    `CPU for each buyer    ${cpu.join(', ')}\nFlashgate's peak      ${peakMb.toFixed(0)} MB\n${reportText(report)}`,
+    `CPU for each buyer    ${cpu.join(', ')}\nFlashgate's peak      ${peakMb.toFixed(0)} MB\nRequests at Node      ${perPerson.toFixed(2)} for each person\n${reportText(report)}`,
   );
   await Promise.all([nginx.stop(), flashgate.stop()]);
 }

@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Contact } from '../buyers/contact.ts';
 import { contactOf } from '../buyers/contact.ts';
+import type { Identity } from '../buyers/identity.ts';
 import type { BuyerTokens } from '../buyers/tokens.ts';
 import { orThrow, Refused, refuse } from '../contract/refusals.ts';
 import type { Endpoint } from '../contract/rules.ts';
@@ -96,15 +97,21 @@ export class Admission {
     };
   }
 
-  /** Gives the buyer behind a request once every guard has let it through, and throws the refusal otherwise. */
+  /**
+   * Gives the buyer behind a request once every guard has let it through, and throws the refusal otherwise. One who
+   * `isInside` already is not asked again for a challenge or a code, which are the last guards.
+   */
   async admitBuyer(
     response: ServerResponse,
     endpoint: Endpoint,
     sale?: Sale,
     presaleCode?: string,
+    isInside?: (identity: Identity) => Promise<boolean>,
   ): Promise<AdmittedBuyer> {
     const request = this.describe(response, endpoint, sale, undefined, presaleCode);
-    orThrow(await this.admit(request));
+    const refusal = await this.admit(request);
+    const isAskedOnce = refusal?.code === 'challenge_required' || refusal?.code === 'code_required';
+    if (!(isAskedOnce && request.identity && (await isInside?.(request.identity)))) orThrow(refusal);
     invariant(request.identity, 'an admitted buyer is known');
     const { buyer, buyerTag, expiresAt, email, signedInAt } = request.identity;
     return {

@@ -1,8 +1,11 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
+import { totalmem } from 'node:os';
+import { getHeapStatistics } from 'node:v8';
 import { Command, Option } from 'commander';
+import { SetupError } from '../platform/errors.ts';
 import { packageFile } from '../platform/package-files.ts';
-import type { Plan } from '../rehearsal/plan.ts';
+import { heapMbFor, type Plan } from '../rehearsal/plan.ts';
 import { writeOutput } from './files.ts';
 import { operatorAt, type ServerOptions, wholeNumber } from './options.ts';
 
@@ -21,6 +24,7 @@ export const rehearseCommand = new Command('rehearse')
   .option('--json <file>', 'write the report as JSON')
   .option('--html <file>', 'write the report as one page with charts')
   .action(async ({ url, json, html, ...plan }: Options) => {
+    if (heapMbFor(plan) * 2 ** 20 > getHeapStatistics().heap_size_limit) return runWithHeap(heapMbFor(plan));
     const [{ rehearse }, { reportText }, { reportPage }] = await Promise.all([
       import('../rehearsal/rehearse.ts'),
       import('../rehearsal/report.ts'),
@@ -32,6 +36,17 @@ export const rehearseCommand = new Command('rehearse')
     if (html) await writeOutput(html, reportPage(report));
     process.exitCode = report.passed ? 0 : 1;
   });
+
+/** A heap can be sized only at the start, so the command runs again in a process that has a larger one. */
+async function runWithHeap(megabytes: number): Promise<void> {
+  if (megabytes * 2 ** 20 > totalmem())
+    throw new SetupError(`So many buyers need ${megabytes} MB of memory, which is more than this machine has.`);
+  const [, program = '', ...args] = process.argv;
+  const child = fork(program, args, { execArgv: [`--max-old-space-size=${megabytes}`] });
+  process.on('exit', () => child.kill());
+  const [code] = await once(child, 'exit');
+  process.exitCode = code ?? 1;
+}
 
 /**
  * The server gets a process of its own, so that the simulated buyers do not share its event loop. It ends with this

@@ -3,11 +3,24 @@ import type { Details } from '../contract/details.ts';
 import type { WantedLine } from '../contract/lines.ts';
 import type { ProviderName } from '../contract/own-checkout.ts';
 import type { PaymentStart } from '../contract/payments.ts';
-import { isAskedFor, isSoldOutFor, pollSecondsOf } from '../contract/roll-call.ts';
 import type { PublicSale } from '../contract/sale-document.ts';
-import type { CodeSent, DrawPage, OrderView, PassView, PlaceView, SessionView, StatusView } from '../contract/views.ts';
+import { STOCK_STATES } from '../contract/stock-states.ts';
+import type {
+  CodeSent,
+  DrawPage,
+  Exclusions,
+  ItemStatusView,
+  OrderView,
+  PassView,
+  PlaceView,
+  SessionView,
+  StatusView,
+} from '../contract/views.ts';
 import { type Call, type Connection, path, requestJson } from './http.ts';
 import { isRetryable, pause, type RetryOptions, refusalCodeOf, withRetries } from './retry.ts';
+import { workOutTicket } from './tickets.ts';
+import { isSoldOutFor, Waiter, type WaiterParts } from './waiter.ts';
+import { watch } from './watch.ts';
 
 export interface BuyerOptions extends Connection {
   sale: string;
@@ -46,7 +59,8 @@ interface PurchaseSettings extends EntryOptions {
 }
 
 const MAX_SENDS = 5;
-const AFTER_A_FAILED_POLL_SECONDS = 3;
+/** The whole status of a sale with more items than these is too large to poll. */
+const MAX_ITEMS_POLLED = 30;
 
 export async function readServerTime(connection: Connection): Promise<number> {
   return Date.parse((await requestJson<{ now: string }>(connection, 'GET', '/v1/time')).now);
@@ -71,23 +85,21 @@ export class BuyerClient {
   }
 
   /**
-   * Polls the status for ever, as often as the server asks. A failed poll gives undefined. A caller who says what the
-   * buyer's place is polls less often in a large crowd.
+   * Reads the status again, and gives undefined if that may work later. In a sale of many items, only those in `skus`
+   * come with their `left`, their roll call and their prospects.
    */
-  async *watchStatus(
-    signal?: AbortSignal,
-    placeOf?: () => PlaceView | undefined,
-  ): AsyncGenerator<StatusView | undefined> {
-    for (;;) {
-      const status = await this.status().catch((error) => (isRetryable(error) ? undefined : Promise.reject(error)));
-      yield status;
-      const usualMs = (status?.pollAfterSeconds ?? AFTER_A_FAILED_POLL_SECONDS) * 1000;
-      const pauseMs = () => (status && placeOf ? pollSecondsOf(status, placeOf()) * 1000 : usualMs);
-      // A long pause is taken in parts, because joining may end it. The wall clock also counts a phone's sleep.
-      const from = Date.now();
-      do await pause(usualMs, signal);
-      while (pauseMs() > usualMs && Math.abs(Date.now() - from) + usualMs < pauseMs());
-    }
+  poll(last: StatusView | undefined, skus: string[]): Promise<StatusView | undefined> {
+    const polling = last && last.items.length > MAX_ITEMS_POLLED ? this.#pollItems(last, skus) : this.status();
+    return polling.catch((error) => (isRetryable(error) ? undefined : Promise.reject(error)));
+  }
+
+  /** Gives what a waiter needs to follow this buyer's place. */
+  waiterParts(isHidden = () => false): WaiterParts {
+    return {
+      readPlace: () => this.#call('GET', `${this.#base}/room${isHidden() ? '?hidden=true' : ''}`),
+      readExclusions: (initial) => requestJson<Exclusions>(this.#options, 'GET', `${this.#base}/exclusions/${initial}`),
+      workOutTicket,
+    };
   }
 
   /** Gives what must be added to `Date.now()` to get the server's time. */
@@ -170,12 +182,28 @@ export class BuyerClient {
 
   /** Joins, and answers the roll call, until the buyer is called or nothing is left to wait for. */
   async waitForTurn(options: JoinOptions = {}): Promise<PlaceView> {
-    let view = await this.join(options);
+    const waiter = new Waiter(this.waiterParts());
+    let view = await waiter.change(() => this.join(options));
     if (view.state !== 'waiting') return view;
-    for await (const status of this.watchStatus(options.signal, () => view)) {
-      if (!status?.room?.drawKey) continue;
-      if (isAskedFor(view, status.room)) view = await this.place(options);
-      if (view.state !== 'waiting' || isSoldOutFor(view, status) || status.state === 'closed') break;
+    const polls = watch({
+      poll: (last) =>
+        this.poll(
+          last,
+          view.lines.map(({ sku }) => sku),
+        ),
+      sleep: (ms) => pause(ms, options.signal).then(() => true),
+      waiter: () => waiter,
+    });
+    for await (const status of polls) {
+      if (waiter.error && !isRetryable(waiter.error)) throw waiter.error;
+      // A restore has lost the entry if the waiter finds none.
+      view = waiter.view ?? (await waiter.change(() => this.join(options)));
+      if (
+        view.state !== 'waiting' ||
+        status?.state === 'closed' ||
+        (status?.room?.drawKey && isSoldOutFor(view, status))
+      )
+        break;
     }
     return view;
   }
@@ -232,6 +260,26 @@ export class BuyerClient {
     retry?: RetryOptions,
   ): Promise<PaymentStart> {
     return withRetries(() => this.#call('POST', path`/v1/orders/${id}/payments`, { json: payment }), retry);
+  }
+
+  async #pollItems(last: StatusView, skus: string[]): Promise<StatusView> {
+    const read = (sku: string) =>
+      requestJson<ItemStatusView>(this.#options, 'GET', this.#base + path`/items/${sku}/status`);
+    const parts = await Promise.all([...new Set(skus.length > 0 ? skus : [last.items[0]?.sku ?? ''])].map(read));
+    const [{ itemStates, room, ...status }] = parts as [ItemStatusView];
+    if (itemStates.length !== last.items.length) return this.status();
+    const own = new Map(parts.flatMap(({ items }) => items).map((item) => [item.sku, item]));
+    return {
+      ...status,
+      items: last.items.map(
+        ({ sku }, index) => own.get(sku) ?? { sku, state: STOCK_STATES[Number(itemStates[index])] ?? 'available' },
+      ),
+      room: room && {
+        ...room,
+        rollCall: parts.flatMap((part) => part.room?.rollCall ?? []),
+        prospects: parts.flatMap((part) => part.room?.prospects ?? []),
+      },
+    };
   }
 
   async #send(options: PurchaseOptions): Promise<OrderView> {

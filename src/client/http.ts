@@ -1,4 +1,5 @@
 import type { Refusal, RefusalCode } from '../contract/refusals.ts';
+import type { PlaceView } from '../contract/views.ts';
 
 /** Reports a refusal from Flashgate, or the code `network` when no answer came. */
 export class FlashgateError extends Error {
@@ -7,6 +8,8 @@ export class FlashgateError extends Error {
   readonly retryAfterSeconds: number | undefined;
   /** The columns of a refused file. */
   columns: Refusal['columns'];
+  /** The place of a waiter whom a list bars. */
+  place: PlaceView | undefined;
 
   constructor(code: FlashgateError['code'], message: string, status = 0, retryAfterSeconds?: number) {
     super(message);
@@ -75,6 +78,7 @@ async function send(connection: Connection, method: string, route: string, call:
   const retryAfterSeconds = Number(response.headers.get('retry-after')) || undefined;
   throw Object.assign(new FlashgateError(code, message, response.status, retryAfterSeconds), {
     columns: problem.columns,
+    place: problem.place,
   });
 }
 

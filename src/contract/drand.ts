@@ -25,3 +25,6 @@ export const roundAt = ({ genesisTime, period }: Chain, ms: number) =>
 /** The tickets of a draw are made with this. */
 export const ticketKeyOf = (drawKey: string, beacon?: { signature?: string | null }) =>
   drawKey + (beacon?.signature ?? '');
+
+/** Whoever notes this before the round is out can later tell that neither the round nor the entries were changed. */
+export const promiseIn = ({ round, entriesHash }: { round: number; entriesHash: string }) => `${round} ${entriesHash}`;

@@ -41,6 +41,8 @@ export interface Refusal {
   retryAfterSeconds?: number;
   /** The columns of a refused file, so that the operator can assign them. */
   columns?: { header: string; field: string | null }[];
+  /** The PlaceView of a waiter whom a list bars, so that their page can go on following it. */
+  place?: object;
 }
 
 export function refuse(code: RefusalCode, detail?: string): Refusal {

@@ -49,6 +49,7 @@ export const SaleDocument = Strict({
     Strict({
       admitPerSecond: Optional(Whole(1, 1_000_000, 'Default 100.')),
       turnSeconds: Seconds('Default 90.'),
+      pollsPerSecond: Optional(Whole(1, 1_000_000, 'How often the whole crowd reads the status. Default 5,000.')),
     }),
   ),
   challenge: Optional(Choice(['never', 'suspicious', 'always'], 'Default suspicious.')),

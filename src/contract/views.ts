@@ -1,6 +1,7 @@
 import Type, { type Static, type TSchema } from 'typebox';
 import { ORDER_STATES, REFUND_REASONS, SETTLERS } from './order-states.ts';
 import { Choice, Money, Time } from './schema.ts';
+import { STOCK_STATES } from './stock-states.ts';
 
 const OrNull = <Schema extends TSchema>(schema: Schema, description: string) =>
   Type.Union([schema, Type.Null()], { description });
@@ -76,13 +77,33 @@ export type BeaconStatus = Static<typeof BeaconStatus>;
 export const RoomStatus = Type.Object({
   serving: Type.Integer({ description: 'The highest place called.' }),
   waiting: Type.Integer(),
-  rollCall: Type.Array(Type.Object({ sku: Type.String(), upTo: Type.Integer() }), {
-    description: 'A waiter whose place is within `upTo` for every item of their choice should read their place now.',
-  }),
+  drawn: Type.Integer({ description: 'How many entries took part in the draw.' }),
+  rollCall: Type.Array(
+    Type.Object({
+      sku: Type.String(),
+      upTo: Type.Integer({ description: 'The last place that is asked.' }),
+      upToTicket: OrNull(Type.String(), 'The last drawn ticket that is asked. Null if nobody was drawn.'),
+      round: Type.Integer({ description: 'When it changes, all who are asked should read their place again.' }),
+      turns: Type.Array(Type.Integer(), { description: 'Places that have answered, and have a turn to take up.' }),
+    }),
+    { description: 'A waiter is asked once this reaches them for every item of their choice.' },
+  ),
+  prospects: Type.Optional(
+    Type.Array(
+      Type.Object({
+        sku: Type.String(),
+        goodUpTo: Type.Optional(Type.Integer({ description: 'The last place with good prospects. Default: all.' })),
+        possibleUpTo: Type.Optional(Type.Integer({ description: 'The last with some prospects. Default: all.' })),
+        unsold: Type.Optional(Type.Integer({ description: 'Given once it is less than one buyer may take.' })),
+      }),
+      { description: 'From a moment after the draw.' },
+    ),
+  ),
   slowPollSeconds: Type.Optional(
-    Type.Number({ description: 'In a large crowd, onlookers and waiters far from a turn may poll this seldom.' }),
+    Type.Number({ description: 'In a large crowd, everyone whose place is not `isNear` polls this seldom.' }),
   ),
   callsPerSecond: Type.Number({ description: 'The pace so far, for estimating a wait.' }),
+  restoredAt: Type.Optional(Type.String({ description: 'When it changes, entries may have been lost.' })),
   drawHash: Type.String({ description: 'SHA-256 of drawKey, in hex.' }),
   exclusionsHash: Type.Optional(
     Type.String({ description: 'SHA-256 in hex of the excluded entrants, sorted, with a line feed between them.' }),
@@ -97,14 +118,22 @@ export type RoomStatus = Static<typeof RoomStatus>;
 
 export const PlaceView = Type.Object({
   place: OrNull(Type.Integer(), 'From 1; null until the opening.'),
-  state: Choice(['waiting', 'called', 'missed', 'done', 'left', 'excluded']),
-  lines: Type.Array(Type.Object({ sku: Type.String(), quantity: Type.Integer() }), {
-    description: 'The choice. It is empty if the buyer has made none.',
-  }),
+  state: Choice(
+    ['waiting', 'called', 'missed', 'done', 'left', 'excluded', 'blocked'],
+    'A blocked place comes as the `place` of a refusal.',
+  ),
+  lines: Type.Array(Type.Object({ sku: Type.String(), quantity: Type.Integer() }), { description: 'The choice.' }),
   entrant: Type.String({ description: "The buyer's receipt, which is their name in the public draw." }),
   isDrawn: Type.Boolean({ description: 'False if the place is in order of arrival, after those who were drawn.' }),
   hasLost: Type.Optional(Type.Boolean({ description: 'In a raffle, the buyer has been told that they got nothing.' })),
+  isNear: Type.Boolean({ description: 'The roll call has reached this place, so poll every `pollAfterSeconds`.' }),
+  passedOverAt: OrNull(Time, 'When the place was last passed over.'),
+  passedOverFor: OrNull(
+    Choice(['silence', 'unseen_turn', 'limit', 'turns_given_back']),
+    'Why that was. Only `turns_given_back` has cost the place.',
+  ),
   prospects: OrNull(Choice(['good', 'possible', 'very_unlikely', 'none']), 'Null unless the buyer waits with a place.'),
+  calledAt: OrNull(Time, 'When the units were set aside. Null unless the turn is now.'),
   turnEndsAt: OrNull(Time, 'Null unless the turn is now.'),
   estimatedWaitSeconds: OrNull(Type.Integer(), 'Null until the opening, and while the wait depends on other buyers.'),
 });
@@ -117,6 +146,12 @@ export const DrawPage = Type.Object({
 });
 export type DrawPage = Static<typeof DrawPage>;
 
+export const Exclusions = Type.Object({
+  exclusionsHash: Type.Optional(Type.String({ description: 'As in the status, of all who are excluded.' })),
+  entrants: Type.Array(Type.String()),
+});
+export type Exclusions = Static<typeof Exclusions>;
+
 export const SessionView = Type.Object({ token: Type.String(), buyer: Type.String(), expiresAt: Time });
 export type SessionView = Static<typeof SessionView>;
 
@@ -125,7 +160,7 @@ export const StatusView = Type.Object({
   items: Type.Array(
     Type.Object({
       sku: Type.String(),
-      state: Choice(['available', 'all_held', 'sold_out']),
+      state: Choice(STOCK_STATES),
       left: Type.Optional(
         Type.Integer({ description: 'The free units, once they are fewer than one buyer may take.' }),
       ),
@@ -141,6 +176,12 @@ export const StatusView = Type.Object({
   pollAfterSeconds: Type.Number(),
 });
 export type StatusView = Static<typeof StatusView>;
+
+export const ItemStatusView = Type.Object({
+  ...StatusView.properties,
+  itemStates: Type.String({ description: 'A digit for each item of the sale: 0 available, 1 all held, 2 sold out.' }),
+});
+export type ItemStatusView = Static<typeof ItemStatusView>;
 
 export const PassView = Type.Object({ pass: Type.String(), expiresAt: Time });
 export type PassView = Static<typeof PassView>;

@@ -1,30 +1,29 @@
 import type { Lists } from '../admission/lists/lists.ts';
 import { emailIn } from '../buyers/contact.ts';
-import { MOST_JITTER } from '../client/retry.ts';
+import type { Membership } from '../nodes/membership.ts';
 import type { OrderPlacer } from '../orders/placer.ts';
 import type { Clock } from '../platform/clock.ts';
-import { freeUnits, type Sale } from '../sales/sale.ts';
-import { takeAttendance } from './attendance.ts';
-import { type Chosen, chooseTurns, type Supply } from './choosing.ts';
-import { drawStepDue, haveEntriesClosed, type LineHead, STALL_MS, stalledMsOf } from './head.ts';
+import type { Units } from '../sales/lines.ts';
+import { freeUnits, type Sale, stateOf } from '../sales/sale.ts';
+import { hasMissedDeadline, hasOpenDeadline, isReached } from './asks.ts';
+import { drawStepDue, haveEntriesClosed, type LineHead } from './head.ts';
+import { lineTimeOf, SPEED_BY_SERVICE, STALL_MS } from './line-clock.ts';
 import type { LineCopies } from './line-copies.ts';
 import type { LineCopy } from './line-copy.ts';
-import type { Presence } from './presence.ts';
+import { pauseSecondsFor } from './pace.ts';
+import { changesAnything, type Plan, planLine } from './plan.ts';
 import type { LineQueries } from './queries.ts';
-import { extendReach, RollCall, slowPollSecondsOf, whomToAsk } from './roll-call.ts';
-import type { LineState } from './sql/read-line.ts';
-import { hasLapsed, type Serving } from './sql/turns.ts';
 
-const MAX_TURNS_PER_TRANSACTION = 500;
+const ENTRIES_PER_TRANSACTION = 500;
 const KEEP_TIME_EVERY_MS = STALL_MS / 3;
-/** A plan may have to walk a million absent entries. Such plans are spaced out, to leave the process to its buyers. */
+/** A plan may have to walk a million entries. Such plans are spaced out, to leave the process to its buyers. */
 const LONG_PLAN_MS = 20;
 const MAX_SHARE_FOR_PLANS = 0.1;
 
 export interface CallerParts {
   queries: LineQueries;
   copies: LineCopies;
-  presence: Presence;
+  membership: Pick<Membership, 'service' | 'restoredAt'>;
   lists: Lists;
   placer: OrderPlacer;
   clock: Clock;
@@ -32,142 +31,157 @@ export interface CallerParts {
   openLine(saleId: string): Promise<LineHead>;
 }
 
-/** `again` asks to be run at once, `busy` on the next tick, and `idle` only when the sale or its line has changed. */
+/** `again` asks to be run at once, `busy` on the next tick, and `idle` only when the sale, its line or a list has changed. */
 export type Outlook = 'again' | 'busy' | 'idle';
 
-export function supplyOf({ stock, claims }: LineState): Supply {
-  const byItem = stock.map((item) => Math.max(0, freeUnits(item) - (claims.setAside[item.item] ?? 0)));
-  return { byItem, inAll: Math.max(0, byItem.reduce((sum, units) => sum + units, 0) - claims.setAsideOfAny) };
+/** Each step of one run works from these. A step that has written gives an outlook, which ends the run. */
+interface Run {
+  sale: Sale;
+  copy: LineCopy;
+  isOpen: boolean;
+  /** The line's clock is running at this speed. */
+  speed: number;
+  now: number;
 }
 
-/** Serves one sale's line: it ends the turns that are over, holds the roll call, and calls the next buyers. */
+const hasDeadlines = ({ turns, state }: LineCopy) => turns.size > 0 || hasOpenDeadline(state.head.asks);
+
+/** Serves one sale's line. */
 export class Caller {
   readonly #parts: CallerParts;
-  readonly #rollCall = new RollCall();
-  #ranAt = 0;
-  #wasIdle = false;
+  #ranAt: number;
   #restsUntil = 0;
   /** This is the number of calls that `admitPerSecond` allows now. */
-  #credit = 0;
+  #credit = Infinity;
+  #reviewedLists: string | undefined;
+  #toReview: number[] = [];
 
   constructor(parts: CallerParts) {
     this.#parts = parts;
+    this.#ranAt = parts.clock.elapsed();
   }
 
-  async run(sale: Sale): Promise<Outlook> {
-    const outlook = await this.#serve(sale, await this.#parts.copies.latest(sale.id));
-    this.#wasIdle = outlook === 'idle';
-    return outlook;
-  }
-
-  async #serve(sale: Sale, copy: LineCopy): Promise<Outlook> {
-    const { queries, presence, placer, clock } = this.#parts;
-    const { head, claims, stock } = copy.state;
+  async run(sale: Sale, listsEdition: string): Promise<Outlook> {
+    const { copies, membership, clock } = this.#parts;
+    const copy = await copies.latest(sale.id);
     const now = clock.now();
-    const write = async (serving: Serving) => {
-      const orders = await queries.serveLine(sale.id, serving, clock.now());
-      if (orders.length > 0) await placer.follow(sale.id, orders);
-    };
-    const isPaused = sale.paused || now < sale.opensAt;
-    const mustKeepTime = copy.turns.size > 0 && Math.abs(now - head.servedAt) >= KEEP_TIME_EVERY_MS;
-    this.#notePassingTime(sale, isPaused, now);
+    const isOpen = stateOf(sale, now) === 'open';
+    const run = { sale, copy, isOpen, speed: isOpen ? SPEED_BY_SERVICE[membership.service()] : 0, now };
+    this.#earnCredit(sale);
+    return (
+      (await this.#setUp(run)) ??
+      (await this.#withdrawEmptyTurns(run)) ??
+      (await this.#followLists(run, listsEdition)) ??
+      (await this.#passOver(run)) ??
+      (await this.#call(run)) ??
+      (await this.#tellLosers(run)) ??
+      (hasDeadlines(copy) ? 'busy' : 'idle')
+    );
+  }
 
-    if (drawStepDue(head, sale, now)) return this.#parts.openLine(sale.id).then(() => 'busy');
+  #earnCredit({ room: { admitPerSecond } }: Sale): void {
+    const elapsed = this.#parts.clock.elapsed();
+    this.#credit = Math.min(admitPerSecond, this.#credit + ((elapsed - this.#ranAt) * admitPerSecond) / 1000);
+    this.#ranAt = elapsed;
+  }
+
+  /** Brings the draw and the pace of polling in line with the sale as it now is. */
+  async #setUp({ sale, copy, now }: Run): Promise<Outlook | undefined> {
+    const { queries, openLine } = this.#parts;
+    const { head } = copy.state;
+    if (drawStepDue(head, sale, now) || head.pauseSeconds !== pauseSecondsFor(sale, head.waiting))
+      return openLine(sale.id).then(() => 'busy');
     if (sale.entry === 'raffle' && !haveEntriesClosed(head) && (head.drawAt !== sale.opensAt || head.toTellOfMove))
       return queries.tellOfMove(sale.id, now).then(() => 'again');
-    if (isPaused || !copy.drawn) {
-      if (mustKeepTime) await write({});
-      return copy.turns.size > 0 ? 'busy' : 'idle';
-    }
-
-    const lineTime = now - stalledMsOf(head, false, now);
-    const lapsed = [...copy.turns].filter(([, turn]) => hasLapsed(turn, lineTime)).map(([entry]) => entry);
-    if (lapsed.length > 0) return this.#passOver(sale, 'lapsed', lapsed.slice(0, MAX_TURNS_PER_TRANSACTION));
-
-    const plannedAt = clock.elapsed();
-    if (plannedAt < this.#restsUntil) return mustKeepTime ? write({}).then(() => 'busy') : 'busy';
-    const { isUnfinished, ...serving } = this.#plan(sale, copy, now);
-    const planMs = clock.elapsed() - plannedAt;
-    if (planMs > LONG_PLAN_MS) this.#restsUntil = plannedAt + planMs / MAX_SHARE_FOR_PLANS;
-    const barred = await this.#findBarred(sale, serving.calls);
-    if (barred.length > 0) return this.#passOver(sale, 'barred', barred);
-
-    const isNews =
-      JSON.stringify([serving.spare, serving.spareInAll, serving.rollCall]) !==
-      JSON.stringify([claims.spare, claims.spareInAll, head.rollCall]);
-    if (serving.calls.length > 0 || isNews || mustKeepTime) await write(serving);
-    this.#rollCall.publish(serving.rollCall, clock.now(), (slowPollSecondsOf(sale, head) ?? 0) * 1000 * MOST_JITTER);
-    if (sale.entry === 'room') this.#credit -= serving.calls.length;
-    // Whoever is called must show up again to be called a second time.
-    for (const { entry } of serving.calls) presence.in(sale.id).useUp(entry);
-    if (serving.calls.length === MAX_TURNS_PER_TRANSACTION) return 'again';
-    const isRaffleOver = sale.entry === 'raffle' && serving.calls.length === 0 && stock.every(({ held }) => held === 0);
-    if (isRaffleOver && ((head.toldUpTo ?? 0) < head.entries || head.stillToTell?.length)) {
-      await queries.tellLosers(sale.id, copy.revision, clock.now());
-      return 'again';
-    }
-    return isUnfinished || copy.turns.size + serving.calls.length > 0 ? 'busy' : 'idle';
+    return copy.drawn ? undefined : 'idle';
   }
 
-  #notePassingTime({ room }: Sale, isPaused: boolean, now: number): void {
-    const sinceMs = Math.abs(now - this.#ranAt);
-    this.#ranAt = now;
-    this.#credit = Math.min(room.admitPerSecond, this.#credit + (sinceMs * room.admitPerSecond) / 1000);
-    const wasCutOff = !this.#wasIdle && sinceMs > STALL_MS;
-    if (isPaused || wasCutOff || this.#parts.presence.isDeaf(now)) this.#rollCall.restart();
+  /** A closed sale keeps nothing for turns, so once it is opened again their units may be gone. */
+  async #withdrawEmptyTurns({ sale, copy, now }: Run): Promise<Outlook | undefined> {
+    const { stock, claims } = copy.state;
+    const isShort = ({ item }: Units) => !stock[item] || freeUnits(stock[item]) < (claims.setAside[item] ?? 0);
+    const empty = [...copy.turns].filter(([, { lines }]) => lines.some(isShort)).map(([entry]) => entry);
+    if (empty.length === 0) return undefined;
+    await this.#parts.queries.withdrawTurns(sale.id, empty.slice(-ENTRIES_PER_TRANSACTION), now);
+    return 'again';
   }
 
-  #plan(sale: Sale, copy: LineCopy, now: number) {
-    const { presence } = this.#parts;
-    const { head, claims } = copy.state;
-    const isRaffle = sale.entry === 'raffle';
-    const evidence = {
-      waiters: copy.waiters(),
-      reach: isRaffle ? {} : head.rollCall,
-      rollCall: this.#rollCall,
-      sightings: presence.in(sale.id),
-      overloadedAt: presence.overloadedAt,
-    };
-    const attendanceOf = takeAttendance(sale, evidence, now);
-
-    const supply = supplyOf(copy.state);
-    const allowed = sale.items.map(({ item, limitPerBuyer }) => Math.min(limitPerBuyer, supply.byItem[item] ?? 0));
-    const chosen = chooseTurns(supply, copy.waiters(), {
-      attendanceOf,
-      isWanted: ({ byItem }) =>
-        claims.waitingWithoutChoice > 0 || byItem.some((units, item) => units > 0 && claims.wanted[item]),
-      maxCalls: Math.min(MAX_TURNS_PER_TRANSACTION, isRaffle ? Infinity : Math.floor(this.#credit)),
-      mostOfOneItem: Math.min(sale.limitPerBuyer ?? Infinity, Math.max(1, ...allowed)),
-    });
-    const wanted = { ...supply, byItem: supply.byItem.map((units, item) => (claims.wanted[item] ? units : 0)) };
-    // Nobody need be there for a raffle, so its roll call reaches only as far as its winners.
-    const rollCall = isRaffle
-      ? { ...head.rollCall }
-      : whomToAsk(wanted, copy.waiters(), (waiter) => attendanceOf(waiter) === 'absent');
-    // The roll call is also how a buyer hears of their turn.
-    for (const turn of [...copy.turns.values(), ...chosen.calls]) extendReach(rollCall, turn);
-    return { ...chosen, rollCall };
-  }
-
-  async #findBarred(sale: Sale, calls: Chosen['calls']): Promise<number[]> {
-    if (calls.length === 0) return [];
-    const barred: number[] = [];
-    for (const { entry, buyer, contact } of await this.#parts.queries.readEntries(
-      sale.id,
-      calls.map((call) => call.entry),
-    )) {
-      if (buyer !== null && (await this.#parts.lists.check(sale, buyer, emailIn(contact)))) barred.push(entry);
+  /** A list that changes is applied to the front of the line at once, and to the rest as they are called. */
+  async #followLists({ sale, copy }: Run, listsEdition: string): Promise<Outlook | undefined> {
+    if (listsEdition !== this.#reviewedLists) {
+      this.#reviewedLists = listsEdition;
+      this.#toReview = [...copy.turns.keys()];
+      for (const { entry, state, lines, place } of copy.waiters()) {
+        const isAtTheFront = state === 'waiting' && isReached(copy.state.head.asks, lines, { place });
+        if (isAtTheFront || state === 'blocked') this.#toReview.push(entry);
+      }
     }
-    return barred;
+    if (this.#toReview.length === 0) return undefined;
+    await this.#applyLists(sale, this.#toReview.slice(0, ENTRIES_PER_TRANSACTION));
+    this.#toReview.splice(0, ENTRIES_PER_TRANSACTION);
+    return 'again';
   }
 
-  async #passOver(sale: Sale, cause: 'lapsed' | 'barred', entries: number[]): Promise<Outlook> {
-    const { queries, presence, clock } = this.#parts;
-    await queries.serveLine(sale.id, { [cause]: entries }, clock.now());
-    for (const entry of entries) {
-      if (cause === 'barred') presence.in(sale.id).forget(entry);
-      else presence.in(sale.id).useUp(entry);
+  /** Returns true if that has blocked or unblocked any of the entries. */
+  async #applyLists(sale: Sale, numbers: number[]): Promise<boolean> {
+    const { queries, lists, clock } = this.#parts;
+    const changes = [];
+    for (const { entry, state, buyer, contact } of await queries.readEntries(sale.id, numbers)) {
+      const isBlocked = buyer !== null && (await lists.check(sale, buyer, emailIn(contact))) !== undefined;
+      if (isBlocked !== (state === 'blocked')) changes.push({ entry, isBlocked });
     }
+    if (changes.length > 0) await queries.setBlocked(sale.id, changes, clock.now());
+    return changes.length > 0;
+  }
+
+  /** Ends the turns that are over, and takes those who have missed a deadline for away. */
+  async #passOver({ sale, copy, speed, now }: Run): Promise<Outlook | undefined> {
+    const { head } = copy.state;
+    const lineTime = lineTimeOf(head, speed, now);
+    const late = [...copy.turns].flatMap(([entry, { place, endsAt }]) => (lineTime >= endsAt ? { entry, place } : []));
+    const lastAsked = sale.entry === 'room' ? Math.max(0, ...Object.values(head.asks).map(({ upTo }) => upTo)) : 0;
+    for (const waiter of copy.waiters()) {
+      const { entry, place, state } = waiter;
+      if (place > lastAsked || late.length >= ENTRIES_PER_TRANSACTION) break;
+      if (state === 'waiting' && hasMissedDeadline(head.asks, waiter, lineTime)) late.push({ entry, place });
+    }
+    if (late.length === 0) return undefined;
+    const { queries, clock } = this.#parts;
+    await queries.passOver(sale.id, late.slice(0, ENTRIES_PER_TRANSACTION), speed, clock.now());
+    return 'again';
+  }
+
+  async #call(run: Run): Promise<Outlook | undefined> {
+    const { sale, copy, speed, now } = run;
+    const { queries, placer, clock } = this.#parts;
+    const plan = this.#plan(run);
+    const called = plan?.calls.map(({ entry }) => entry) ?? [];
+    if (called.length > 0 && (await this.#applyLists(sale, called))) return 'again';
+    const mustKeepTime = hasDeadlines(copy) && Math.abs(now - copy.state.head.servedAt) >= KEEP_TIME_EVERY_MS;
+    if (!mustKeepTime && !(plan && changesAnything(plan, copy))) return plan && !plan.isUnfinished ? undefined : 'busy';
+
+    const { turnsGiven, orders } = await queries.serveLine(sale.id, plan ?? null, speed, clock.now());
+    if (orders.length > 0) await placer.follow(sale.id, orders);
+    this.#credit -= sale.entry === 'room' ? turnsGiven : 0;
+    return turnsGiven === ENTRIES_PER_TRANSACTION || turnsGiven < called.length ? 'again' : 'busy';
+  }
+
+  #plan({ sale, copy, isOpen, now }: Run): Plan | undefined {
+    const { clock } = this.#parts;
+    if (this.#ranAt < this.#restsUntil) return undefined;
+    const maxCalls = Math.min(ENTRIES_PER_TRANSACTION, sale.entry === 'room' ? Math.floor(this.#credit) : Infinity);
+    const plan = planLine(sale, copy, isOpen, maxCalls, now);
+    const planMs = clock.elapsed() - this.#ranAt;
+    if (planMs > LONG_PLAN_MS) this.#restsUntil = this.#ranAt + planMs / MAX_SHARE_FOR_PLANS;
+    return plan;
+  }
+
+  /** This step is reached only when nobody can be served. */
+  async #tellLosers({ sale, copy, isOpen }: Run): Promise<Outlook | undefined> {
+    const { head, stock } = copy.state;
+    const isOver = sale.entry === 'raffle' && isOpen && stock.every(({ held }) => held === 0);
+    if (!isOver || ((head.toldUpTo ?? 0) >= head.entries && !head.stillToTell?.length)) return undefined;
+    await this.#parts.queries.tellLosers(sale.id, copy.revision, this.#parts.clock.now());
     return 'again';
   }
 }

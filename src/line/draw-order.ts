@@ -1,5 +1,6 @@
+import { DRAW_HASH_LENGTH } from '../contract/line.ts';
 import type { Clock } from '../platform/clock.ts';
-import { DRAW_HASH_LENGTH, ticketOf } from './draw.ts';
+import { ticketOf } from './draw.ts';
 
 const ASCII = 128;
 

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { DRAW_HASH_LENGTH } from './draw.ts';
+import { DRAW_HASH_LENGTH } from '../contract/line.ts';
 import type { LineCopies } from './line-copies.ts';
 import type { LineQueries } from './queries.ts';
 
@@ -41,11 +41,7 @@ export class DrawPages {
 
   /** Gives a DrawPage as JSON. A page that begins anywhere is cut from the two whole ones that it lies across. */
   async read(saleId: string, drawKey: string, from: number): Promise<{ total: number; json: string }> {
-    const known = this.#copies.peek(saleId);
-    const drawn =
-      (known?.state.head.drawKey === drawKey && known.drawn) ||
-      (await this.#copies.latest(saleId)).drawn ||
-      new Int32Array();
+    const { drawn = new Int32Array() } = await this.#copies.drawn(saleId, drawKey);
     const end = Math.min(drawn.length, from + ENTRANTS_PER_PAGE);
     let entrants = '';
     const excluded: string[] = [];

@@ -1,7 +1,7 @@
-import { createHash, createHmac, hash } from 'node:crypto';
+// This is the published formula of the draw.
 
-// This is the published formula of the draw. Both hashes are cut to this many characters of base64url.
-export const DRAW_HASH_LENGTH = 12;
+import { createHash, createHmac, hash } from 'node:crypto';
+import { DRAW_HASH_LENGTH } from '../contract/line.ts';
 
 export const drawHashOf = (drawKey: string) => hash('sha256', drawKey);
 

@@ -1,12 +1,17 @@
 import type { Contact } from '../buyers/contact.ts';
-import type { Allotment } from '../sales/claims.ts';
+import type { PlaceView } from '../contract/views.ts';
 import type { Units } from '../sales/lines.ts';
 
-export const MAX_PLACES = 2_000_000;
+const WAITING_STATES = ['waiting', 'away', 'blocked'] as const;
 
-/** `away` is waiting too, after a turn that its buyer never saw. Those after `called` have no place any more;
- * `erased` lost theirs when their buyer's data was erased. */
-export type EntryState = 'waiting' | 'away' | 'called' | 'done' | 'missed' | 'left' | 'excluded' | 'erased';
+/**
+ * All three have a place, but only `waiting` is served. An entry is `away` from being passed over until its next request,
+ * and `blocked` while a list bars its buyer.
+ */
+export type WaitingState = (typeof WAITING_STATES)[number];
+
+/** Those after `called` have no place any more. `erased` lost theirs when their buyer's data was erased. */
+export type EntryState = WaitingState | 'called' | 'done' | 'missed' | 'left' | 'excluded' | 'erased';
 
 /** A buyer has one entry in a sale's line. It is a place and a choice. */
 export interface Entry {
@@ -17,12 +22,17 @@ export interface Entry {
   buyer: string | null;
   /** An entry without this has the place that the draw gives it. */
   latePlace: number | null;
-  /** This is written by `formatChoice`, and is empty if the buyer has made none. */
+  /** This is written by `formatChoice`. An entry from before format 13 may have none, and is not served until it has. */
   choice: string;
   state: EntryState;
   /** Holds the JSON of a Turn while the entry is called. */
   turn: string | null;
+  /** Counts the turns that kept units from others for nothing, since the entry got its place. */
   turnsGivenBack: number;
+  /** An entry that has answered within the roll call's reach has been told to poll quickly. Any other has null. */
+  answeredAt: number | null;
+  passedOverAt: number | null;
+  passedOverFor: PlaceView['passedOverFor'];
   contact: Contact | null;
   /** The entry was made from this range of addresses, and at this time. */
   network: string | null;
@@ -31,18 +41,30 @@ export interface Entry {
   revision: number;
 }
 
-/** A turn's times are by the line's clock. */
-export interface Turn extends Allotment {
+/** An entry begins like this at each new place. */
+export const AT_A_NEW_PLACE = {
+  state: 'waiting',
+  turn: null,
+  turnsGivenBack: 0,
+  answeredAt: null,
+  passedOverAt: null,
+  passedOverFor: null,
+} satisfies Partial<Entry>;
+
+export interface Turn {
+  lines: Units[];
   place: number;
-  /** The buyer is passed over if they have not seen the turn by then. */
-  seenBy: number;
+  calledAt: number;
+  /** A page takes up a turn that is `offered`, and says whether its buyer can see it. */
+  stage: 'offered' | 'hidden' | 'shown';
+  /** This is by the line's clock. While the turn is offered, it is the deadline for taking it up. */
   endsAt: number;
-  isSeen: boolean;
-  /** A buyer without a choice asked for this in vain. Nothing is kept for them since, and they will wait for it. */
-  askedFor?: string;
 }
 
-export const isWaiting = ({ state }: Pick<Entry, 'state'>) => state === 'waiting' || state === 'away';
+export const isWaitingState = (state: EntryState): state is WaitingState =>
+  WAITING_STATES.some((each) => each === state);
+
+export const isWaiting = ({ state }: Pick<Entry, 'state'>) => isWaitingState(state);
 
 export const hasPlace = (entry: Entry) => isWaiting(entry) || entry.state === 'called';
 
@@ -56,3 +78,5 @@ export function parseChoice(choice: string): Units[] {
     return { item: Number(item), quantity: Number(quantity) };
   });
 }
+
+export const ONE_OF_THE_ONLY_ITEM: Units[] = [{ item: 0, quantity: 1 }];

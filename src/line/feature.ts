@@ -8,13 +8,13 @@ import type { Beacon } from './beacon.ts';
 import { BeaconDraws } from './beacon-draws.ts';
 import { DrawPages } from './draw-pages.ts';
 import { EntryGroups } from './entry-groups.ts';
+import { ExcludedLists } from './excluded-lists.ts';
 import type { LineHead } from './head.ts';
-import { callerJob, copyingJob, presenceJob } from './jobs.ts';
+import { callerJob, copyingJob } from './jobs.ts';
 import { LineCopies } from './line-copies.ts';
 import { copyOldRooms } from './old-rooms.ts';
 import { entryGroupRoutes } from './operator-routes.ts';
 import { buyersInLines } from './personal-data.ts';
-import { Presence } from './presence.ts';
 import { PublicRoom } from './public-room.ts';
 import type { LineQueries } from './queries.ts';
 import { Rooms } from './rooms.ts';
@@ -25,6 +25,7 @@ const OPENINGS = { maxBatchSize: Infinity, maxWaiting: 20_000 };
 export interface LineFeature extends Feature {
   rooms: Rooms;
   drawPages: DrawPages;
+  excluded: ExcludedLists;
   groups: EntryGroups;
   publicRoom: PublicRoom;
 }
@@ -40,25 +41,28 @@ interface Needs extends Foundation {
 export async function start(app: Needs, connections: Connections<LineQueries>): Promise<LineFeature> {
   const { main: queries, bulk } = connections;
   const { sales, placer, clock } = app;
-  const { catalog, status } = sales;
+  const { catalog, status, admit } = sales;
+  const { membership } = app.nodes;
   const { admission, lists } = app.admission;
   await copyOldRooms(app, queries);
   const copies = new LineCopies(bulk, clock);
   // A heartbeat notices a restore, which would otherwise be followed at once by a second draw.
   const openings = new Batcher<string, null, LineHead>(OPENINGS, async (saleId, askers) => {
-    await app.nodes.membership.beat();
+    await membership.beat();
     return Array(askers.length).fill(await queries.openLine(saleId, clock.now()));
   });
   const openLine = (saleId: string) => openings.add(saleId, null);
-  const parts = { queries, copies, presence: new Presence(app), lists, placer, clock, openLine };
+  const parts = { queries, copies, membership, lists, placer, clock, openLine };
   const rooms = new Rooms(parts);
   const drawPages = new DrawPages(bulk, copies);
+  const excluded = new ExcludedLists(bulk);
   const groups = new EntryGroups(bulk, clock);
   const beaconDraws = new BeaconDraws({ ...app, queries, bulk });
-  const routeParts = { catalog, admission, rooms, status, drawPages };
+  const routeParts = { catalog, admission, admit, rooms, status, drawPages, excluded };
   return {
     rooms,
     drawPages,
+    excluded,
     groups,
     publicRoom: new PublicRoom(parts),
     fastRoutes: () => placeRoutes(routeParts),
@@ -67,12 +71,7 @@ export async function start(app: Needs, connections: Connections<LineQueries>): 
       admin: (api) => entryGroupRoutes(api, { catalog, queries, groups, clock }),
     },
     alertChecks: [() => beaconDraws.alerts()],
-    jobs: [
-      callerJob(parts, sales),
-      beaconDraws.job,
-      copyingJob(parts),
-      presenceJob(parts, sales, () => app.shedder.isUnderPressure()),
-    ],
+    jobs: [callerJob(parts, sales), beaconDraws.job, copyingJob(parts)],
     personalData: buyersInLines(catalog, connections, clock),
     forget() {
       for (const derived of [copies, drawPages, groups]) derived.clear();

@@ -1,13 +1,16 @@
 import { ticketKeyOf } from '../contract/drand.ts';
+import type { ItemProspects, Rank } from '../contract/line.ts';
 import type { BeaconStatus } from '../contract/views.ts';
 import type { Chance } from '../platform/chance.ts';
 import type { Sale } from '../sales/sale.ts';
-
-/** A caller that writes less often than this during a turn has been away. */
-export const STALL_MS = 3000;
+import type { Asks } from './asks.ts';
+import { ticketOf } from './draw.ts';
+import type { Entry } from './entry.ts';
+import type { LineClock } from './line-clock.ts';
+import { NEW_PACE, type Pace } from './pace.ts';
 
 /** The state of a sale's line, apart from its entries and its claims on units. */
-export interface LineHead {
+export interface LineHead extends LineClock, Pace {
   drawKey: string;
   salt: string;
   /** The first `size` entries were drawn. `madeFor` is the opening at which that happened. */
@@ -21,11 +24,11 @@ export interface LineHead {
   /** This is the highest place that has been called. */
   serving: number;
   turnsGiven: number;
-  /** For each item, the place up to which its waiters are asked to read their place. */
-  rollCall: Record<number, number>;
-  /** The line's clock is this far behind the real one, because it stands still during a pause or an outage, and never steps. */
-  stalledMs: number;
-  servedAt: number;
+  asks: Asks;
+  /** The status names these places, under the first item of their turn. An entry that has not answered is asked anyway. */
+  turnsToShow: Record<number, number[]>;
+  /** An item that is missing here has enough for all who want it. This is there from a moment after the draw. */
+  prospects?: Record<number, ItemProspects> | undefined;
   /** In a raffle, the entries up to this one have been told if they got nothing. */
   toldUpTo?: number;
   /** These had left when the others were told, or have since, and have come back. */
@@ -40,17 +43,23 @@ export const newSecret = (chance: Chance) => chance.hex(32);
 
 export function newHead(chance: Chance): LineHead {
   const counts = { entries: 0, lastPlace: 0, waiting: 0, serving: 0, turnsGiven: 0, stalledMs: 0, servedAt: 0 };
-  return { drawKey: newSecret(chance), salt: newSecret(chance), draw: null, rollCall: {}, ...counts };
-}
-
-export function stalledMsOf({ stalledMs, servedAt }: LineHead, isPaused: boolean, now: number): number {
-  const sinceMs = now - servedAt;
-  return servedAt > 0 && (isPaused || Math.abs(sinceMs) > STALL_MS) ? stalledMs + sinceMs : stalledMs;
+  return {
+    drawKey: newSecret(chance),
+    salt: newSecret(chance),
+    draw: null,
+    asks: {},
+    turnsToShow: {},
+    ...counts,
+    ...NEW_PACE,
+  };
 }
 
 export const haveEntriesClosed = ({ draw, closedWith }: LineHead) => Boolean(draw ?? closedWith);
 
 export const ticketKeyIn = ({ drawKey, beacon }: LineHead) => ticketKeyOf(drawKey, beacon);
+
+export const rankOf = (head: LineHead, { latePlace, entrant }: Entry): Rank =>
+  latePlace ? { place: latePlace } : { ticket: ticketOf(ticketKeyIn(head), entrant) };
 
 /** A draw of nobody is taken back if the opening is then moved into the future. A real draw always stands. */
 export function drawStepDue(

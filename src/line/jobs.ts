@@ -9,7 +9,7 @@ const TELL_WITHIN_MS = 86_400_000;
 
 /** Serves every line that has something to do. An idle one is left alone until its sale or its waiters change. */
 export function callerJob(parts: CallerParts, { catalog }: SalesFeature): Job {
-  const { queries, presence, clock } = parts;
+  const { queries, lists, clock } = parts;
   let lines = new Map<string, { caller: Caller; idleAt?: string }>();
   return {
     name: 'room caller',
@@ -22,8 +22,8 @@ export function callerJob(parts: CallerParts, { catalog }: SalesFeature): Job {
       let nextAt = WHEN_WOKEN;
       for (const { id, edition, revision, lineRevision, closesAt } of listed) {
         const line = lines.get(id);
-        const versionsAt = (state: string) =>
-          `${edition} ${revision} ${lineRevision} ${presence.in(id).version} ${state}`;
+        const listsEdition = await lists.editionFor(id);
+        const versionsAt = (state: string) => `${edition} ${revision} ${lineRevision} ${listsEdition} ${state}`;
         const now = clock.now();
         if (now < closesAt) nextAt = Math.min(nextAt, closesAt);
         if (!line || line.idleAt === versionsAt(now < closesAt ? 'open' : 'closed')) continue;
@@ -36,7 +36,7 @@ export function callerJob(parts: CallerParts, { catalog }: SalesFeature): Job {
         if (line.idleAt === versions) continue;
         const finish = async () =>
           sale.entry === 'raffle' && (await queries.tellLosers(id, null, clock.now())) ? 'again' : 'idle';
-        const outlook = await (state === 'closed' ? finish() : line.caller.run(sale));
+        const outlook = await (state === 'closed' ? finish() : line.caller.run(sale, listsEdition));
         line.idleAt = outlook === 'idle' ? versions : undefined;
         hasMore ||= outlook === 'again';
         if (outlook === 'busy') nextAt = now;
@@ -46,7 +46,7 @@ export function callerJob(parts: CallerParts, { catalog }: SalesFeature): Job {
   };
 }
 
-/** Keeps an API node's copies close behind the ledger, so that little is left to read when a draw is made. */
+/** An API node needs a copy only for the order of the draw. It follows the ledger until then, so that little is left to read. */
 export function copyingJob({ queries, copies, clock }: CallerParts): Job {
   let revisions = new Map<string, number>();
   return {
@@ -55,32 +55,10 @@ export function copyingJob({ queries, copies, clock }: CallerParts): Job {
     everyMs: 1000,
     async run() {
       const listed = await queries.listLines(clock.now());
-      for (const { id, lineRevision } of listed) if (revisions.get(id) !== lineRevision) await copies.latest(id);
+      for (const { id, lineRevision } of listed)
+        if (revisions.get(id) !== lineRevision && !copies.peek(id)?.drawn?.length) await copies.latest(id);
       revisions = new Map(listed.map(({ id, lineRevision }) => [id, lineRevision]));
       return WHEN_WOKEN;
-    },
-  };
-}
-
-/** Only a room takes silence for absence, so without one there is nothing to report until a waiter is seen. */
-export function presenceJob(
-  { presence }: CallerParts,
-  { liveSales }: SalesFeature,
-  isUnderPressure: () => boolean,
-): Job {
-  let hasRoom = false;
-  return {
-    name: 'presence',
-    on: 'every API node',
-    everyMs: 100,
-    async run() {
-      presence.report(isUnderPressure());
-      // The next report must not wait for SQL.
-      const looking = liveSales().then((sales) => {
-        hasRoom = sales.some(({ entry }) => entry === 'room');
-      });
-      await (hasRoom ? void looking.catch(() => {}) : looking);
-      return hasRoom ? undefined : WHEN_WOKEN;
     },
   };
 }

@@ -38,6 +38,12 @@ export class LineCopies {
     return this.#readings.add(saleId, null);
   }
 
+  /** Gives a copy that knows the order of a draw that has been made. That order never changes, so it may be old. */
+  async drawn(saleId: string, drawKey: string): Promise<LineCopy> {
+    const known = this.peek(saleId);
+    return known?.drawn && known.state.head.drawKey === drawKey ? known : this.latest(saleId);
+  }
+
   clear(): void {
     this.#copies.clear();
   }

@@ -1,14 +1,15 @@
 // Before format 6 a room was a list of hashes, in SQL for one process and in Redis for a cluster. This copies each
 // such room into the ledger. It can be interrupted, and several nodes may run it at once.
 
+import { DRAW_HASH_LENGTH } from '../contract/line.ts';
 import { takesUnits } from '../contract/order-states.ts';
 import type { Foundation } from '../feature/feature.ts';
 import { saleKey } from '../orders/gate/keys.ts';
 import type { RedisStore } from '../platform/redis/store.ts';
 import { deriveKey } from '../platform/secrets.ts';
 import type { Sale } from '../sales/sale.ts';
-import { DRAW_HASH_LENGTH, entrantOf } from './draw.ts';
-import type { Entry } from './entry.ts';
+import { entrantOf } from './draw.ts';
+import { AT_A_NEW_PLACE, type Entry, formatChoice, ONE_OF_THE_ONLY_ITEM } from './entry.ts';
 import { newHead } from './head.ts';
 import type { LineQueries } from './queries.ts';
 
@@ -33,7 +34,8 @@ export async function copyOldRooms(
     const stored = await queries.readOldRoom(saleId);
     const room = redis && stored.batches.length === 0 ? await readFromRedis(redis, saleId) : replay(stored);
     const { serving = 0, lapsedUpTo = 0 } = JSON.parse(room.progress || '{}');
-    const entries = entriesOf(room, lapsedUpTo, await winnersOf(queries, saleId));
+    const choice = sale.items.length === 1 ? formatChoice(ONE_OF_THE_ONLY_ITEM) : '';
+    const entries = entriesOf(room, choice, lapsedUpTo, await winnersOf(queries, saleId));
     const isDrawn = room.isDrawn || now >= sale.opensAt;
     const head = {
       ...newHead(chance),
@@ -94,7 +96,12 @@ async function winnersOf(queries: LineQueries, saleId: string): Promise<Set<stri
 }
 
 /** A turn that was in progress is offered again. */
-function entriesOf({ tickets, latePlaces }: OldRoom, lapsedUpTo: number, winners: Set<string>): Entry[] {
+function entriesOf(
+  { tickets, latePlaces }: OldRoom,
+  choice: string,
+  lapsedUpTo: number,
+  winners: Set<string>,
+): Entry[] {
   const late = [...latePlaces].sort(([, a], [, b]) => a - b).map(([entrant]) => entrant);
   const entrants = new Set([...tickets.map((ticket) => ticket.slice(DRAW_HASH_LENGTH)), ...late]);
   return [...entrants].map((entrant, index) => {
@@ -102,14 +109,13 @@ function entriesOf({ tickets, latePlaces }: OldRoom, lapsedUpTo: number, winners
     const latePlace = latePlaces.get(entrant) ?? null;
     const state = winners.has(entrant) ? 'done' : (latePlace ?? entry) <= lapsedUpTo ? 'missed' : 'waiting';
     return {
+      ...AT_A_NEW_PLACE,
       entry,
       entrant,
       buyer: null,
       latePlace,
-      choice: '',
+      choice,
       state,
-      turn: null,
-      turnsGivenBack: 0,
       contact: null,
       network: null,
       joinedAt: null,

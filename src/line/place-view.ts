@@ -1,11 +1,10 @@
+import { prospectsAt, waitSecondsAt } from '../contract/line.ts';
 import { formatTime } from '../contract/time.ts';
 import type { PlaceView } from '../contract/views.ts';
 import { type Sale, stateOf } from '../sales/sale.ts';
-import { type Entry, isWaiting, parseChoice, turnOf } from './entry.ts';
-import { hasBeenToldOfLoss, type LineHead, stalledMsOf } from './head.ts';
-import type { LineCopy } from './line-copy.ts';
-import { prospectsOf } from './prospects.ts';
-import { rollCallMs } from './roll-call.ts';
+import { type Entry, hasPlace, isWaiting, parseChoice, turnOf } from './entry.ts';
+import { hasBeenToldOfLoss, type LineHead } from './head.ts';
+import { lineTimeOf } from './line-clock.ts';
 
 /** An entry, and its line's head as it was read with it. */
 export interface Standing {
@@ -17,41 +16,41 @@ export interface Standing {
 export function turnEndOf(sale: Sale, { entry, head }: Standing, now: number): number | undefined {
   const turn = turnOf(entry);
   const state = stateOf(sale, now);
-  return turn && state !== 'closed' ? turn.endsAt + stalledMsOf(head, state !== 'open', now) : undefined;
+  return turn && state !== 'closed' ? now + turn.endsAt - lineTimeOf(head, Number(state === 'open'), now) : undefined;
 }
 
 export const viewChoice = ({ items }: Sale, { choice }: Entry): PlaceView['lines'] =>
   parseChoice(choice).map(({ item, quantity }) => ({ sku: items[item]?.sku ?? '', quantity }));
 
-/** `copy` is undefined until the draw has been made. */
-export function viewPlace(sale: Sale, standing: Standing, copy: LineCopy | undefined, now: number): PlaceView {
-  const { entry } = standing;
-  const lines = parseChoice(entry.choice);
-  const place = copy ? (entry.latePlace ?? copy.placeOf(entry.entry)) : null;
-  const endsAt = turnEndOf(sale, standing, now);
-  const outlook = copy && place && isWaiting(entry) ? prospectsOf(copy, place, lines) : undefined;
+const timeOrNull = (time: number | null | undefined) => (time ? formatTime(time) : null);
 
-  // Unless there are units for everyone ahead, the wait depends on what they do, and any figure would be a guess.
-  const isForeseeable = outlook?.prospects === 'good' && sale.entry === 'room' && stateOf(sale, now) === 'open';
-  const rollCallSeconds = lines.length > 0 ? rollCallMs(sale) / 1000 : 0;
-  const waitSeconds = isForeseeable
-    ? Math.ceil((outlook.peopleAhead + 1) / sale.room.admitPerSecond + rollCallSeconds)
-    : null;
+/** `place` is null until the draw has been made. */
+export function viewPlace(sale: Sale, standing: Standing, place: number | null, now: number): PlaceView {
+  const { entry, head } = standing;
+  const endsAt = turnEndOf(sale, standing, now);
+  const lines = parseChoice(entry.choice).map(({ item, quantity }) => ({ quantity, ...head.prospects?.[item] }));
+  const prospects = place && head.prospects && isWaiting(entry) ? prospectsAt(place, lines) : null;
+  const isForeseeable = place && prospects === 'good' && sale.entry === 'room' && stateOf(sale, now) === 'open';
+  const waitSeconds = isForeseeable ? waitSecondsAt(place, head.serving, sale.room.admitPerSecond) : null;
   return {
     place,
     state: shownState(entry, endsAt),
     lines: viewChoice(sale, entry),
     entrant: entry.entrant,
     isDrawn: entry.latePlace === null,
-    hasLost: (isWaiting(entry) && hasBeenToldOfLoss(standing.head, entry.entry)) || undefined,
-    prospects: outlook?.prospects ?? null,
-    turnEndsAt: endsAt ? formatTime(endsAt) : null,
+    hasLost: (isWaiting(entry) && hasBeenToldOfLoss(head, entry.entry)) || undefined,
+    isNear: hasPlace(entry) && entry.answeredAt !== null,
+    passedOverAt: timeOrNull(entry.passedOverAt),
+    passedOverFor: entry.passedOverFor,
+    prospects,
+    calledAt: timeOrNull(endsAt && turnOf(entry)?.calledAt),
+    turnEndsAt: timeOrNull(endsAt),
     estimatedWaitSeconds: isWaiting(entry) ? waitSeconds : 0,
   };
 }
 
+/** A turn in a sale that has closed has not been missed, and goes on if the sale is opened again. */
 function shownState({ state }: Entry, turnEndsAt: number | undefined): PlaceView['state'] {
-  if (state === 'away') return 'waiting';
-  if (state === 'erased') return 'left';
-  return state === 'called' && !turnEndsAt ? 'missed' : state;
+  if (state === 'away' || state === 'blocked' || (state === 'called' && !turnEndsAt)) return 'waiting';
+  return state === 'erased' ? 'left' : state;
 }

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { QUICK_POLL_SECONDS } from '../contract/line.ts';
 import { formatTime } from '../contract/time.ts';
 import type { RoomStatus } from '../contract/views.ts';
 import { Outage } from '../platform/errors.ts';
@@ -7,7 +8,6 @@ import type { Sale } from '../sales/sale.ts';
 import type { CallerParts } from './caller.ts';
 import { drawHashOf } from './draw.ts';
 import { drawStepDue, type LineHead } from './head.ts';
-import { slowPollSecondsOf } from './roll-call.ts';
 
 const MAX_HEADS_REMEMBERED = 500;
 
@@ -26,15 +26,23 @@ export class PublicRoom {
       (error) => (error instanceof Outage && this.#lastHeads.get(sale.id)) || Promise.reject(error),
     );
     this.#lastHeads.set(sale.id, head);
+    const { prospects, pauseSeconds } = head;
+    const { restoredAt } = this.#parts.membership;
     return {
       serving: head.serving,
       waiting: head.waiting,
-      rollCall: Object.entries(head.rollCall).map(([item, upTo]) => ({
+      drawn: head.draw?.size ?? 0,
+      rollCall: Object.entries(head.asks).map(([item, { upTo, upToTicket, askedAt }]) => ({
         sku: sale.items[Number(item)]?.sku ?? '',
         upTo,
+        upToTicket,
+        round: askedAt,
+        turns: head.turnsToShow[Number(item)] ?? [],
       })),
-      slowPollSeconds: slowPollSecondsOf(sale, head),
+      prospects: prospects && sale.items.map(({ item, sku }) => ({ sku, ...prospects[item] })),
+      slowPollSeconds: pauseSeconds > QUICK_POLL_SECONDS ? pauseSeconds : undefined,
       callsPerSecond: paceOf(sale, head, this.#parts.clock.now()),
+      restoredAt: restoredAt ? formatTime(restoredAt) : undefined,
       drawHash: drawHashOf(head.drawKey),
       exclusionsHash: head.exclusionsHash,
       resultsUpTo: head.toldUpTo && head.toldUpTo - (head.stillToTell?.length ?? 0),

@@ -4,7 +4,7 @@ import type { OwnedTables } from '../platform/sql/store.ts';
 import { readSale } from '../sales/sql/read-sales.ts';
 import type { Entry } from './entry.ts';
 import { drawWithBeacon, pageEntrants, promiseRound } from './sql/beacon.ts';
-import { pageChangedEntries, setExcluded } from './sql/exclusions.ts';
+import { listExcluded, pageChangedEntries, setExcluded } from './sql/exclusions.ts';
 import { copyOldEntries, listOldRooms, readOldRoom } from './sql/old-rooms.ts';
 import {
   entriesOfBuyerAnywhere,
@@ -15,7 +15,8 @@ import {
 } from './sql/personal-data.ts';
 import { tellLosers, tellOfMove } from './sql/raffle.ts';
 import { entriesOfBuyers, listLines, readEntries, readLine, readLineChanges } from './sql/read-line.ts';
-import { buyInTurn, serveLine } from './sql/turns.ts';
+import { serveLine } from './sql/serve.ts';
+import { buyInTurn, passOver, setBlocked, withdrawTurns } from './sql/turns.ts';
 import { openLine, visitLine } from './sql/visits.ts';
 
 declare module '../platform/sql/store.ts' {
@@ -36,6 +37,10 @@ export const queries = {
   openLine,
   visitLine,
   serveLine,
+  passOver,
+  setBlocked,
+  withdrawTurns,
+  listExcluded,
   buyInTurn,
   tellLosers,
   tellOfMove,

@@ -2,23 +2,21 @@ import type { AdmittedBuyer } from '../admission/request.ts';
 import type { Identity } from '../buyers/identity.ts';
 import { mailboxOf } from '../buyers/mailbox.ts';
 import { isWithinLimits, unitsAllowed } from '../contract/buyer-limits.ts';
-import { invalid, isRefusal, orThrow, type Refusal, refuse } from '../contract/refusals.ts';
+import { invalid, isRefusal, orThrow, type Refusal, Refused, refuse } from '../contract/refusals.ts';
 import type { PlaceView } from '../contract/views.ts';
 import { mayOrderAgain } from '../orders/limits.ts';
 import { type Order, orderFrom, type Placed, type Purchase, takenLinesOf } from '../orders/order.ts';
 import { PURCHASE_BATCHES } from '../orders/placer.ts';
 import { Batcher } from '../platform/batcher.ts';
 import type { OrderLine, Units } from '../sales/lines.ts';
-import type { CachedSale, Sale } from '../sales/sale.ts';
-import { needsVerifiedEmail } from '../sales/sale.ts';
+import { type CachedSale, needsVerifiedEmail, type Sale, stateOf } from '../sales/sale.ts';
+import { answerOf, type Sighting } from './answers.ts';
 import type { CallerParts } from './caller.ts';
-import { type Entry, formatChoice, hasPlace, isWaiting, turnOf } from './entry.ts';
+import { type Entry, formatChoice, hasPlace, ONE_OF_THE_ONLY_ITEM } from './entry.ts';
 import { networkOf } from './groups.ts';
 import { drawStepDue, type LineHead } from './head.ts';
 import { type Standing, turnEndOf, viewPlace } from './place-view.ts';
-import { toleratedAgeMs } from './prospects.ts';
-import type { Origin } from './sql/visits.ts';
-import { NOT_IN_ROOM, type Visit } from './sql/visits.ts';
+import { IN_PLAIN_VIEW, NOT_IN_ROOM, type Origin, type Visit } from './sql/visits.ts';
 
 const BATCHES = { maxBatchSize: 500, maxWaiting: 20_000 };
 const GATHER_MS = 15;
@@ -74,19 +72,28 @@ export class Rooms {
     return this.#view(sale, orThrow(await this.#visits.add(sale.id, { kind: 'leave', buyer })));
   }
 
-  /** Looking also answers the roll call. A buyer who may no longer buy is told so, and does not count as there. */
-  async look(sale: Sale, identity: Identity): Promise<PlaceView> {
+  async hasPlace(sale: Sale, { buyer }: Identity): Promise<boolean> {
+    const standing = await this.#looks.add(sale.id, buyer);
+    return !isRefusal(standing) && hasPlace(standing.entry);
+  }
+
+  /** Looking also answers the roll call. A buyer whom a list bars is refused, and the refusal has their place. */
+  async look(sale: Sale, identity: Identity, isHidden = false): Promise<PlaceView> {
     const standing = orThrow(await this.#look(sale, identity));
-    if (hasPlace(standing.entry)) orThrow(await this.#parts.lists.check(sale, identity.buyer, identity.email));
-    return this.#view(sale, await this.#see(sale, identity, standing));
+    const barred = hasPlace(standing.entry) && (await this.#parts.lists.check(sale, identity.buyer, identity.email));
+    const view = await this.#view(
+      sale,
+      await this.#answer(sale, identity, standing, { isHidden, isBlocked: Boolean(barred) }),
+    );
+    if (barred) throw new Refused({ ...barred, place: { ...view, state: 'blocked' } });
+    return view;
   }
 
   /** Gives the end of the buyer's turn, or refuses if it is not their turn now. */
   async turnOf(sale: Sale, identity: Identity): Promise<number | Refusal> {
     const found = await this.#look(sale, identity);
     if (isRefusal(found)) return refuse('not_your_turn');
-    const standing = await this.#see(sale, identity, found);
-    this.#notePresence(sale, standing);
+    const standing = await this.#answer(sale, identity, found, IN_PLAIN_VIEW);
     const now = this.#parts.clock.now();
     const endsAt = turnEndOf(sale, standing, now) ?? 0;
     return endsAt > now ? endsAt : refuse('not_your_turn');
@@ -117,36 +124,29 @@ export class Rooms {
     return this.#looks.add(sale.id, buyer);
   }
 
-  /** A turn is stored as seen before its buyer is told of it. */
-  async #see(sale: Sale, { buyer }: Identity, standing: Standing): Promise<Standing> {
-    const isNews = turnOf(standing.entry)?.isSeen === false || standing.entry.buyer === null;
-    const seen = isNews && (await this.#visits.add(sale.id, { kind: 'see', buyer }));
-    return !seen || isRefusal(seen) ? standing : seen;
-  }
-
-  #notePresence(sale: Sale, { entry, head }: Standing): void {
-    if (head.draw && isWaiting(entry)) this.#parts.presence.note(sale.id, entry.entry);
+  /** An answer is stored before its buyer is told anything, so a turn is never shown that could still lapse unseen. */
+  async #answer(sale: Sale, { buyer }: Identity, standing: Standing, sighting: Sighting): Promise<Standing> {
+    const { entry, head } = standing;
+    const now = this.#parts.clock.now();
+    const isNews =
+      entry.buyer === null ||
+      Object.keys(answerOf(entry, sighting, { head, terms: sale, lineTime: 0 }, now)).length > 0;
+    if (!isNews || stateOf(sale, now) === 'closed') return standing;
+    const answered = await this.#visits.add(sale.id, { kind: 'answer', buyer, sighting });
+    return isRefusal(answered) ? standing : answered;
   }
 
   async #view(sale: Sale, standing: Standing): Promise<PlaceView> {
-    const { copies, clock } = this.#parts;
-    this.#notePresence(sale, standing);
-    if (!standing.head.draw) return viewPlace(sale, standing, undefined, clock.now());
-    const known = copies.peek(sale.id);
-    const isRecent =
-      known?.drawn &&
-      known.state.head.drawKey === standing.head.drawKey &&
-      clock.elapsed() - known.readAt < toleratedAgeMs(known);
-    const copy = isRecent ? known : await copies.latest(sale.id);
-    return viewPlace(sale, standing, copy.drawn && copy, clock.now());
+    const { entry, head } = standing;
+    const place =
+      head.draw && (entry.latePlace ?? (await this.#parts.copies.drawn(sale.id, head.drawKey)).placeOf(entry.entry));
+    return viewPlace(sale, standing, place, this.#parts.clock.now());
   }
 }
 
-/** A raffle's entrant is not there to choose later, so only a raffle of one item can do without a choice. */
-function usualChoiceOf({ entry, items }: Sale): Units[] {
-  if (entry !== 'raffle') return [];
-  if (items.length !== 1) throw invalid('lines is required in a raffle of several items.');
-  return [{ item: 0, quantity: 1 }];
+function usualChoiceOf({ items }: Sale): Units[] {
+  if (items.length !== 1) throw invalid('lines is required in a sale of several items.');
+  return ONE_OF_THE_ONLY_ITEM;
 }
 
 function originOf(sale: Sale, { contact, address, email }: AdmittedBuyer): Origin {

@@ -3,30 +3,35 @@ import type { Admission } from '../admission/admission.ts';
 import { hasLine } from '../contract/entry-kinds.ts';
 import { MAX_LINES_BODY_BYTES, PresaleCode, WantedLines } from '../contract/lines.ts';
 import { orThrow, Refused, refuse } from '../contract/refusals.ts';
-import { Digits, Strict } from '../contract/schema.ts';
-import { DrawPage, PlaceView } from '../contract/views.ts';
+import { Choice, Digits, Strict } from '../contract/schema.ts';
+import { DrawPage, Exclusions, PlaceView } from '../contract/views.ts';
 import { JSON_TYPE } from '../platform/http/answers.ts';
 import type { Api } from '../platform/http/api.ts';
 import { AS_BUYER } from '../platform/http/api.ts';
 import { buyerRoute } from '../platform/http/buyer-route.ts';
-import type { FastRoute } from '../platform/http/fast-route.ts';
+import { type FastRoute, jsonOf } from '../platform/http/fast-route.ts';
 import type { Catalog } from '../sales/catalog.ts';
 import { findCachedSale, SaleParams } from '../sales/find-sale.ts';
 import { readLines } from '../sales/lines.ts';
+import { type PublicReadParts, publicRead, toPublicAnswer } from '../sales/routes/public.ts';
 import type { CachedSale } from '../sales/sale.ts';
-import type { StatusCache } from '../sales/status.ts';
 import { type DrawPages, ENTRANTS_PER_PAGE } from './draw-pages.ts';
+import type { ExcludedLists } from './excluded-lists.ts';
 import type { Rooms } from './rooms.ts';
 
-export interface RoomRouteParts {
-  catalog: Catalog;
+export interface RoomRouteParts extends PublicReadParts {
   admission: Admission;
   rooms: Rooms;
-  status: StatusCache;
+  excluded: ExcludedLists;
   drawPages: DrawPages;
 }
 
 const JoinBody = Strict({ lines: Type.Optional(WantedLines), code: PresaleCode });
+const LookQuery = Strict({
+  hidden: Type.Optional(
+    Choice(['true', 'false'], 'The buyer cannot see the page. A turn that passes then keeps the place.'),
+  ),
+});
 
 async function findRoom(catalog: Catalog, id: string): Promise<CachedSale> {
   const cached = catalog.peek(id) ?? (await findCachedSale(catalog, id));
@@ -34,26 +39,50 @@ async function findRoom(catalog: Catalog, id: string): Promise<CachedSale> {
   return cached;
 }
 
-export function placeRoutes({ catalog, admission, rooms }: RoomRouteParts): FastRoute[] {
+export function placeRoutes(parts: RoomRouteParts): FastRoute[] {
+  const { catalog, admission, rooms, status, excluded } = parts;
   const place = { path: '/v1/sales/{sale}/room', status: 200, view: PlaceView } as const;
   return [
     buyerRoute(
       {
         ...place,
         summary: 'Join the room with a choice, or change it.',
-        body: JoinBody,
+        method: 'POST',
+        input: JoinBody,
         maxBodyBytes: MAX_LINES_BODY_BYTES,
       },
       async (response, saleId, body) => {
         const cached = await findRoom(catalog, saleId);
         const lines = body.lines && readLines(cached, body.lines);
-        return rooms.join(cached, await admission.admitBuyer(response, 'room', cached.sale, body.code), lines);
+        const { sale } = cached;
+        const admitted = await admission.admitBuyer(response, 'room', sale, body.code, (buyer) =>
+          rooms.hasPlace(sale, buyer),
+        );
+        return rooms.join(cached, admitted, lines);
       },
     ),
-    buyerRoute({ ...place, summary: 'Read my place, which also answers the roll call.' }, async (response, saleId) => {
-      const { sale } = await findRoom(catalog, saleId);
-      return rooms.look(sale, await admission.admitBuyer(response, 'reads', sale));
-    }),
+    buyerRoute(
+      {
+        ...place,
+        summary: 'Read my place, which also answers the roll call and takes a turn up.',
+        method: 'GET',
+        input: LookQuery,
+      },
+      async (response, saleId, { hidden }) => {
+        const { sale } = await findRoom(catalog, saleId);
+        return rooms.look(sale, await admission.admitBuyer(response, 'reads', sale), hidden === 'true');
+      },
+    ),
+    publicRead(
+      parts,
+      '/v1/sales/{sale}/exclusions/{initial}',
+      'The excluded entrants whose receipt begins with this character.',
+      jsonOf('The entrants.', Exclusions),
+      async ({ sale }, _request, [, initial = '']) =>
+        toPublicAnswer(
+          JSON.stringify(await excluded.read(sale.id, (await status.roomOf(sale))?.exclusionsHash, initial)),
+        ),
+    ),
   ];
 }
 

@@ -8,6 +8,9 @@ import type { EventReceiver } from '../sales/sql/outbox.ts';
 import { pauseAfterRestore, selectProgress } from '../sales/sql/sale-row.ts';
 import { selectSettings } from '../settings/queries.ts';
 
+/** Says how buyers' requests fare. A worker takes `none`. */
+export type Service = 'serving' | 'shedding' | 'none';
+
 /** Describes how a node is set up, as far as other nodes need to know. */
 export interface NodeSetup {
   /** Names the host and the process, for the operator. */
@@ -20,6 +23,8 @@ export interface NodeSetup {
   receivers: EventReceiver[];
   postsAlerts: boolean;
   isApiOnly: boolean;
+  /** This is the one part that changes while the node runs. */
+  service: Service;
 }
 
 /** How far the database had come at one heartbeat. Neither number ever falls, unless the database goes back in time. */

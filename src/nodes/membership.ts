@@ -4,7 +4,7 @@ import { Batcher } from '../platform/batcher.ts';
 import { newId } from '../platform/chance.ts';
 import { onOutage, SetupError } from '../platform/errors.ts';
 import { deriveKey } from '../platform/secrets.ts';
-import type { Conflict, Deployment, Heartbeat, NodeSetup, Position } from './deployment.ts';
+import type { Conflict, Deployment, Heartbeat, NodeSetup, Position, Service } from './deployment.ts';
 import type { NodeQueries } from './queries.ts';
 
 /** A node that must be alone beats faster, so that its successor need not wait long after a crash. */
@@ -26,7 +26,7 @@ export class Membership {
   readonly #parts: MembershipParts;
   readonly #nodeId: string;
   #sawAWorkerAt: number;
-  readonly #setup: NodeSetup;
+  readonly #setup: Omit<NodeSetup, 'service'>;
   readonly #beats = new Batcher<null, null, void>(BEATS, () => this.#beatUntilAccepted().then(() => []));
   #deployment: Deployment | undefined;
   #beatAt = 0;
@@ -70,6 +70,18 @@ export class Membership {
     return this.#setup.isApiOnly && this.#beatAt - this.#sawAWorkerAt > DEAD_AFTER_MS.inCluster;
   }
 
+  /** Says how buyers' requests fare in the whole deployment. */
+  service(): Service {
+    const others = this.#parts.peers ? this.#runningNodes().map(({ service }) => service) : [];
+    const services = [this.#ownService(), ...others];
+    return services.includes('shedding') ? 'shedding' : services.includes('serving') ? 'serving' : 'none';
+  }
+
+  #ownService(): Service {
+    const { config, shedder } = this.#parts;
+    return config.role === 'worker' ? 'none' : shedder.isUnderPressure() ? 'shedding' : 'serving';
+  }
+
   #runningNodes(): NodeSetup[] {
     const cutOff = this.#parts.clock.now() - DEAD_AFTER_MS.inCluster;
     return Object.values(this.#deployment?.nodes ?? {}).filter(({ seenAt }) => seenAt > cutOff);
@@ -101,7 +113,7 @@ export class Membership {
     const known = { node: this.#deployment && positionOf(this.#deployment), redis: inRedis && JSON.parse(inRedis) };
     const { deployment, conflicts } = await queries.beat({
       nodeId: this.#nodeId,
-      setup: this.#setup,
+      setup: { ...this.#setup, service: this.#ownService() },
       known,
       deadNodes,
       now: clock.now(),
@@ -124,7 +136,7 @@ const positionOf = ({ timeline, beat, progress }: Position): Position => ({ time
 
 const fingerprintOf = (setting: string) => deriveKey(setting, 'fingerprint').slice(0, 16);
 
-function setupOf({ config, secrets, keyrings, sendsMail }: MembershipParts): NodeSetup {
+function setupOf({ config, secrets, keyrings, sendsMail }: MembershipParts): Omit<NodeSetup, 'service'> {
   const { role, jwks, webhook, alertWebhook, eventsUrl, redisUrl } = config;
   const settings: Record<string, string[] | undefined> = {
     FLASHGATE_ADMIN_KEY: [secrets.adminKey],

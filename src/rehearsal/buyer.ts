@@ -5,8 +5,10 @@ import type { Connection } from '../client/http.ts';
 import { FlashgateError, requestJson } from '../client/http.ts';
 import { refusalCodeOf, withJitter } from '../client/retry.ts';
 import type { ShopClient } from '../client/shop.ts';
-import { isSoldOutFor, mayHaveOrders, newsFor, pollSecondsOf, shouldLook } from '../contract/roll-call.ts';
-import type { OrderView, PassView, PlaceView, StatusView } from '../contract/views.ts';
+import { isSoldOutFor, mayHaveOrders, Waiter, type WaiterParts } from '../client/waiter.ts';
+import { type WatchParts, watch } from '../client/watch.ts';
+import type { Exclusions, OrderView, PassView, PlaceView, StatusView } from '../contract/views.ts';
+import { ticketOf } from '../line/draw.ts';
 import type { Observations } from './observations.ts';
 import type { Part, Plan } from './plan.ts';
 import { botPauseMs } from './plan.ts';
@@ -31,12 +33,22 @@ export interface RehearsalContext {
 
 const unlessRefused = (error: unknown) => (error instanceof FlashgateError ? undefined : Promise.reject(error));
 
+const failures = new Map<string, FlashgateError>();
+
+/** Each code has one error, because taking a stack for every buyer of a crowd would slow the generator. */
+function failureOf(code: string): FlashgateError {
+  if (!failures.has(code)) failures.set(code, new FlashgateError(code as FlashgateError['code'], code));
+  return failures.get(code) as FlashgateError;
+}
+
 /** Plays one buyer's visit with the requests that the page sends, until they have an answer or the timers stop. */
-export class Visit {
+export class Visit implements WaiterParts {
   readonly #context: RehearsalContext;
   readonly #part: Part;
   readonly #sender: Sender;
   #key: string | undefined;
+  /** The buyer's requests have been failing or under way since this time, at which a poll was due. */
+  #dueSince: number | undefined;
 
   constructor(context: RehearsalContext, part: Part, sender: Sender) {
     this.#context = context;
@@ -53,6 +65,20 @@ export class Visit {
       if (!(error instanceof FlashgateError)) throw error;
       if (!timers.isStopped) observed.gaveUp(error.code);
     }
+  }
+
+  async readPlace(): Promise<PlaceView> {
+    const view = await this.#ask<PlaceView>('GET', 'room');
+    if (typeof view === 'string') throw failureOf(view);
+    return view;
+  }
+
+  readExclusions(initial: string): Promise<Exclusions> {
+    return this.#client.waiterParts().readExclusions(initial);
+  }
+
+  async workOutTicket(ticketKey: string, entrant: string): Promise<string> {
+    return ticketOf(ticketKey, entrant);
   }
 
   get #connection(): Connection {
@@ -74,57 +100,64 @@ export class Visit {
   }
 
   async #behave(): Promise<OrderView | undefined> {
-    const { plan, observed } = this.#context;
-    const status = await this.#openPage();
-    if (plan.entry !== 'room') return this.#part.kind === 'quitter' ? undefined : this.#buyWhenFree();
-    if (status?.items.some(({ sku, state }) => sku === this.#part.wants.sku && state === 'sold_out')) return undefined;
-    const lines = [this.#part.wants];
-    const joined = await this.#ask<PlaceView>('POST', 'room', JSON.stringify({ lines }));
-    const view = typeof joined === 'string' ? await this.#client.join({ lines, ...RETRY }) : joined;
-    observed.joins++;
-    return this.#part.kind !== 'quitter' && (await this.#waitInLine(view, status)) ? this.#buyWhenFree() : undefined;
-  }
-
-  async #openPage(): Promise<StatusView | undefined> {
-    const { pageFiles, transport, plan } = this.#context;
+    const { pageFiles, transport, plan, observed } = this.#context;
+    const { kind, wants } = this.#part;
     for (const file of pageFiles) {
       while (!(await transport.load(this.#sender, file)) && (await this.#sleep(AFTER_A_FAILURE_MS)));
     }
-    const status = await this.#readStatus();
-    if (plan.entry === 'room') await this.#ask('GET', 'room');
+    const waiter = new Waiter(this);
+    const parts: WatchParts = { poll: () => this.#readStatus(), sleep: (ms) => this.#sleep(ms), waiter: () => waiter };
+    const polls = watch(parts);
+    const status: StatusView | undefined = (await polls.next()).value;
     if (mayHaveOrders(status, false)) await this.#ask('GET', 'orders');
-    return status;
+    if (plan.entry !== 'room') return kind === 'quitter' ? undefined : this.#buyWhenFree();
+
+    if (status?.items.some(({ sku, state }) => sku === wants.sku && state === 'sold_out')) return undefined;
+    await waiter.change(async () => {
+      const joined = await this.#ask<PlaceView>('POST', 'room', JSON.stringify({ lines: [wants] }));
+      return typeof joined === 'string' ? this.#client.join({ lines: [wants], ...RETRY }) : joined;
+    });
+    observed.joins++;
+    return kind !== 'quitter' && (await this.#waitInLine(waiter, polls)) ? this.#buyWhenFree() : undefined;
   }
 
-  /** Resolves true if the buyer is called. It notes where they stood and for how long, so that the turns can be judged. */
-  async #waitInLine(joined: PlaceView, first: StatusView | undefined): Promise<boolean> {
+  /** Resolves true if the buyer is called. It notes how they fared and how late they were, so that the turns can be judged. */
+  async #waitInLine(waiter: Waiter, polls: AsyncIterable<StatusView | undefined>): Promise<boolean> {
     const { observed, timers } = this.#context;
-    let [view, status, lookedAt] = [joined, first, performance.now()];
-    let news = status ? newsFor(view, status) : '';
-    while (view.state === 'waiting' && !(status && isSoldOutFor(view, status))) {
-      if (!(await this.#sleep(status ? pollSecondsOf(status, view) * 1000 : AFTER_A_FAILURE_MS))) break;
-      status = await this.#readStatus();
-      if (!status || !shouldLook(view, status, { news, ageMs: performance.now() - lookedAt })) continue;
-      const seen = await this.#ask<PlaceView>('GET', 'room');
-      if (seen === 'not_found') return this.#losePlace();
-      if (typeof seen === 'string') continue;
-      if ((view.place ?? seen.place) !== seen.place || (seen.state !== 'waiting' && seen.state !== 'called'))
-        return this.#losePlace();
-      if (view.place === null) observed.mark('lastPlaceKnown');
-      [view, news, lookedAt] = [seen, newsFor(seen, status), performance.now()];
+    let [longestDelayMs, lastDelayMs, waitedUntil, knowsPlace] = [0, 0, '', waiter.view?.place !== null];
+    this.#dueSince = undefined;
+    for await (const status of waiter.view?.state === 'waiting' ? polls : []) {
+      // An ask can appear just after a poll has left the server, so the delays of two polls in a row add up.
+      const delayMs = performance.now() - (this.#dueSince ?? 0);
+      longestDelayMs = Math.max(longestDelayMs, lastDelayMs + delayMs);
+      if (!status || waiter.error) continue;
+      lastDelayMs = delayMs;
+      this.#dueSince = undefined;
+      waitedUntil = status.now;
+      if (!knowsPlace && status.room?.drawKey) observed.mark('lastPlaceKnown');
+      knowsPlace ||= Boolean(status.room?.drawKey);
+      if (waiter.view?.state !== 'waiting' || isSoldOutFor(waiter.view, status)) break;
+    }
+    const { view, ticket } = waiter;
+    if (view?.state !== 'waiting' && view?.state !== 'called') {
+      observed.placesLost++;
+      return false;
     }
     if (view.state === 'waiting') observed.noteLoser(!timers.isStopped);
-    const turnEndsAt = view.turnEndsAt ? Date.parse(view.turnEndsAt) : null;
-    // Whoever is cut off by the end of the rehearsal may have a turn that they have not seen yet.
-    const until = timers.isStopped ? lookedAt : performance.now();
-    const { sku, quantity } = this.#part.wants;
-    observed.waits.push({ sku, quantity, place: view.place, until, turnEndsAt });
+    const rank = view.isDrawn ? ticket && { ticket } : { place: view.place ?? 0 };
+    const times = {
+      calledAt: view.calledAt ? Date.parse(view.calledAt) : null,
+      waitedUntil: Date.parse(waitedUntil) || 0,
+    };
+    if (rank)
+      observed.waits.push({
+        wants: this.#part.wants,
+        rank,
+        ...times,
+        longestDelayMs,
+        wasAway: view.passedOverAt !== null,
+      });
     return view.state === 'called';
-  }
-
-  #losePlace(): false {
-    this.#context.observed.placesLost++;
-    return false;
   }
 
   /** Buys, and tries again when a unit comes back. */
@@ -201,7 +234,7 @@ export class Visit {
   async #sleep(ms: number): Promise<boolean> {
     const { timers } = this.#context;
     const dueAt = await timers.until(performance.now() + withJitter(ms));
-    this.#sender.dueAt = timers.isStopped ? undefined : dueAt;
+    this.#dueSince ??= dueAt;
     return !timers.isStopped;
   }
 }

@@ -27,7 +27,6 @@ export async function driveCrowd(
         index,
         address: part.address,
         token: await tokens.of(index++),
-        dueAt: opensAt + part.arrivesAfterMs,
       };
       const group = part.kind === 'bot' ? 'bots' : 'people';
       inside[group]++;

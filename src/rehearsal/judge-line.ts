@@ -1,31 +1,31 @@
+import { ANSWER_WITHIN_MS, isBefore } from '../contract/line.ts';
 import type { Observations, Wait } from './observations.ts';
 import type { PromiseCheck } from './verdicts.ts';
 
+/** A status is dated a moment before the line is read for it, and a turn a moment before it is stored. */
+const A_MOMENT_MS = 2000;
+
 /**
- * A winner has passed an earlier place if that buyer wanted no more of the same size, was waiting when the winner saw
- * their own turn, and was called later or never.
+ * A person was passed if a later place was called for at least as many of the same size while they still waited. That
+ * breaks the promise unless their own requests were later than a deadline allows.
  */
 export function judgeLine({ waits, joins, placesLost }: Observations, storedEntries: number): PromiseCheck {
-  const inOrder = waits.filter(({ place }) => place !== null).sort((a, b) => (a.place ?? 0) - (b.place ?? 0));
-  const called = inOrder.filter(({ turnEndsAt }) => turnEndsAt !== null);
-  const isPassedBy = (earlier: Wait, winner: Wait) =>
-    earlier.sku === winner.sku &&
-    earlier.quantity <= winner.quantity &&
-    (earlier.turnEndsAt === null ? earlier.until > winner.until : earlier.turnEndsAt > (winner.turnEndsAt ?? 0));
-
-  // Of those who want the same, only the one who was served last can have been passed if any was.
-  const servedLast = new Map<string, Wait>();
-  let passing = 0;
-  for (const wait of inOrder) {
-    if (wait.turnEndsAt !== null && [...servedLast.values()].some((earlier) => isPassedBy(earlier, wait))) passing++;
-    const kind = `${wait.sku} ${wait.quantity} ${wait.turnEndsAt === null}`;
-    const endOf = ({ turnEndsAt, until }: Wait) => turnEndsAt ?? until;
-    if (endOf(servedLast.get(kind) ?? wait) <= endOf(wait)) servedLast.set(kind, wait);
+  const firstCallBehind = new Map<string, number[]>();
+  const passed: Wait[] = [];
+  for (const wait of waits.toSorted((a, b) => (isBefore(a.rank, b.rank) ? 1 : -1))) {
+    const { wants, calledAt, waitedUntil } = wait;
+    const byQuantity = firstCallBehind.get(wants.sku) ?? [];
+    const passedAt = Math.min(...byQuantity.slice(wants.quantity).filter(Boolean));
+    if (wait.wasAway || passedAt < (calledAt ?? waitedUntil - A_MOMENT_MS)) passed.push(wait);
+    if (calledAt) byQuantity[wants.quantity] = Math.min(calledAt, byQuantity[wants.quantity] ?? calledAt);
+    firstCallBehind.set(wants.sku, byQuantity);
   }
+  const late = passed.filter(({ longestDelayMs }) => longestDelayMs >= ANSWER_WITHIN_MS).length;
+  const called = waits.filter(({ calledAt }) => calledAt !== null).length;
   const lost = placesLost + Math.max(0, joins - storedEntries);
   return {
     promise: 'The place decides',
-    kept: passing === 0 && lost === 0,
-    evidence: `${called.length} people were called; ${passing} of them passed an earlier place that was waiting for the same. Of ${joins} places, ${lost} were lost.`,
+    kept: passed.length === late && lost === 0,
+    evidence: `${called} people were called. ${passed.length - late} were passed although they kept the pace, and ${late} whose own requests were late. Of ${joins} places, ${lost} were lost.`,
   };
 }

@@ -1,6 +1,7 @@
 import { createHistogram, type RecordableHistogram } from 'node:perf_hooks';
+import type { Rank } from '../contract/line.ts';
 import type { OrderView, StatusView } from '../contract/views.ts';
-import type { Kind } from './plan.ts';
+import type { Kind, Part } from './plan.ts';
 
 export interface Second {
   requests: number;
@@ -16,14 +17,17 @@ export interface Win {
   wasPaid: boolean;
 }
 
-/** One person's wait in the line. `until` is measured by `performance.now()`. */
+/** One person's wait in the line. Its times are the server's. */
 export interface Wait {
-  sku: string;
-  quantity: number;
-  place: number | null;
-  until: number;
-  /** All turns are equally long, so this also tells in which order they began. It is null if no turn came. */
-  turnEndsAt: number | null;
+  wants: Part['wants'];
+  rank: Rank;
+  /** This is null if no turn came. */
+  calledAt: number | null;
+  /** The last status that the person followed was from this time. */
+  waitedUntil: number;
+  /** Two polls in a row, with any answers that they asked for, once got through this much later than they were due. */
+  longestDelayMs: number;
+  wasAway: boolean;
 }
 
 /** Collects what the simulated buyers saw. */
@@ -48,7 +52,7 @@ export class Observations {
   /** Counts, by their last refusal, the buyers whom retrying did not get through. */
   readonly givenUp: Record<string, number> = {};
   /** These are seconds from the opening. */
-  readonly moments: Partial<Record<'allTaken' | 'lastPlaceKnown' | 'lastLoserTold', number>> = {};
+  readonly moments: Partial<Record<'mostTaken' | 'allTaken' | 'lastPlaceKnown' | 'lastLoserTold', number>> = {};
   /** The latest status asked for this pause. */
   pollAfterMs = 2000;
   readonly latencyOfAll = createHistogram();
@@ -99,7 +103,8 @@ export class Observations {
     this.moments[moment] = Math.round((performance.now() - this.#opensAt) / 100) / 10;
   }
 
-  noteStatus({ items, pollAfterSeconds }: StatusView): void {
+  noteStatus({ items, pollAfterSeconds, percentHeld, percentPaid }: StatusView): void {
+    if (this.moments.mostTaken === undefined && percentHeld + percentPaid >= 80) this.mark('mostTaken');
     this.pollAfterMs = pollAfterSeconds * 1000;
     if (this.moments.allTaken === undefined && items.every(({ state }) => state !== 'available')) this.mark('allTaken');
   }

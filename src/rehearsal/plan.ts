@@ -18,15 +18,14 @@ export const HOLD_SECONDS = 5;
 const BOTS_PER_ADDRESS = 10;
 const BOTS_TRIES_PER_SECOND = 500;
 const SHORTEST_BOT_PAUSE_MS = 60;
-const LARGE_CROWD = 5000;
 /** Each buyer who is not a bot draws one of these. */
 const HABITS: Kind[] = ['double-clicker', 'double-clicker', 'quitter', 'non-payer', ...Array(6).fill('person')];
 
 /** Three in four of a room's people are there before the opening. */
 export const headStartMs = ({ entry, rushSeconds }: Plan) => (entry === 'room' ? rushSeconds * 750 : 0);
 
-/** Short turns make a small rehearsal quick. A large crowd gets the usual ones, and with them the usual pace of polling. */
-export const turnSecondsOf = ({ buyers }: Plan) => (buyers < LARGE_CROWD ? 8 : 90);
+/** A buyer who waits takes about 3 KB, and the collector needs as much again. */
+export const heapMbFor = ({ buyers }: Plan) => 256 + Math.ceil(buyers * 0.006);
 
 export const botsOf = ({ buyers, botPercent }: Plan) => Math.round((buyers * botPercent) / 100);
 

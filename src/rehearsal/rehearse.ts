@@ -13,7 +13,7 @@ import { driveCrowd } from './crowd.ts';
 import { judgeLine } from './judge-line.ts';
 import { Observations } from './observations.ts';
 import type { Plan } from './plan.ts';
-import { botPauseMs, HOLD_SECONDS, headStartMs, MAX_QUANTITY, sizesOf, turnSecondsOf } from './plan.ts';
+import { botPauseMs, HOLD_SECONDS, headStartMs, MAX_QUANTITY, sizesOf } from './plan.ts';
 import { type Report, reportOf } from './report.ts';
 import { Timers } from './timers.ts';
 import { SimulatedTokens } from './tokens.ts';
@@ -111,7 +111,7 @@ function saleOf(plan: Plan, opensAt: number): SaleDocument {
     currency: 'USD',
     holdSeconds: HOLD_SECONDS,
     entry,
-    room: { admitPerSecond: Math.min(1_000_000, Math.max(100, stock)), turnSeconds: turnSecondsOf(plan) },
+    room: { admitPerSecond: Math.min(1_000_000, Math.max(100, stock)) },
     items: sizesOf(plan).map((size) => ({ ...size, name: size.sku, price: '1.00', limitPerBuyer: MAX_QUANTITY })),
   };
 }

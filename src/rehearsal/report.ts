@@ -24,10 +24,10 @@ export interface Report {
   /** Requests that got no answer or a server's error, and buyers who gave up, by their last refusal. */
   errors: { requests: number; buyers: Record<string, number> };
   /** These count from the opening. One that never came is null. */
-  secondsUntil: Record<'allTaken' | 'allKnowTheirPlace' | 'allLosersKnow', number | null>;
-  /** Each step's latency, and that of `all`, is measured from when its requests were due. */
+  secondsUntil: Record<'mostTaken' | 'allTaken' | 'allKnowTheirPlace' | 'allLosersKnow', number | null>;
+  /** Each step's latency, and that of `all`, is measured from when its requests were sent. */
   latencyMs: Record<string, Spread>;
-  /** The generator woke its buyers this late. That is part of the latencies, and is not the server's doing. */
+  /** The generator woke its buyers this late. That is not the server's doing, and is no part of the latencies. */
   lagMs: Spread;
   perBuyer: { requests: number; bytesSent: number; bytesReceived: number };
   connections: number;
@@ -61,6 +61,7 @@ export function reportOf({
     refusals: { ...flowOf('refusals'), byCode: { ...observed.refusals } },
     errors: { requests: observed.errors, buyers: { ...observed.givenUp } },
     secondsUntil: {
+      mostTaken: moments.mostTaken ?? null,
       allTaken: moments.allTaken ?? null,
       allKnowTheirPlace: moments.lastPlaceKnown ?? null,
       allLosersKnow: observed.losersNotTold > 0 ? null : (moments.lastLoserTold ?? null),
@@ -93,6 +94,7 @@ const after = (seconds: number | null) => (seconds === null ? 'not reached' : `$
 export function figuresOf(report: Report): [name: string, figure: string][] {
   const { orders, refusals, errors, secondsUntil, latencyMs, perBuyer, bots } = report;
   return [
+    ['Eight tenths taken', after(secondsUntil.mostTaken)],
     ['All units taken', after(secondsUntil.allTaken)],
     ...(report.plan.entry === 'room'
       ? [['All know their place', after(secondsUntil.allKnowTheirPlace)] as [string, string]]

@@ -15,8 +15,6 @@ export interface Sender {
   index: number;
   address: string;
   token: string;
-  /** The buyer's next request was due at this time, which may have passed while they waited for the generator. */
-  dueAt: number | undefined;
 }
 
 type Body = { id?: string; code?: string } | undefined;
@@ -107,10 +105,9 @@ export class Transport {
     };
   }
 
-  /** A request is timed from when it was due, so that a late sender does not hide a slow server. */
+  /** A request is timed from here, also if it must wait for a connection. The timers note how late it got here. */
   async #send(sender: Sender, step: string, method: string, route: string, headers: string, body = '') {
-    const since = sender.dueAt ?? performance.now();
-    sender.dueAt = undefined;
+    const since = performance.now();
     const { address } = sender;
     const origin = `flashgate-simulated-address: ${address}\r\n${this.#addressHeader && `${this.#addressHeader}${address}\r\n`}`;
     const length = method === 'GET' ? '' : `content-length: ${body.length}\r\n`;

@@ -1,5 +1,5 @@
 import { hasLine } from '../contract/entry-kinds.ts';
-import { countUnits, type Units } from './lines.ts';
+import type { Units } from './lines.ts';
 import type { Terms } from './sale.ts';
 
 export type UnitsByItem = Record<number, number>;
@@ -9,29 +9,15 @@ export type UnitsByItem = Record<number, number>;
  * units or to cut stock has it at hand.
  */
 export interface Claims {
-  /** These are kept for the turns of buyers with a choice. */
+  /** These are kept for turns. */
   setAside: UnitsByItem;
-  /** Turns without a choice have this many units between them, of no particular item. */
-  setAsideOfAny: number;
   /** Those who wait have chosen these. */
   wanted: UnitsByItem;
-  waitingWithoutChoice: number;
   /** When the line was last served, no entry could use these. A unit that has come back since is not among them. */
   spare: UnitsByItem;
-  spareInAll: number;
 }
 
-/** What a turn gives its buyer: particular units, or else a number of any. */
-export interface Allotment {
-  lines: Units[];
-  ofAny: number;
-}
-
-export const NO_ALLOTMENT: Allotment = { lines: [], ofAny: 0 };
-
-export function noClaims(): Claims {
-  return { setAside: {}, setAsideOfAny: 0, wanted: {}, waitingWithoutChoice: 0, spare: {}, spareInAll: 0 };
-}
+export const noClaims = (): Claims => ({ setAside: {}, wanted: {}, spare: {} });
 
 /** A line has no claims once the sale has closed, or has been given another kind of entry. */
 export function claimsInForce(
@@ -51,15 +37,10 @@ export function addUnits(counts: UnitsByItem, lines: Units[], sign: 1 | -1): voi
 }
 
 /** Takes what the buyer's own turn does not cover from the units that no entry can use. Returns false if too few are. */
-export function takeFromSpare(
-  claims: Claims,
-  lines: Units[],
-  own: Allotment,
-  freeOf: (item: number) => number,
-): boolean {
+export function takeFromSpare(claims: Claims, lines: Units[], own: Units[], freeOf: (item: number) => number): boolean {
   const beyondOwn = lines.map(({ item, quantity }) => ({
     item,
-    quantity: Math.max(0, quantity - (own.lines.find((line) => line.item === item)?.quantity ?? 0)),
+    quantity: Math.max(0, quantity - (own.find((line) => line.item === item)?.quantity ?? 0)),
   }));
   const isSpare = ({ item, quantity }: Units) => {
     const unclaimed = freeOf(item) - (claims.setAside[item] ?? 0);
@@ -67,12 +48,6 @@ export function takeFromSpare(
     return quantity === 0 || quantity <= Math.min(unclaimed, unwanted);
   };
   if (!beyondOwn.every(isSpare)) return false;
-
-  const inAll = Math.max(0, countUnits(beyondOwn) - own.ofAny);
-  const isAnyUnitWanted = claims.setAsideOfAny - own.ofAny + claims.waitingWithoutChoice > 0;
-  if (isAnyUnitWanted && inAll > claims.spareInAll) return false;
-
   addUnits(claims.spare, beyondOwn, -1);
-  claims.spareInAll = Math.max(0, claims.spareInAll - inAll);
   return true;
 }

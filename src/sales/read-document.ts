@@ -23,7 +23,7 @@ export function readSaleDocument(document: SaleDocument, stored?: Sale | null): 
     challenge: 'suspicious',
     accounts: false,
     ...fields,
-    room: { admitPerSecond: 100, turnSeconds: 90, ...room },
+    room: { admitPerSecond: 100, turnSeconds: 90, pollsPerSecond: 5000, ...room },
     opensAt: parseTime('opensAt', fields.opensAt),
     closesAt: parseTime('closesAt', fields.closesAt),
     currency,

@@ -25,7 +25,7 @@ export interface Terms {
   maxItemsPerOrder?: number;
   maxUnpaidPerBuyer: number;
   entry: EntryKind;
-  room: { admitPerSecond: number; turnSeconds: number };
+  room: { admitPerSecond: number; turnSeconds: number; pollsPerSecond: number };
   challenge: 'never' | 'suspicious' | 'always';
   accounts: boolean;
   beacon?: boolean;

@@ -1,15 +1,14 @@
 import { hasLine } from '../contract/entry-kinds.ts';
+import { QUICK_POLL_SECONDS } from '../contract/line.ts';
+import { STOCK_STATES } from '../contract/stock-states.ts';
 import { formatTime } from '../contract/time.ts';
-import type { RoomStatus, StatusView } from '../contract/views.ts';
+import type { ItemStatusView, RoomStatus, StatusView } from '../contract/views.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Crowds } from './crowds.ts';
 import type { Item, ItemStock, Sale, Stock } from './sale.ts';
 import { freeUnits, stateOf } from './sale.ts';
 
 const FRESH_FOR_MS = 200;
-/** With its jitter, this shows a change within three seconds. */
-const USUAL_POLL_SECONDS = 2;
-
 export interface StatusSources {
   clock: Clock;
   crowds: Crowds;
@@ -21,7 +20,7 @@ export interface StatusSources {
 interface Slot {
   json?: string;
   isSoldOut?: boolean;
-  room?: RoomStatus | undefined;
+  view?: ItemStatusView;
   /** This is by the clock's `elapsed`. */
   freshUntil: number;
   loading?: Promise<string>;
@@ -58,8 +57,23 @@ export class StatusCache {
   }
 
   async roomOf(sale: Sale): Promise<RoomStatus | undefined> {
+    return (await this.#viewOf(sale)).room;
+  }
+
+  /** Gives the status with the details of one item alone, which stays small however many items the sale has. */
+  async ofItem(sale: Sale, { item, sku }: Item): Promise<ItemStatusView> {
+    const { items, room, ...view } = await this.#viewOf(sale);
+    const rollCall = room?.rollCall.filter((call) => call.sku === sku) ?? [];
+    return {
+      ...view,
+      items: items.slice(item, item + 1),
+      room: room && { ...room, rollCall, prospects: room.prospects?.slice(item, item + 1) },
+    };
+  }
+
+  async #viewOf(sale: Sale): Promise<ItemStatusView> {
     await this.read(sale);
-    return this.#slots.get(sale)?.room;
+    return this.#slots.get(sale)?.view as ItemStatusView;
   }
 
   async #load(sale: Sale, slot: Slot): Promise<string> {
@@ -73,12 +87,13 @@ export class StatusCache {
         this.#sources.stock(sale),
         hasLine(sale) ? this.#sources.room(sale) : undefined,
       ]);
-      const view = viewStatus(sale, stock, crowds.isCrowded(sale.id, room?.waiting ?? 0, now), now);
-      slot.json = JSON.stringify({ ...view, needsCode: needsCode || undefined, room });
+      const isCrowded = crowds.isCrowded(sale.id, room?.waiting ?? 0, now);
+      const view = { ...viewStatus(sale, stock, isCrowded, now), needsCode: needsCode || undefined, room };
+      slot.json = JSON.stringify(view);
       slot.isSoldOut = !room && view.state === 'open' && view.items.every(({ state }) => state !== 'available');
       const nextChange = now < sale.opensAt ? sale.opensAt : now < sale.closesAt ? sale.closesAt : Infinity;
       slot.freshUntil = elapsed + Math.min(FRESH_FOR_MS, nextChange - now);
-      slot.room = room;
+      slot.view = { ...view, itemStates: view.items.map(({ state }) => STOCK_STATES.indexOf(state)).join('') };
       return slot.json;
     } finally {
       slot.loading = undefined;
@@ -86,17 +101,13 @@ export class StatusCache {
   }
 }
 
-export const waitersPollSeconds = ({ room }: Sale) =>
-  Math.max(0.5, Math.min(USUAL_POLL_SECONDS, room.turnSeconds / 10));
-
 function viewStatus(sale: Sale, stock: Stock, isCrowded: boolean, now: number): StatusView {
   const state = stateOf(sale, now);
   const items = sale.items.map((item) => viewItemStatus(item, stock.items[item.item]));
   const isOver = state === 'closed' || items.every((item) => item.state === 'sold_out');
   const crowdsSeconds = isOver || sale.opensAt - now > 60_000 ? 15 : 5;
-  const usualSeconds = isCrowded ? crowdsSeconds : USUAL_POLL_SECONDS;
-  // A roll call may begin at any moment, because the opening can be moved and a paid order cancelled.
-  const pollAfterSeconds = sale.entry === 'room' && state !== 'closed' ? waitersPollSeconds(sale) : usualSeconds;
+  // A room's deadlines count on this pace at any moment, because its opening and its end can be moved.
+  const pollAfterSeconds = isCrowded && sale.entry !== 'room' ? crowdsSeconds : QUICK_POLL_SECONDS;
   return { state, items, ...sharesOf(stock), edition: sale.edition, now: formatTime(now), isCrowded, pollAfterSeconds };
 }
 

@@ -67,7 +67,7 @@ describe.concurrent('the place decides', () => {
     await expect
       .poll(() => sale.placeOf('place-6'))
       .toMatchObject({ state: 'waiting', prospects: 'possible', estimatedWaitSeconds: null });
-    expect(await sale.placeOf('place-300')).toMatchObject({ state: 'waiting', place: 300, prospects: 'very_unlikely' });
+    await expect.poll(() => sale.placeOf('place-300')).toMatchObject({ place: 300, prospects: 'very_unlikely' });
     await flashgate.cancel(orders[0]);
     expect(await sale.calledAmong(['newcomer', 'place-7', 'place-6'])).toEqual(['place-6']);
 
@@ -85,27 +85,44 @@ describe.concurrent('the place decides', () => {
 
     expect(await sale.calledAmong([fourth, third, second])).toEqual([second]);
     const order = (await sale.buyInTurn(second)).body;
-    expect(await sale.placeOf(first)).toMatchObject({ place: 1, state: 'waiting' });
+    expect(await sale.placeOf(first)).toMatchObject({ place: 1, state: 'waiting', passedOverAt: expect.any(String) });
     await flashgate.cancel(order);
     expect(await sale.calledAmong([fourth, third, first])).toEqual([first]);
   });
 
-  test('when no answer got through for a whole roll call, the first to get through passes nobody', async ({
-    expect,
-  }) => {
-    const sale = await roomSale([item({ stock: 1 }), item({ sku: 'case' })], { opensAt: inSeconds(3000) });
-    const [first, second] = await drawUp(sale, names(30));
-    // The roll call reaches the last place only once the first ones have let it pass.
-    await expect
-      .poll(async () => (await sale.status()).room.rollCall, { timeout: 40_000 })
-      .toMatchObject([{ upTo: 30 }]);
+  test('a change of choice needs neither a second challenge nor a code that was added since', async ({ expect }) => {
+    const sale = await roomSale([item({ sku: 'm' }), item({ sku: 'l' })], { opensAt: inSeconds(3000) });
+    await sale.choose('ann', one('m'));
+    await sale.upload('PUT', 'codes', 'code\nFANCLUB');
+    for (const url of flashgate.urls) {
+      await expect
+        .poll(async () => (await flashgate.call('GET', `${sale.path}/status`, { url })).body.needsCode)
+        .toBe(true);
+      expect(outcome(await sale.choose('ann', one('l'), { url }))).toBe('waiting');
+    }
+    expect(outcome(await sale.choose('bob', one('l')))).toBe('code_required');
+    await sale.save({ challenge: 'always' });
+    expect((await sale.choose('ann', one('m'))).body).toMatchObject({ lines: one('m') });
+    expect(outcome(await sale.choose('cat', one('m')))).toBe('challenge_required');
+  });
 
-    await sale.placeOf(second);
-    // Somebody else's turn shows that the line has been served since that answer.
-    await sale.choose('bystander', one('case'));
-    await sale.calledAmong(['bystander']);
-    expect(await sale.counts()).toMatchObject([{ setAside: 0 }, { setAside: 1 }]);
-    await sale.calledAmong([first]);
+  test('in a room of 2,000 items a waiter polls a few KB, and still sees every state', async ({ expect }) => {
+    const items = Array.from({ length: 2000 }, (_item, index) => item({ sku: `piece/${index}`, stock: index % 2 }));
+    const sale = await roomSale(items);
+    await sale.choose('ann', one('piece/7'));
+    await sale.calledAmong(['ann']);
+    const sizes = [];
+    const measure = async (url, init) => {
+      const response = await fetch(url, init);
+      sizes.push(Number(response.headers.get('content-length')));
+      return response;
+    };
+    const client = new BuyerClient({ url: flashgate.urls[0], sale: sale.id, fetch: measure });
+    const whole = await sale.status();
+    await expect
+      .poll(() => client.poll(whole, ['piece/7', 'piece/8']))
+      .toMatchObject({ items: whole.items, room: { rollCall: [{ sku: 'piece/7', upTo: 1 }] } });
+    expect(Math.max(...sizes)).toBeLessThan(3000);
   });
 
   test.for([
@@ -121,6 +138,7 @@ describe.concurrent('the place decides', () => {
     expect((await sale.placeOf(buyer)).code).toBe('not_eligible');
     await sale.save({ items: [item({ stock: 1 })] });
     expect(await sale.calledAmong([buyer, 'bob'])).toEqual(['bob']);
+    expect((await sale.placeOf(buyer)).place).toMatchObject({ state: 'blocked', place: 1 });
   });
 
   test('a buyer who may buy more gets a place at the back, and one who leaves frees the turn', async ({ expect }) => {

@@ -79,27 +79,10 @@ test('a draw of nobody is made again with a new key, and a real draw stands', as
 });
 
 describe.concurrent('programs that join with no choice', () => {
-  test('a crowd of them sells out a sale with sizes and quantities', async ({ expect }) => {
-    const skus = ['s', 'm', 'l'];
-    const sale = await roomSale({ items: skus.map((sku) => item({ sku, stock: 6, limitPerBuyer: 2 })) }, 600);
-    const isSoldOut = async () => (await sale.status()).items.every(({ state }) => state !== 'available');
-    await inParallel(60, 60, async (index) => {
-      const { place } = (await sale.join(`buyer-${index}`)).body;
-      await until('a turn', async () => (await sale.status()).room.serving >= place || isSoldOut(), 60_000);
-      await sale.buyInTurn(`buyer-${index}`, { sku: skus[index % 3], quantity: index % 4 === 0 ? 2 : 1 });
-    });
-    expect((await sale.counts()).map(({ held }) => held)).toEqual([6, 6, 6]);
-  });
-
-  test('one whose item is gone may try another, or else waits for it', async ({ expect }) => {
-    const sale = await roomSale({ items: [item({ sku: 'gone', stock: 0 }), item({ sku: 'left', stock: 2 })] });
-    for (const buyer of ['ann', 'bob']) await sale.join(buyer);
-    await serving(sale, 2);
-    for (const buyer of ['ann', 'bob']) expect(outcome(await sale.buyInTurn(buyer, { sku: 'gone' }))).toBe('sold_out');
-    expect(outcome(await sale.buyInTurn('ann', { sku: 'left' }))).toBe('held');
-    await expect
-      .poll(() => sale.placeOf('bob'))
-      .toMatchObject({ state: 'waiting', place: 2, lines: [{ sku: 'gone' }] });
+  test('get one unit of the only item, and are refused where there are several', async ({ expect }) => {
+    const [single, sizes] = [await roomSale(), await roomSale({ items: [item({ sku: 's' }), item({ sku: 'm' })] })];
+    expect((await single.join('ann')).body.lines).toEqual([{ sku: 'phone', quantity: 1 }]);
+    expect((await sizes.join('ann')).body.detail).toBe('lines is required in a sale of several items.');
   });
 
   test('a returned unit goes to the next in line, and the status tells everyone when all is paid', async ({

@@ -2,13 +2,13 @@ import { expect, test } from 'vitest';
 import { chooseTurns } from '../../src/line/choosing.ts';
 import { callerJob } from '../../src/line/jobs.ts';
 import { LineCopies } from '../../src/line/line-copies.ts';
-import { Presence } from '../../src/line/presence.ts';
+import { planLine } from '../../src/line/plan.ts';
 import { Catalog } from '../../src/sales/catalog.ts';
 import { clockAt } from '../support/clocks.js';
 import { itemOf, termsOf, useLedger } from '../support/ledger.js';
 
 const { ledger } = await useLedger();
-const TERMS = termsOf({ entry: 'room', room: { admitPerSecond: 100, turnSeconds: 90 } });
+const TERMS = termsOf({ entry: 'room', room: { admitPerSecond: 100, turnSeconds: 90, pollsPerSecond: 5000 } });
 
 test('of 70 rooms, only the busy one is read', async () => {
   const clock = clockAt(() => 1_000_000);
@@ -19,7 +19,8 @@ test('of 70 rooms, only the busy one is read', async () => {
   const read = new Set();
   const readLineChanges = (id, revision) => read.add(id) && ledger.readLineChanges(id, revision);
   const copies = new LineCopies({ readLineChanges }, clock);
-  const parts = { queries: ledger, copies, presence: new Presence({ clock, wake() {} }), lists: { check() {} }, clock };
+  const [membership, lists] = [{ service: () => 'serving' }, { check() {}, editionFor: () => '' }];
+  const parts = { queries: ledger, copies, membership, lists, clock };
   const job = callerJob(parts, { catalog: new Catalog(ledger, undefined, clock) });
   for (let tick = 0; tick < 3; tick++) await job.run();
 
@@ -32,10 +33,10 @@ test('of 70 rooms, only the busy one is read', async () => {
 test('a long line is walked only until the units that it wants are given out', () => {
   let walked = 0;
   function* waiters() {
-    while (walked < 200_000) yield { entry: ++walked, place: walked, lines: [{ item: 0, quantity: 1 }], isAway: false };
+    while (walked < 200_000)
+      yield { entry: ++walked, place: walked, lines: [{ item: 0, quantity: 1 }], state: 'waiting' };
   }
-  const rules = { attendanceOf: () => 'present', isWanted: ({ byItem }) => byItem[0] > 0, maxCalls: 500 };
-  const { calls, spare } = chooseTurns({ byItem: [5, 9], inAll: 14 }, waiters(), rules);
+  const { calls, spare } = chooseTurns({ free: [5, 9], wanted: { 0: 200_000 } }, waiters(), 500);
   expect([calls.length, spare, walked]).toEqual([5, { 1: 9 }, 6]);
 });
 
@@ -49,4 +50,20 @@ test('a batch stores new entries and changed ones together', async () => {
     { buyer: 'ann', choice: '1x1', state: 'waiting', latePlace: 1 },
     { buyer: 'bob', choice: '0x1', state: 'waiting', latePlace: 2 },
   ]);
+});
+
+test('a plan gives no turn past an entry that has chosen the same since', async () => {
+  await ledger.saveSale('race', TERMS, [itemOf(0, 1), itemOf(1, 0)], 1);
+  const visit = (kind, buyer, choice) => ({ kind, buyer, choice, contact: null, network: null });
+  await ledger.visitLine('race', [visit('enter', 'ann', '1x1'), visit('enter', 'bob', '0x1')], 1);
+  const copies = new LineCopies(
+    ledger,
+    clockAt(() => 1),
+  );
+  const plan = async () => planLine(await ledger.readSale('race'), await copies.latest('race'), true, 10, 1);
+  const stale = await plan();
+  await ledger.visitLine('race', [visit('choose', 'ann', '0x1')], 1);
+  expect([stale.calls[0].place, (await ledger.serveLine('race', stale, 1, 1)).turnsGiven]).toEqual([2, 0]);
+  await ledger.serveLine('race', await plan(), 1, 1);
+  expect(await ledger.readEntries('race', [1])).toMatchObject([{ state: 'called' }]);
 });

@@ -13,6 +13,27 @@ export const CONTROLS = {
     to: 'return order.reverse();',
     finds: 'The place decides',
   },
+  'stale-plan': {
+    night: 'room',
+    file: 'line/sql/serve.js',
+    from: 'rivals.some(',
+    to: '[].some(',
+    finds: 'The place decides',
+  },
+  'sleep-forgotten': {
+    night: 'room',
+    file: 'line/pace.js',
+    from: 'awakeBy - now',
+    to: '0',
+    finds: 'A buyer who keeps the pace misses no deadline',
+  },
+  'turn-unlisted': {
+    night: 'room',
+    file: 'line/public-room.js',
+    from: 'head.turnsToShow[Number(item)] ?? []',
+    to: '[]',
+    finds: 'A buyer who keeps the pace misses no deadline',
+  },
   'believed-step': {
     file: 'platform/clock.js',
     from: '< BELIEVE_A_STEP_AFTER_MS',

@@ -35,15 +35,16 @@ const FAULTS = {
   provider: troubleOf(({ provider }) => provider, ['away', 'flaky', 'flaky', 'busy', 'poor'], 40_000),
 };
 
-/** The node's faults and those of the world outside come beside each other. One night in eight has none. */
-export async function playFaults(night) {
+const STRANDS = [
+  ['restart', 'restart', 'passingStep', 'lastingStep'],
+  ['database', 'mailServer', 'shop', 'provider', 'provider'],
+  ['beacon'],
+];
+
+/** The faults of different strands come beside each other. One night in eight has none. */
+export async function playFaults(night, strands = STRANDS) {
   const { world } = night;
   if (world.chanceOf('calm').happens(1 / 8)) return;
-  const strands = [
-    ['restart', 'restart', 'passingStep', 'lastingStep'],
-    ['database', 'mailServer', 'shop', 'provider', 'provider'],
-    ['beacon'],
-  ];
   await Promise.all(
     strands.map(async (faults) => {
       const chance = world.chanceOf(`faults ${faults}`);
@@ -54,6 +55,7 @@ export async function playFaults(night) {
       ) {
         const fault = chance.pick(faults);
         world.note('a fault:', fault);
+        night.troubledAt = world.elapsed;
         await FAULTS[fault](night, chance);
       }
     }),

@@ -8,9 +8,12 @@ function readSeeds(text) {
   return { first: Number(first), last: Number(last) };
 }
 
-const { seeds, control, history } = new Command('simulate')
+const NIGHTS = ['sales', 'room'];
+
+const { seeds, only, control, history } = new Command('simulate')
   .description('play nights on a virtual clock; exits 1 if a promise is broken')
   .option('--seeds <range>', 'a seed, or a range of them', readSeeds, { first: 1, last: 20 })
+  .addOption(new Option('--only <night>', "play only one of each seed's two nights").choices(NIGHTS))
   .option('--history', 'print everything that happens')
   .addOption(new Option('--control <fault>', 'put this fault into the product').choices(Object.keys(CONTROLS)))
   .parse()
@@ -18,15 +21,20 @@ const { seeds, control, history } = new Command('simulate')
 
 if (control) register('./controls.js', import.meta.url, { data: control });
 const { playNight } = await import('./night.js');
+const { playRoom } = await import('./room/night.js');
 const { BrokenPromise } = await import('./world.js');
 
 for (let seed = seeds.first; seed <= seeds.last; seed++) {
+  let night;
   try {
-    console.log(`Seed ${seed} kept every promise. History ${await playNight(seed, history && console.log)}.`);
+    const digests = [];
+    for (night of only ? [only] : NIGHTS)
+      digests.push(await (night === 'room' ? playRoom : playNight)(seed, history && console.log));
+    console.log(`Seed ${seed} kept every promise. History ${digests.join(' ')}.`);
   } catch (error) {
     console.log(`Seed ${seed} failed: ${error instanceof BrokenPromise ? error.message : error.stack}`);
     console.log(
-      `See it again with: npm run simulate -- --seeds ${seed} --history${control ? ` --control ${control}` : ''}`,
+      `See it again with: npm run simulate -- --seeds ${seed} --only ${night} --history${control ? ` --control ${control}` : ''}`,
     );
     process.exit(1);
   }

@@ -51,7 +51,14 @@ const asBuyer = (who, saleId, work) => async (app) => {
   return work(app, sale, await app.admission.admission.admitBuyer(responseTo(who), 'reads', sale));
 };
 
-export const look = (who, saleId) => asBuyer(who, saleId, (app, sale, buyer) => app.line.rooms.look(sale, buyer));
+export const look = (who, saleId, isHidden) =>
+  asBuyer(who, saleId, (app, sale, buyer) => app.line.rooms.look(sale, buyer, isHidden));
+
+export const status = (saleId) => async (app) =>
+  JSON.parse(await app.sales.status.read(await findSale(app.sales.catalog, saleId)));
+
+export const exclusions = (saleId, initial) => async (app) =>
+  app.line.excluded.read(saleId, (await status(saleId)(app)).room.exclusionsHash, initial);
 
 export const pass = (who, saleId) =>
   asBuyer(who, saleId, async (app, sale, buyer) =>

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { setStage } from './night.js';
+import { edgeOf, Page } from './page.js';
 import * as request from './requests.js';
 import { BrokenPromise } from './world.js';
 
@@ -32,6 +33,7 @@ export const scene = (script) => async () => {
     const save = (edit) => ask(request.saveSale(id, { ...document, ...edit }));
     const saved = await save({});
     if (saved.code) throw new BrokenPromise(saved.detail);
+    const edge = edgeOf(world, id, true);
     const buy = (who, lines = [{ sku: 'phone', quantity: 1 }]) =>
       ask(request.buy(who, id, { key: `key-${keys++}`, lines }));
     return {
@@ -40,7 +42,16 @@ export const scene = (script) => async () => {
       startPaying: (name, order) => world.insist(request.startPayment(buyer(name), order, 'stripe')),
       buyWith: (token) => buy({ token }),
       join: (name, lines = [{ sku: 'phone', quantity: 1 }]) => ask(request.join(buyer(name), id, lines)),
-      joinWithoutChoice: (name) => ask(request.join(buyer(name), id)),
+      leave: (name) => ask(request.leave(buyer(name), id)),
+      status: () => ask(request.status(id)),
+      setPaused: (isPaused) => ask((app) => app.sales.editor.setPaused(id, isPaused)),
+      /** Joins from a page, which then waits by itself. */
+      async openPage(name, lines = [{ sku: 'phone', quantity: 1 }]) {
+        const page = new Page(world, edge, buyer(name), id);
+        await page.join(lines);
+        void world.spawn(() => page.run());
+        return page;
+      },
       look: (name) => ask(request.look(buyer(name), id)),
       pass: (name) => ask(request.pass(buyer(name), id)),
       ordersOf: (name) => ask(request.ordersOf(buyer(name), id)),

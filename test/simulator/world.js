@@ -41,6 +41,8 @@ export class World {
   transactionsToLive = undefined;
   /** The system's time is off by this much just now. */
   passingStepMs = 0;
+  /** The node says that it sheds load. */
+  isOverloaded = false;
   app = undefined;
   #machine = createClock(START, Infinity);
   #history = createHash('sha256');
@@ -194,7 +196,7 @@ export class World {
       clock: steadyClock({ ...machine, ...timers }),
       chance: this.chanceOf(`node ${this.elapsed}`),
       log: { info() {}, warn: failOnBug, error: failOnBug },
-      shedder: { mustShed: () => false, isUnderPressure: () => false },
+      shedder: { mustShed: () => false, isUnderPressure: () => this.isOverloaded },
       database: this.database.connect(life),
       publicUrl: () => 'http://flashgate.invalid',
       providers: { ready: new Map(), faults: new Map(), unset: [] },

@@ -43,3 +43,30 @@ export async function expectOldRoomsOpened(flashgate, profile) {
   expect((await undrawn.status()).room).toMatchObject({ waiting: 3, drawHash: undrawnHash, drawKey: null });
   expect(await undrawn.placeOf('bob')).toMatchObject({ state: 'waiting', place: null });
 }
+
+export const ROOMS_OF_FORMAT_10 = 'test/fixtures/format-10/rooms';
+
+/** In the room `open`, place 1 had not seen its turn, 2 had paid, 3 and 4 were in their turns, and so was an entry without a choice. */
+export async function expectRoomsOfFormat10Opened(flashgate) {
+  const { places, drawHash, undrawnHash } = JSON.parse(readFileSync(`${ROOMS_OF_FORMAT_10}/expected.json`, 'utf8'));
+  const [open, single, undrawn] = ['open', 'single', 'undrawn'].map((id) => flashgate.handleOf(id));
+  const buyers = Object.keys(places).sort((a, b) => places[a] - places[b]);
+  const views = await Promise.all(buyers.map((buyer) => open.placeOf(buyer)));
+  expect(views.map(({ place }) => place)).toEqual(buyers.map((buyer) => places[buyer]));
+  expect(views.map(({ state }) => state)).toEqual(['waiting', 'done', 'called', 'called', ...Array(5).fill('waiting')]);
+  expect((await open.buyInTurn(buyers[2], { sku: 'm' })).body.state).toBe('held');
+  await open.leave(buyers[3]);
+  expect(await open.calledAmong(buyers)).toEqual([buyers[0]]);
+  expect((await open.choose('undecided', [{ sku: 'l' }])).body.place).toBe(9);
+  await open.calledAmong(['undecided']);
+  expect(await open.counts()).toMatchObject([{ setAside: 1, held: 1, sold: 1 }, { setAside: 1 }]);
+  expect((await cli(['verify-draw', 'open', '--url', flashgate.urls[0], '--hash', drawHash])).code).toBe(0);
+
+  await flashgate.cancel((await single.buyInTurn('ann')).body);
+  await single.calledAmong(['bob']);
+
+  expect((await undrawn.status()).room).toMatchObject({ waiting: 3, drawHash: undrawnHash, drawKey: null });
+  const { paused: _paused, ...stored } = (await flashgate.admin('GET', '/sales/undrawn')).body;
+  await undrawn.save({ ...stored, opensAt: new Date().toISOString() });
+  expect((await undrawn.calledAmong(['ann', 'bob', 'undecided'], 2)).sort()).toEqual(['ann', 'bob']);
+}

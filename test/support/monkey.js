@@ -44,13 +44,14 @@ export class Monkey {
 
   async play({ hasTapRule = true } = {}) {
     const { chance, page, storefront } = this;
-    const isRaffle = chance.happens(0.35);
+    const entry = chance.pick(['raffle', 'room', 'room', 'direct', 'pass']);
     const items = SKUS.map((sku) =>
       storefront.pair({ sku, name: `Size ${sku}`, stock: 1 + chance.upTo(3), limitPerBuyer: 3 }),
     );
     this.document = {
-      entry: isRaffle ? 'raffle' : chance.pick(['direct', 'pass']),
-      opensAt: inSeconds(isRaffle ? 3000 : -60),
+      entry,
+      opensAt: inSeconds(entry === 'raffle' || (entry === 'room' && chance.happens(0.3)) ? 3000 : -60),
+      room: { turnSeconds: 3000 },
       checkoutUrl: undefined,
       maxUnpaidPerBuyer: 50,
       items,
@@ -79,7 +80,8 @@ export class Monkey {
       const deed = chance.pick([...deeds, 'reload', 'goBack', 'goOffline', 'hide']);
       this.log.push(deed);
       await this[deed]();
-      await sleep(chance.upTo(250));
+      // A turn shows only with the next poll.
+      await sleep(chance.upTo(entry === 'room' && deed === 'tapMain' ? 2500 : 250));
     }
     this.#failing = 0;
     await page.context().setOffline(false);
@@ -107,7 +109,7 @@ export class Monkey {
   }
 
   async tapAny() {
-    const names = /^(Cancel order|Sign out|Stop|Withdraw my entry|Buy more)$/;
+    const names = /^(Cancel order|Sign out|Stop|Withdraw my entry|Buy more|Leave the line|Wait for .* instead)$/;
     const controls = await this.page.getByRole('button', { name: names }).all();
     if (controls.length > 0) await this.#tap(this.chance.pick(controls));
   }
@@ -155,7 +157,7 @@ export class Monkey {
       settle: () => held && (chance.happens(0.7) ? flashgate.pay(held) : flashgate.shop('POST', `${held.id}/cancel`)),
       rival: async () => {
         const [rival, lines] = [`rival-${this.log.length}`, [{ sku: chance.pick(SKUS) }]];
-        const { body } = await (document.entry === 'raffle'
+        const { body } = await (document.entry === 'raffle' || document.entry === 'room'
           ? sale.choose(rival, lines)
           : sale.buyInTurn(rival, { lines }));
         if (body.state === 'held' && chance.happens(0.5)) await flashgate.pay(body);
@@ -232,6 +234,7 @@ export class Monkey {
     const canGoOn = (await page.locator('.action > button:not([aria-disabled="true"]), .picker:enabled').count()) > 0;
     const taken = (sku) => orders.filter((order) => order.sku === sku && order.state !== 'cancelled').length;
     const isDone = states.every((state) => state === 'sold_out') || SKUS.every((sku) => taken(sku) === 3);
+    const isRaffle = document.entry === 'raffle';
     const checks = {
       'The orders are not those of the ledger.':
         String(shown) === String(orders.toReversed().map(({ state }) => HEADLINES[state])),
@@ -242,13 +245,15 @@ export class Monkey {
         !says(/Everything here has been paid|Nothing is on sale/) || states.every((state) => state === 'sold_out'),
       'It says "all held" falsely.': !says(/All are held/) || !states.includes('available'),
       'It is wrong about the entry.':
-        says(/You have entered|not won so far|Not this time/) === (place.state === 'waiting'),
+        says(/You have entered|not won so far|Not this time|You are in (line|the draw)/) ===
+        (place.state === 'waiting' && (isRaffle || !isDone)),
+      'It is wrong about the turn.': says(/It is your turn/) === (place.state === 'called'),
       'It is wrong about the result.':
-        says(/Not this time/) === (place.state === 'waiting' && Boolean(place.hasLost || isDone)),
+        says(/Not this time/) === (isRaffle && place.state === 'waiting' && Boolean(place.hasLost || isDone)),
       'Its price is old.':
         !says(/Total: Size/) ||
         document.items.some(({ name, price }) => says(new RegExp(`${name} × 1\\s+\\$${price}\\b`))),
-      'There is no way on.': canGoOn || isDone || (document.entry === 'raffle' && orders.length > 0),
+      'There is no way on.': canGoOn || isDone || (isRaffle && orders.length > 0),
     };
     return [...Object.keys(checks).filter((fault) => !checks[fault]), ...this.#unasked(orders)].map(
       (fault) => `${fault}\n${text}`,

@@ -1,9 +1,10 @@
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { isInLine } from '../../src/client/waiter.ts';
 import { ACCOUNT_PREFIX } from '../../src/contract/buyer-ids.ts';
 import { takesUnits } from '../../src/contract/order-states.ts';
 import { sessionStore } from '../shared/storage.ts';
 import { ActionBar, ActionButton } from './action-bar.tsx';
-import { type Lines, signatureOf } from './basket.ts';
+import { describeLines, type Lines, signatureOf } from './basket.ts';
 import { NextSteps } from './next-steps.tsx';
 import { OrderCard } from './order-card.tsx';
 import { Picker, Total } from './picker.tsx';
@@ -17,7 +18,7 @@ import { useOrders } from './use-orders.ts';
 import { usePlace } from './use-place.ts';
 import type { WatchedSale } from './use-sale.ts';
 import type { SessionControls } from './use-session.ts';
-import { type Cause, type Facts, isInLine, viewOf } from './view.ts';
+import { type Cause, type Facts, viewOf } from './view.ts';
 import { useWords } from './words.ts';
 
 interface Props {
@@ -49,19 +50,24 @@ export function BuyerPanel({ live, controls, apiUrl, hasMail, picked, onPick }: 
   }
 
   const underWay = useAction();
-  const room = usePlace(live, signedIn?.client, underWay, report);
+  const room = usePlace(live, signedIn, underWay, report);
   const purchases = useOrders(live, controls, room.isReturning, underWay, report);
   const { busy } = underWay;
   const [orders, place] = [purchases.orders.value ?? [], room.place.value ?? undefined];
   const latestOrder = orders.find(takesUnits)?.id;
   const wantsMore = latestOrder !== undefined && wantsMoreAfter === latestOrder;
-  const readings = { orders: purchases.orders, place: room.place, hasOpenAttempt: purchases.hasOpenAttempt };
+  const readings = {
+    orders: purchases.orders,
+    place: room.place,
+    barredBy: room.barredBy,
+    hasOpenAttempt: purchases.hasOpenAttempt,
+  };
   const view = viewOf({ ...live, ...readings, session, picked, busy, refusal, wantsMore }, words);
   const { action, basket } = view;
   useAlert(sale.name, view.alert);
 
   // The choice may have been made before a reload, or in another browser.
-  const storedChoice = place && isInLine(place) ? place.lines : [];
+  const storedChoice = isInLine(place) ? place.lines : [];
   useEffect(() => {
     if (storedChoice.length > 0) onPick(storedChoice);
   }, [signatureOf(storedChoice)]);
@@ -72,6 +78,10 @@ export function BuyerPanel({ live, controls, apiUrl, hasMail, picked, onPick }: 
   }, [place?.state]);
 
   const request = { lines: basket.lines, code: code.trim() || undefined };
+  function giveTurnBack() {
+    if (confirm(words.confirmGiveBack(describeLines(sale, storedChoice), describeLines(sale, view.otherChoice ?? []))))
+      void room.join(view.otherChoice ?? [], undefined);
+  }
   const presses = {
     buy: () => purchases.buy({ ...request, expectedTotal: basket.total }).then(room.look),
     join: () => room.join(request.lines, request.code),
@@ -130,13 +140,18 @@ export function BuyerPanel({ live, controls, apiUrl, hasMail, picked, onPick }: 
         <Picker
           sale={sale}
           status={status}
-          basket={basket}
+          basket={view.picks}
           isLocked={busy !== undefined}
           onPick={(lines) => {
             if (refusal?.cause === 'sold_out') report();
             onPick(lines);
           }}
         />
+      )}
+      {view.otherChoice && !busy && (
+        <button type="button" class="secondary" onClick={giveTurnBack}>
+          {words.waitInstead(describeLines(sale, view.otherChoice))}
+        </button>
       )}
       {view.asksForCode && signedIn && (
         <PresaleCode

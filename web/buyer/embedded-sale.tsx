@@ -11,7 +11,7 @@ import { useWords } from './words.ts';
 /** Shows a sale inside a frame on the shop's own page. It knows no buyer, and its button leads to the sale's page. */
 export function EmbeddedSale({ first, look, apiUrl }: { first: PublicSale; look: Look; apiUrl: string }) {
   const words = useWords();
-  const live = useSale(first, apiUrl);
+  const live = useSale(first, apiUrl, []);
   const { sale, status, now } = live;
   const phase = phaseOf(live);
   const stock = phase === 'open' ? stockOfSale(status) : 'available';

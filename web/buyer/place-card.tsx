@@ -1,8 +1,11 @@
 import { useEffect, useState } from 'preact/hooks';
-import type { BuyerClient, PlaceView, RoomStatus } from '../../src/client/index.ts';
+import type { BuyerClient, RoomStatus } from '../../src/client/index.ts';
+import type { Place } from '../../src/client/waiter.ts';
+import { promiseIn } from '../../src/contract/drand.ts';
+import { waitSecondsAt } from '../../src/contract/line.ts';
+import { CLOCK_TIME } from '../shared/formats.ts';
 import { localStore } from '../shared/storage.ts';
 import { describeLines } from './basket.ts';
-import { checkBeacon, checkDraw, promiseIn } from './check-draw.ts';
 import { Countdown } from './figures.tsx';
 import { Headline } from './headline.tsx';
 import { notificationPermission } from './use-alert.ts';
@@ -11,7 +14,7 @@ import { awaitsBeacon, phaseOf } from './view.ts';
 import { useWords } from './words.ts';
 
 interface Props {
-  place: PlaceView;
+  place: Place;
   hasLost: boolean;
   live: LiveSale;
   client: BuyerClient;
@@ -64,7 +67,14 @@ export function PlaceCard({ place, hasLost, live, client, mailsTo, onLeave }: Pr
           <Countdown label={words.turnLeft} until={place.turnEndsAt} now={live.now} />
         ))}
       {awaitsBeacon(live) && <p>{words.awaitsBeacon}</p>}
-      {!isCalled && <Outlook place={place} />}
+      {!isCalled && place.passedOverAt && place.passedOverFor && (
+        <p role="status">
+          {words.passedOver[place.passedOverFor](
+            new Date(place.passedOverAt).toLocaleTimeString(words.locale, CLOCK_TIME),
+          )}
+        </p>
+      )}
+      {!isCalled && <Outlook place={place} live={live} />}
       {place.place === null && live.status?.room?.slowPollSeconds && <p>{words.placeComesSlowly}</p>}
       {isRaffle && (
         <p>
@@ -95,18 +105,25 @@ export function PlaceCard({ place, hasLost, live, client, mailsTo, onLeave }: Pr
 export function FinalPlace(props: Pick<Props, 'place' | 'live' | 'client'>) {
   return (
     <section class="card">
-      <Outlook place={{ ...props.place, prospects: null, estimatedWaitSeconds: null }} />
+      <Outlook place={{ ...props.place, prospects: null }} live={props.live} />
       <Receipt {...props} />
     </section>
   );
 }
 
-function Outlook({ place: { place, prospects, estimatedWaitSeconds, isDrawn } }: Pick<Props, 'place'>) {
+function Outlook({
+  place: { place, prospects, isDrawn, isApproximate, passedOverFor },
+  live,
+}: Pick<Props, 'place' | 'live'>) {
   const words = useWords();
+  const { sale, status } = live;
+  const isForeseeable = place && prospects === 'good' && sale.entry === 'room' && phaseOf(live) === 'open';
+  const waitSeconds = isForeseeable && waitSecondsAt(place, status?.room?.serving ?? 0, sale.room?.admitPerSecond ?? 1);
+  const number = place?.toLocaleString(words.locale, isApproximate ? { maximumSignificantDigits: 2 } : {});
   const figures = [
-    [words.place, place?.toLocaleString(words.locale)],
+    [words.place, number && isApproximate ? words.about(number) : number],
     [words.chances, prospects && words.prospects[prospects]],
-    [words.wait, estimatedWaitSeconds !== null && words.minutes(Math.ceil(estimatedWaitSeconds / 60))],
+    [words.wait, waitSeconds && words.minutes(Math.ceil(waitSeconds / 60))],
   ];
   return (
     <>
@@ -123,7 +140,7 @@ function Outlook({ place: { place, prospects, estimatedWaitSeconds, isDrawn } }:
         </dl>
       )}
       {prospects && prospects !== 'good' && <p>{words.advice[prospects]}</p>}
-      {!isDrawn && <p class="fine">{words.afterTheDraw}</p>}
+      {!isDrawn && passedOverFor !== 'turns_given_back' && <p class="fine">{words.afterTheDraw}</p>}
     </>
   );
 }
@@ -142,7 +159,7 @@ function NotifyMe() {
 }
 
 function Receipt({
-  place: { place, entrant, isDrawn },
+  place: { place, entrant, isDrawn, isApproximate },
   live: { sale, status },
   client,
 }: Pick<Props, 'place' | 'live' | 'client'>) {
@@ -159,7 +176,9 @@ function Receipt({
   }, [room]);
   if (!isDrawn) return null;
 
-  async function check(drawn: RoomStatus, drawnPlace: number): Promise<typeof result> {
+  async function check(drawn: RoomStatus): Promise<typeof result> {
+    const { checkBeacon, checkDraw } = await import('./check-draw.ts');
+    const drawnPlace = (isApproximate ? (await client.place({ patienceMs: 0 })).place : place) ?? 0;
     const promised = localStore.get<string>(promiseKey);
     if (!(await checkDraw(client, { ...drawn, drawHash: promised ?? drawn.drawHash }, entrant, drawnPlace)))
       return 'failed';
@@ -173,11 +192,7 @@ function Receipt({
           {words.receipt} <code>{entrant}</code>
         </span>
         {place && room?.drawKey && (
-          <button
-            type="button"
-            class="link"
-            onClick={() => check(room, place).then(setResult, () => setResult('unknown'))}
-          >
+          <button type="button" class="link" onClick={() => check(room).then(setResult, () => setResult('unknown'))}>
             {words.checkDraw}
           </button>
         )}

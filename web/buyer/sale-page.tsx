@@ -15,14 +15,14 @@ interface Props {
 }
 
 export function SalePage({ first, look, apiUrl }: Props) {
-  const live = useSale(first, apiUrl);
+  const [picked, setPicked] = useState<Lines>([]);
+  const live = useSale(first, apiUrl, picked);
   const { sale } = live;
   const controls = useSession(sale, apiUrl, live.now);
   const { session } = controls;
 
   // What was picked outlasts the trip to the shop's log-in.
   const pickedKey = `${sale.id}:picked`;
-  const [picked, setPicked] = useState<Lines>([]);
   useEffect(() => setPicked(sessionStore.get<Lines>(pickedKey) ?? []), []);
   function pick(lines: Lines) {
     sessionStore.set(pickedKey, lines);

@@ -1,14 +1,13 @@
+import { STOCK_STATES } from '../../src/contract/stock-states.ts';
 import type { StatusView } from '../../src/contract/views.ts';
 import type { Basket } from './basket.ts';
 
 export type StockState = StatusView['items'][number]['state'];
 
-const FROM_BEST: StockState[] = ['available', 'all_held', 'sold_out'];
-
 /** Gives the state of the best-stocked item. */
 export function stockOfSale(status: StatusView | undefined): StockState {
   if (!status?.items.length) return 'available';
-  return FROM_BEST.find((state) => status.items.some((item) => item.state === state)) ?? 'available';
+  return STOCK_STATES.find((state) => status.items.some((item) => item.state === state)) ?? 'available';
 }
 
 /** Finds the picked item that is furthest gone, and one of which fewer are left than were picked. */

@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { isRetryable, pause, refusalCodeOf } from '../../src/client/retry.ts';
+import { mayHaveOrders } from '../../src/client/waiter.ts';
 import { hasLine } from '../../src/contract/entry-kinds.ts';
-import { mayHaveOrders } from '../../src/contract/roll-call.ts';
 import type { OrderView } from '../../src/contract/views.ts';
 import { localStore } from '../shared/storage.ts';
 import { type Lines, signatureOf } from './basket.ts';

@@ -1,105 +1,89 @@
-import { useEffect, useRef, useState } from 'preact/hooks';
-import type { BuyerClient, ProgressOptions } from '../../src/client/buyer.ts';
+import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
+import type { ProgressOptions } from '../../src/client/buyer.ts';
 import type { PlaceView } from '../../src/client/index.ts';
-import { isRetryable, refusalCodeOf } from '../../src/client/retry.ts';
+import { maySkipFirstLook, type Place, Waiter } from '../../src/client/waiter.ts';
 import { hasLine } from '../../src/contract/entry-kinds.ts';
-import { isSoldOutFor, newsFor, shouldLook } from '../../src/contract/roll-call.ts';
+import { localStore } from '../shared/storage.ts';
 import type { Lines } from './basket.ts';
 import { type Action, causeOf, type ReportOutcome } from './use-action.ts';
-import { failed, known, LOADING, type Reading } from './use-reading.ts';
+import { known, type Reading } from './use-reading.ts';
 import type { WatchedSale } from './use-sale.ts';
+import type { SignedIn } from './use-session.ts';
 
 /** Thousands may share one address, whose limit lets them in a hundred a second. */
 const JOIN_PATIENCE_MS = 600_000;
-const AFTER_A_FAILURE_MS = 2000;
 
-/** Follows the buyer's place, which is null if they have none. It is asked for only when the status gives a reason to. */
-export function usePlace(
-  { sale, status, notePlace }: WatchedSale,
-  client: BuyerClient | undefined,
-  action: Action,
-  report: ReportOutcome,
-) {
-  const [reading, setReading] = useState<Reading<PlaceView | null>>(LOADING);
-  const place = reading.value ?? undefined;
-  /** The buyer had an entry before this page made one. */
-  const [isReturning, setReturning] = useState(false);
-  /** An answer counts only if no request was sent after its own. */
-  const requests = useRef({ sent: 0, isLooking: false, lookedAt: 0, news: '' }).current;
-  notePlace(place);
+/** Follows the buyer's place, which is null if they have none. */
+export function usePlace(live: WatchedSale, buyer: SignedIn | undefined, action: Action, report: ReportOutcome) {
+  const { sale, status } = live;
+  const [, redraw] = useState({});
+  // A renewed sign-in has a new client.
+  const latest = useRef({ buyer, status, hasJoinedHere: false }).current;
+  Object.assign(latest, { buyer, status });
+  const waiter = useMemo(() => {
+    if (!buyer || !hasLine(sale)) return undefined;
+    const parts = () => (latest.buyer ?? buyer).client.waiterParts(() => document.hidden);
+    return new Waiter({ ...parts(), readPlace: () => parts().readPlace(), onChange: () => redraw({}) });
+  }, [hasLine(sale)]);
+  live.setWaiter(waiter);
+  const { view, error } = waiter ?? {};
 
-  function keep(view: PlaceView | null) {
-    setReading(known(view));
-    Object.assign(requests, { lookedAt: Date.now(), news: view && status && newsFor(view, status) });
-  }
+  const joinedKey = `${sale.id}:${buyer?.buyer}:joined`;
+  const hasJoinedBefore = useMemo(() => localStore.get<boolean>(joinedKey), []);
+  useEffect(() => {
+    if (view) localStore.set(joinedKey, true);
+  }, [Boolean(view)]);
 
   async function look() {
-    if (!client || !hasLine(sale) || requests.isLooking || action.isUnderWay()) return;
-    const request = ++requests.sent;
-    requests.isLooking = true;
-    try {
-      const view = await client.place({ patienceMs: 0 });
-      if (!place || view.state === 'done') setReturning(true);
-      if (request === requests.sent) keep(view);
-    } catch (error) {
-      // A sale that has become a draft answers as one without an entry does, but the status tells them apart.
-      const isUnknown = isRetryable(error) || (place && refusalCodeOf(error) === 'not_found');
-      if (request === requests.sent && isUnknown) setReading(failed);
-      if (request === requests.sent && !isUnknown) {
-        keep(null);
-        if (refusalCodeOf(error) !== 'not_found') report(causeOf(error));
-      }
-    }
-    requests.isLooking = false;
+    await waiter?.look();
+    if (waiter?.pollsQuickly) live.pollNow();
   }
 
-  function change(
+  useEffect(() => {
+    // The status may have come before the buyer signed in, and the next may be minutes away.
+    if (hasJoinedBefore) void look();
+    else if (status) live.pollNow();
+    function lookOnReturn() {
+      // The buyer may have joined or chosen in another browser. A crowd is spared that, unless a turn waits to be shown.
+      if (!document.hidden && (!latest.status?.isCrowded || waiter?.view?.state === 'called')) void waiter?.look();
+    }
+    document.addEventListener('visibilitychange', lookOnReturn);
+    return () => document.removeEventListener('visibilitychange', lookOnReturn);
+  }, [waiter]);
+
+  useEffect(() => {
+    if (error?.code === 'unauthenticated') report(error.code);
+  }, [error]);
+
+  const change = (
     doing: 'join' | 'leave',
     lines: Lines,
-    request: (progress: ProgressOptions) => Promise<PlaceView> | undefined,
-  ) {
-    return action.run(doing, lines, async (progress) => {
-      requests.sent++;
+    send: (buyer: SignedIn, progress: ProgressOptions) => Promise<PlaceView>,
+  ) =>
+    action.run(doing, lines, async (progress) => {
+      if (!buyer) return;
       report();
-      await request(progress)?.then(keep, (error) => {
-        // A request that got no answer may have been carried out.
-        if (!refusalCodeOf(error) || isRetryable(error)) setReading(failed);
-        if (!progress.signal?.aborted)
-          report(refusalCodeOf(error) === 'wrong_state' ? 'cannot_change' : causeOf(error));
-      });
+      latest.hasJoinedHere ||= !view;
+      await waiter
+        ?.change(() => send(buyer, progress))
+        .catch((refusal) => progress.signal?.aborted || report(causeOf(refusal)));
+      if (waiter?.pollsQuickly) live.pollNow();
     });
-  }
 
-  useEffect(() => {
-    const last = { news: requests.news, ageMs: Date.now() - requests.lookedAt };
-    // A page that has just opened looks once, because the buyer may have joined in another browser.
-    if (!requests.lookedAt || (place && status && shouldLook(place, status, last))) void look();
-  }, [status]);
-
-  const latest = useRef(look);
-  latest.current = look;
-  useEffect(() => {
-    const lookOnReturn = () => !document.hidden && latest.current();
-    const retrying = reading.state === 'failed' ? setInterval(() => latest.current(), AFTER_A_FAILURE_MS) : undefined;
-    document.addEventListener('visibilitychange', lookOnReturn);
-    return () => {
-      clearInterval(retrying);
-      document.removeEventListener('visibilitychange', lookOnReturn);
-    };
-  }, [reading.state]);
-
-  // The far end of the line does not ask again, so it learns of the end from the status.
-  const isGone = place?.prospects && status && isSoldOutFor(place, status);
+  const value = view === undefined && !hasJoinedBefore && maySkipFirstLook(status) ? null : waiter?.place;
+  const state = error && !error.place ? 'failed' : value === undefined ? 'loading' : 'known';
+  const place: Reading<Place | null> = waiter ? { state, value } : known(null);
   return {
-    place: !hasLine(sale)
-      ? known(null)
-      : isGone
-        ? { ...reading, value: { ...place, prospects: 'none' as const } }
-        : reading,
-    isReturning,
+    place,
+    /** This says why the place is blocked. */
+    barredBy: error?.place && error.code,
+    /** The buyer may have orders, because their entry has bought or is not from this page. */
+    isReturning: Boolean(view && (view.state === 'done' || !latest.hasJoinedHere)),
     look,
     join: (lines: Lines, code: string | undefined) =>
-      change('join', lines, (progress) => client?.join({ lines, code, patienceMs: JOIN_PATIENCE_MS, ...progress })),
-    leave: () => change('leave', place?.lines ?? [], (progress) => client?.leave(progress)),
+      change('join', lines, ({ client }, progress) =>
+        client.join({ lines, code, patienceMs: JOIN_PATIENCE_MS, ...progress }),
+      ),
+    leave: () => change('leave', view?.lines ?? [], ({ client }, progress) => client.leave(progress)),
   };
 }

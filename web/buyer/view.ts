@@ -1,4 +1,5 @@
 import type { FlashgateError } from '../../src/client/http.ts';
+import { isInLine, type Place } from '../../src/client/waiter.ts';
 import { hasLine } from '../../src/contract/entry-kinds.ts';
 import { takesUnits } from '../../src/contract/order-states.ts';
 import type { OrderView, PlaceView, StatusView } from '../../src/contract/views.ts';
@@ -29,7 +30,8 @@ export interface Facts extends LiveSale {
   session: Pick<SignedIn, 'state' | 'expiresAt' | 'email'> | Exclude<Session, SignedIn>;
   /** These are the buyer's, the latest first. */
   orders: Reading<OrderView[]>;
-  place: Reading<PlaceView | null>;
+  place: Reading<Place | null>;
+  barredBy?: Cause | undefined;
   /** The buyer has picked these on the page. */
   picked: Lines;
   /** A request of the buyer's is under way. */
@@ -50,7 +52,11 @@ interface Action {
 
 export interface View {
   phase: Phase | undefined;
+  /** The picker shows `picks`, and the main button acts on `basket`. They differ only while there is an `otherChoice`. */
+  picks: Basket;
   basket: Basket;
+  /** The buyer has picked something that their turn does not cover. */
+  otherChoice: Lines | undefined;
   messages: string[];
   action: Action | undefined;
   /** Names the action that is under way. */
@@ -77,8 +83,6 @@ export function phaseOf({ sale, status, now }: Pick<LiveSale, 'sale' | 'status' 
 export const awaitsBeacon = (live: Pick<LiveSale, 'sale' | 'status' | 'now'>) =>
   Boolean(live.sale.beacon) && phaseOf(live) === 'open' && !live.status?.room?.drawKey;
 
-export const isInLine = (place: PlaceView | undefined) => place?.state === 'waiting' || place?.state === 'called';
-
 const hasChance = ({ prospects }: PlaceView) => prospects === 'good';
 
 type Situation = ReturnType<typeof situationOf>;
@@ -86,7 +90,11 @@ type Situation = ReturnType<typeof situationOf>;
 function situationOf(facts: Facts) {
   const { sale, status } = facts;
   const [orders, place] = [facts.orders.value ?? [], facts.place.value ?? undefined];
-  const basket = basketOf(sale, facts.picked, orders);
+  const picks = basketOf(sale, facts.picked, orders);
+  const isCovered = ({ sku, quantity }: Lines[number]) =>
+    place?.lines.some((own) => own.sku === sku && quantity <= own.quantity);
+  const hasOtherChoice = place?.state === 'called' && !picks.lines.every(isCovered);
+  const basket = hasOtherChoice ? basketOf(sale, place.lines, orders) : picks;
   const stock = stockOf(status, basket);
   const phase = phaseOf(facts);
   const unpaid = orders.filter(({ state }) => state === 'expired' || state === 'cancelled').length;
@@ -105,7 +113,7 @@ function situationOf(facts: Facts) {
   const isDecided =
     isOver || place?.hasLost === true || Boolean(place?.isDrawn && status?.room?.resultsUpTo && !hasChance(place));
   const hasLost = sale.entry === 'raffle' && place?.state === 'waiting' && isDecided;
-  const known = { orders, place, isKnown, hasFailed };
+  const known = { orders, place, isKnown, hasFailed, picks, hasOtherChoice };
   return { ...facts, ...known, basket, stock, phase, hasLeftTooMany, mayOrder, isBuying, isOver, hasLost };
 }
 
@@ -113,11 +121,14 @@ export function viewOf(facts: Facts, words: BuyerWords): View {
   const situation = situationOf(facts);
   const { sale, phase, basket, place, isBuying, mayOrder, isOver, orders, busy, hasLost } = situation;
   const isTurn = place?.state === 'called' && phase === 'open';
-  const hasPlace = mayOrder && (isInLine(place) || place?.state === 'missed');
+  const isBlocked = place?.state === 'blocked';
+  const hasPlace = mayOrder && !isBlocked && (isInLine(place) || place?.state === 'missed');
   const messages = [refusalMessage(situation, words), ...stateMessages(situation, words)];
   return {
     phase,
+    picks: situation.picks,
     basket,
+    otherChoice: situation.hasOtherChoice ? situation.picks.lines : undefined,
     messages: [...new Set(messages.filter((message): message is string => Boolean(message)))],
     action: actionOf(situation, words),
     doing: busy && words.doing[busy.doing](describeLines(sale, busy.lines)),
@@ -129,7 +140,7 @@ export function viewOf(facts: Facts, words: BuyerWords): View {
       !isOver &&
       !isInLine(place) &&
       orders.length === 0,
-    showsPicker: isBuying,
+    showsPicker: isBuying && !isBlocked,
     showsPlace: hasPlace && !isOver ? 'live' : hasPlace && place?.place ? 'final' : undefined,
     asksToRenew: needsRenewal(situation),
     alert: isTurn ? words.yourTurn : orders.some(({ state }) => state === 'held') ? words.order.held : undefined,
@@ -170,8 +181,9 @@ function refusalMessage(situation: Situation, words: BuyerWords): string | undef
     not_found: false,
     price_changed: true,
     code_required: true,
-    not_eligible: true,
-    verification_required: true,
+    // A place says for itself whether it is blocked, and for how long.
+    not_eligible: isRecent || !isInLine(situation.place),
+    verification_required: isRecent || !isInLine(situation.place),
     not_placed: true,
   };
   return (stands[refusal.cause] ?? isRecent) ? messageFor(refusal.cause, words) : undefined;
@@ -189,6 +201,7 @@ function stateMessages(situation: Situation, words: BuyerWords): (string | false
     session.state === 'ran_out' && words.signInRanOut,
     session.state === 'refused' && words.refusals.token_refused,
     place?.state === 'excluded' && words.excluded,
+    situation.barredBy && messageFor(situation.barredBy, words),
     situation.hasLost && isOver && words.notThisTime,
     situation.hasLeftTooMany && !isOver && words.leftUnpaid(situation.sale.maxUnpaidPerBuyer ?? 0),
     phase === 'open' && isBuying && !isInLine(place) && stockMessage(situation, words),
@@ -215,8 +228,10 @@ function actionOf(situation: Situation, words: BuyerWords): Action | undefined {
   if (session.state !== 'signed_in') return { label: signInLabelOf(situation, words), does: 'signIn' };
   if (busy) return { label: words.step[busy.step] };
   if (situation.isWithdrawn) return { label: words.notAvailable };
-  if (sale.verifiedEmail && !session.email && situation.isBuying && !isOver && !isInLine(place))
+  const lacksAddress = sale.verifiedEmail && !session.email && situation.isBuying && !isInLine(place);
+  if (!isOver && (lacksAddress || situation.barredBy === 'verification_required'))
     return { label: words.verifyFirst, does: 'signIn' };
+  if (place?.state === 'blocked') return { label: words.notAvailable };
   if (!phase || !situation.isKnown) return { label: words.step.sending };
   if (situation.hasOpenAttempt) return { label: words.checkingPurchase };
   if (!situation.isBuying) return situation.mayOrder && !isOver ? { label: words.buyMore, does: 'buyMore' } : undefined;
@@ -225,7 +240,7 @@ function actionOf(situation: Situation, words: BuyerWords): Action | undefined {
   if (inRoom) return inRoom;
   if (phase !== 'open') return { label: words.phase[phase] };
   // The status may be a moment old, and a turn's units are certain.
-  if (!(isInLine(place) && place?.lines.length)) {
+  if (place?.state !== 'called') {
     const state = stock.gone?.state ?? stock.ofSale;
     if (state !== 'available') return { label: words.stock[state] };
     if (stock.tooFew) return { label: words.onlyLeft(stock.tooFew.left) };
@@ -240,17 +255,18 @@ function signInLabelOf({ sale, phase, isOver, status }: Situation, words: BuyerW
     : words.signInForResult;
 }
 
-/** Gives nothing once the buyer has a turn that covers what they have picked. */
+/** Gives nothing once the buyer has a turn. */
 function actionInRoom(situation: Situation, words: BuyerWords): Action | undefined {
   const { place, stock } = situation;
   const isRaffle = situation.sale.entry === 'raffle';
   const { lines } = situation.basket;
-  const stored = place && isInLine(place) ? place.lines : [];
-  const isCovered = lines.every(({ sku, quantity }) =>
-    stored.some((own) => own.sku === sku && quantity <= own.quantity),
-  );
-  if (place?.state === 'called' && (isCovered || stored.length === 0)) return undefined;
-  if (place?.state === 'waiting' && (lines.length === 0 || signatureOf(lines) === signatureOf(stored))) {
+  const stored = isInLine(place) ? place.lines : [];
+  if (place?.state === 'called') return undefined;
+  if (
+    place?.state === 'waiting' &&
+    stored.length > 0 &&
+    (lines.length === 0 || signatureOf(lines) === signatureOf(stored))
+  ) {
     return { label: isRaffle ? (situation.hasLost ? words.lost : words.entered) : words.waitButton };
   }
   if (stock.gone?.state === 'sold_out') return { label: words.stock.sold_out };

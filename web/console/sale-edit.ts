@@ -17,7 +17,7 @@ export const COUNTS = [
   'maxItemsPerOrder',
   'maxUnpaidPerBuyer',
 ] as const;
-export const ROOM_COUNTS = ['admitPerSecond', 'turnSeconds'] as const;
+export const ROOM_COUNTS = ['admitPerSecond', 'turnSeconds', 'pollsPerSecond'] as const;
 export const URLS = ['imageUrl', 'loginUrl', 'checkoutUrl'] as const;
 export const PROSE = ['description', 'paymentNote'] as const;
 export const SWITCHES = ['beacon', 'accounts', 'asksContact', 'listed', 'draft'] as const;

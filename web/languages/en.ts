@@ -95,6 +95,18 @@ export const buyer = {
   yourChoice: 'Waiting for',
   keptForYou: 'Set aside for you:',
   changeChoice: 'Change my choice, keep my place',
+  waitInstead: (lines: string) => `Wait for ${lines} instead`,
+  confirmGiveBack: (kept: string, wanted: string) =>
+    `Give ${kept} to the next in line, and wait for ${wanted}? It may never come. The third turn that you give back sends you to the back.`,
+  passedOver: {
+    silence: (time: string) =>
+      `At ${time} this page did not answer, so others could go ahead. You have kept your place.`,
+    unseen_turn: (time: string) =>
+      `Your turn passed at ${time}, while this page was hidden or asleep. You have kept your place.`,
+    limit: (time: string) => `At ${time} your choice was over your limit. You can choose fewer, and keep your place.`,
+    turns_given_back: (time: string) => `At ${time} you went to the back, because three of your turns went unused.`,
+  },
+  about: (number: string) => `About ${number}`,
   leave: 'Leave the line',
   confirmLeave: 'Give up your place? If you join again, you may be at the back.',
   turnIsKept: 'The sale is interrupted. Your turn is kept, and its clock has stopped.',
@@ -168,7 +180,6 @@ export const buyer = {
     closed: 'The sale has ended.',
     not_eligible: 'This account cannot take part in this sale.',
     code_required: 'This sale needs a presale code that is valid and not used up.',
-    cannot_change: 'You cannot change your choice again in this turn.',
     not_your_turn: 'It is not your turn.',
     challenge_required: 'We could not check your browser. Please try again.',
     rate_limited: 'Too many tries. Please wait a moment.',
@@ -426,6 +437,7 @@ export const staff = {
     maxUnpaidPerBuyer: 'Unpaid orders per buyer (3)',
     admitPerSecond: 'Room: calls a second (100)',
     turnSeconds: 'Room: seconds a turn (90)',
+    pollsPerSecond: "Room: the crowd's polls a second (5,000)",
     loginUrl: "The shop's log-in URL",
     checkoutUrl: "The shop's checkout URL",
     description: 'Description',

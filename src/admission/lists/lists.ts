@@ -57,7 +57,17 @@ export class Lists {
 
   /** Refuses a buyer who is blocked, or who is missing from the sale's allow-list. */
   async check(sale: Sale, buyer: string, email: string | undefined): Promise<Verdict> {
-    return this.#judge(await this.#policies.get(), sale, { buyer, buyerTag: buyerTagOf(buyer), email }, true);
+    const policy = await this.#policies.get();
+    // The line stores this verdict, so it must not come from a list that has been replaced.
+    for (const name of [BLOCK_LIST, allowListOf(sale.id)])
+      if (policy.lists[name]) await this.#load(name, policy.lists[name]);
+    return this.#judge(policy, sale, { buyer, buyerTag: buyerTagOf(buyer), email }, true);
+  }
+
+  /** This changes whenever a verdict of `check` may have. */
+  async editionFor(saleId: string): Promise<string> {
+    const { lists } = await this.#policies.get();
+    return `${lists[BLOCK_LIST]?.edition} ${lists[allowListOf(saleId)]?.edition}`;
   }
 
   async has(name: string, buyer: string): Promise<boolean> {

@@ -31,9 +31,10 @@ export interface AdmissionRouteParts {
 export function passRoute({ catalog, status, admission, passes, turnEndOf, clock }: AdmissionRouteParts): FastRoute {
   return buyerRoute(
     {
+      method: 'POST',
       path: '/v1/sales/{sale}/passes',
       summary: 'Get a pass to buy with.',
-      body: Strict({ code: PresaleCode }),
+      input: Strict({ code: PresaleCode }),
       status: 201,
       view: PassView,
     },

@@ -11,6 +11,7 @@ import { shopMigration } from './009-shop.ts';
 import { teamMigration } from './010-team.ts';
 import { ownershipMigration } from './011-ownership.ts';
 import { moneyMigration } from './012-money.ts';
+import { asksMigration } from './013-asks.ts';
 
 /** Migration n leads to format n. A released migration never changes. */
 export const MIGRATIONS: Migration[] = [
@@ -26,4 +27,5 @@ export const MIGRATIONS: Migration[] = [
   teamMigration,
   ownershipMigration,
   moneyMigration,
+  asksMigration,
 ];

@@ -1,11 +1,12 @@
 import type { Refusal } from '../../contract/refusals.ts';
 import { refuse } from '../../contract/refusals.ts';
-import type { Store } from '../../platform/sql/store.ts';
+import type { Db, Store } from '../../platform/sql/store.ts';
 import { saleKeyOf } from '../../sales/sale-key.ts';
 import { exclusionsHashOf } from '../draw.ts';
 import { type GroupedEntry, groupNamesOf } from '../groups.ts';
 import { haveEntriesClosed } from '../head.ts';
 import { inLineTransaction } from './line-transaction.ts';
+import { changedEntries } from './read-line.ts';
 
 const ENTRIES_PER_PAGE = 1000;
 const CHANGES_PER_STATEMENT = 500;
@@ -17,11 +18,8 @@ export async function pageChangedEntries(
   saleId: string,
   after: number,
 ): Promise<GroupedEntry[]> {
-  const rows = await dialect
-    .selectByIndex(db, 'entries', 'by_revision', ['saleKey', saleKeyOf(saleId)])
+  const rows = await changedEntries(dialect, db, saleKeyOf(saleId), after)
     .select(['entry', 'revision', 'buyer', 'contact', 'network', 'joinedAt', 'state'])
-    .where('revision', '>', after)
-    .orderBy('revision')
     .limit(ENTRIES_PER_PAGE)
     .execute();
   return rows.map((row) => {
@@ -56,9 +54,14 @@ export function setExcluded(
       }
       await line.saveEntries();
     }
-    const ofSale = line.trx.selectFrom('entries').select('entrant').where('saleKey', '=', line.sale.saleKey);
-    const excluded = await ofSale.where('state', '=', 'excluded').execute();
-    line.head.exclusionsHash = exclusionsHashOf(excluded.map(({ entrant }) => entrant));
+    line.head.exclusionsHash = exclusionsHashOf(await selectExcluded(line.trx, line.sale.saleKey));
     return changed;
   });
 }
+
+async function selectExcluded(db: Db, saleKey: number): Promise<string[]> {
+  const ofSale = db.selectFrom('entries').select('entrant').where('saleKey', '=', saleKey);
+  return (await ofSale.where('state', '=', 'excluded').execute()).map(({ entrant }) => entrant);
+}
+
+export const listExcluded = ({ db }: Store, saleId: string) => selectExcluded(db, saleKeyOf(saleId));

@@ -3,14 +3,15 @@ import { SaleTransaction } from '../../orders/sql/sale-transaction.ts';
 import { invariant } from '../../platform/errors.ts';
 import type { Store, Trx } from '../../platform/sql/store.ts';
 import { addUnits, type Claims, noClaims } from '../../sales/claims.ts';
-import { countUnits } from '../../sales/lines.ts';
 import type { Notice } from '../../sales/sql/outbox.ts';
 import { appendNotices } from '../../sales/sql/outbox.ts';
 import { lockSale, saveLine } from '../../sales/sql/sale-row.ts';
 import { PAUSED_BY_RESTORE, type SaleRow } from '../../sales/tables.ts';
 import { entrantOf } from '../draw.ts';
-import { type Entry, isWaiting, parseChoice, turnOf } from '../entry.ts';
+import { AT_A_NEW_PLACE, type Entry, isWaiting, parseChoice, type Turn, turnOf } from '../entry.ts';
 import { drawStepDue, haveEntriesClosed, type LineHead, newHead, newSecret } from '../head.ts';
+import { lineTimeOf } from '../line-clock.ts';
+import { pauseSecondsFor, setPause } from '../pace.ts';
 import { selectByEntrant, selectByNumber } from './read-line.ts';
 
 /**
@@ -25,6 +26,8 @@ export class LineTransaction {
   readonly isInForce: boolean;
   readonly isPaused: boolean;
   readonly isRaffle: boolean;
+  /** This is the time by the line's clock. */
+  time: number;
   readonly trx: Trx;
   readonly sale: SaleRow;
   readonly #store: Store;
@@ -43,6 +46,7 @@ export class LineTransaction {
     this.isInForce = this.orders.claims !== undefined;
     this.isPaused = sale.paused > 0 || now < this.orders.terms.opensAt;
     this.isRaffle = this.orders.terms.entry === 'raffle';
+    this.time = lineTimeOf(this.head, Number(!this.isPaused), now);
     this.#store = store;
     this.trx = trx;
     this.sale = sale;
@@ -66,6 +70,12 @@ export class LineTransaction {
     return this.#byEntrant.get(entrant);
   }
 
+  /** Moves the line's clock on, which has run at this speed since it was last moved. */
+  keepTime(speed: number, now: number): void {
+    this.time = lineTimeOf(this.head, this.isPaused ? 0 : speed, now);
+    Object.assign(this.head, { stalledMs: now - this.time, servedAt: now });
+  }
+
   /** Gives the place at the back, or null while an entry still goes into the draw. */
   takePlace(): number | null {
     return haveEntriesClosed(this.head) ? ++this.head.lastPlace : null;
@@ -76,9 +86,7 @@ export class LineTransaction {
       entry: ++this.head.entries,
       ...fields,
       latePlace: this.takePlace(),
-      state: 'waiting',
-      turn: null,
-      turnsGivenBack: 0,
+      ...AT_A_NEW_PLACE,
       revision: 0,
     };
     this.#byEntrant.set(entry.entrant, entry);
@@ -122,12 +130,13 @@ export class LineTransaction {
       .where('saleKey', '=', this.sale.saleKey)
       .where('state', '=', 'called')
       .execute();
-    await entries.set({ latePlace: null }).execute();
+    await entries.set({ latePlace: null, answeredAt: null }).execute();
     for (const entry of (await this.loadNumbers(called.map((row) => row.entry))).values()) {
       this.#byEntrant.set(entry.entrant, entry);
       this.change(entry, { state: 'waiting', turn: null });
     }
-    Object.assign(head, { drawKey: newSecret(this.#store.chance), draw: null, lastPlace: 0, serving: 0, rollCall: {} });
+    const undrawn = { draw: null, lastPlace: 0, serving: 0, asks: {}, turnsToShow: {}, prospects: undefined };
+    Object.assign(head, { drawKey: newSecret(this.#store.chance), ...undrawn } satisfies Partial<LineHead>);
     await this.saveEntries();
   }
 
@@ -135,6 +144,7 @@ export class LineTransaction {
     await this.orders.save(now);
     const { sale } = this;
     await appendNotices(this.#store, this.trx, sale, now, this.#notices);
+    setPause(this.head, pauseSecondsFor(this.orders.terms, this.head.waiting), now);
     const line = JSON.stringify(this.head);
     if (this.#changed.size === 0 && line === sale.line && JSON.stringify(this.claims) === this.#storedClaims) return;
     await this.saveEntries();
@@ -160,19 +170,22 @@ export class LineTransaction {
   #count(entry: Entry, sign: 1 | -1): void {
     const { claims } = this;
     const turn = turnOf(entry);
-    if (turn) {
-      addUnits(claims.setAside, turn.lines, sign);
-      if (!turn.askedFor) claims.setAsideOfAny += sign * turn.ofAny;
-    }
+    if (turn) addUnits(claims.setAside, turn.lines, sign);
+    if (turn && turn.stage !== 'shown' && entry.answeredAt !== null) this.#listTurn(turn, sign);
     if (!isWaiting(entry)) return;
     const lines = parseChoice(entry.choice);
     this.head.waiting += sign;
     addUnits(claims.wanted, lines, sign);
-    if (lines.length === 0) claims.waitingWithoutChoice += sign;
-    if (sign < 0) return;
     // Until the line is next served, this entry may be one that can use the spare units.
-    addUnits(claims.spare, lines, -1);
-    claims.spareInAll = Math.max(0, claims.spareInAll - (countUnits(lines) || 1));
+    if (sign > 0 && entry.state === 'waiting') addUnits(claims.spare, lines, -1);
+  }
+
+  #listTurn({ lines, place }: Turn, sign: 1 | -1): void {
+    const { turnsToShow } = this.head;
+    const item = lines[0]?.item ?? 0;
+    const others = turnsToShow[item]?.filter((other) => other !== place) ?? [];
+    if (sign > 0 || others.length > 0) turnsToShow[item] = sign > 0 ? [...others, place] : others;
+    else delete turnsToShow[item];
   }
 }
 

@@ -55,7 +55,7 @@ export function copyOldEntries(
       ...sale,
       line: JSON.stringify({ ...head, entries: copied }),
       entryCount: copied,
-      claims: { ...noClaims(), waitingWithoutChoice: head.waiting },
+      claims: { ...noClaims(), wanted: entries[0]?.choice && head.waiting > 0 ? { 0: head.waiting } : {} },
       lineRevision: copied === head.entries ? copied + 1 : NOT_COPIED,
     });
   });

@@ -7,11 +7,13 @@ import { invariant } from '../../platform/errors.ts';
 import type { Store } from '../../platform/sql/store.ts';
 import type { Item } from '../../sales/sale.ts';
 import { selectSale } from '../../sales/sql/read-sales.ts';
-import type { Call } from '../choosing.ts';
+import { askAgain } from '../asks.ts';
+import type { Waiter } from '../choosing.ts';
 import type { Entry } from '../entry.ts';
 import { isWaiting } from '../entry.ts';
 import { haveEntriesClosed } from '../head.ts';
 import { inLineTransaction, type LineTransaction } from './line-transaction.ts';
+import { passedOver } from './turns.ts';
 
 export const TOLD_PER_TRANSACTION = 500;
 /** A buyer has one entry and wins once, so one idempotency key serves. */
@@ -20,7 +22,7 @@ const KEY = 'raffle';
 /** Prices each called entry's choice. No price can have risen since the entry was made. */
 export async function purchasesOfWinners(
   line: LineTransaction,
-  calls: Call[],
+  calls: Waiter[],
   entries: Map<number, Entry>,
   now: number,
 ): Promise<Map<number, Purchase>> {
@@ -28,7 +30,8 @@ export async function purchasesOfWinners(
   if (calls.length === 0) return purchases;
   const sale = await selectSale(line.trx, line.sale);
   for (const call of calls) {
-    const { buyer, contact = null } = entries.get(call.entry) ?? {};
+    const { buyer, contact = null, state } = entries.get(call.entry) ?? {};
+    if (state !== 'waiting') continue;
     const lines = call.lines.map(({ item, quantity }) => {
       const { sku, price } = sale.items[item] as Item;
       return { item, quantity, sku, unitPrice: price };
@@ -44,9 +47,13 @@ export async function purchasesOfWinners(
 
 /** An entry that the sale's limits no longer allow is passed over, and keeps its place for a smaller choice. */
 export function award(line: LineTransaction, entry: Entry, purchase: Purchase, now: number): Order[] {
-  const recorded = decide(line.orders, purchase, { lines: linesOf(purchase), ofAny: 0 }, now);
-  line.change(entry, { state: isRefusal(recorded) ? 'away' : 'done' });
-  return 'created' in recorded ? [orderFrom(purchase, recorded.created)] : [];
+  const lines = linesOf(purchase);
+  const recorded = decide(line.orders, purchase, lines, now);
+  line.change(entry, isRefusal(recorded) ? passedOver('limit', now) : { state: 'done' });
+  if (!('created' in recorded)) return [];
+  // A new round is how a page within the reach hears that it may have won.
+  for (const ask of lines.flatMap(({ item }) => line.head.asks[item] ?? [])) askAgain(ask, now, undefined);
+  return [orderFrom(purchase, recorded.created)];
 }
 
 /** Tells the next of those who entered before the draw was moved. */

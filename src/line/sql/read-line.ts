@@ -10,7 +10,7 @@ import type { Entry, EntryState } from '../entry.ts';
 import type { LineHead } from '../head.ts';
 
 const CHANGES_PER_PAGE = 5000;
-const ENTRY_COLUMNS = [
+export const ENTRY_COLUMNS = [
   'entry',
   'entrant',
   'buyer',
@@ -19,6 +19,9 @@ const ENTRY_COLUMNS = [
   'state',
   'turn',
   'turnsGivenBack',
+  'answeredAt',
+  'passedOverAt',
+  'passedOverFor',
   'contact',
   'network',
   'joinedAt',
@@ -42,6 +45,7 @@ export type ChangedEntry = [
   choice: string,
   state: EntryState,
   turn: string | null,
+  answeredAt: number | null,
 ];
 
 export interface LineChanges {
@@ -72,11 +76,8 @@ export function readLineChanges(
   return dialect.snapshot(async (trx) => {
     const summary = summaryOf(await selectSaleRow(trx, saleId));
     if (!summary) return null;
-    const rows = await dialect
-      .selectByIndex(trx, 'entries', 'by_revision', ['saleKey', saleKeyOf(saleId)])
-      .select(['entry', 'revision', 'entrant', 'latePlace', 'choice', 'state', 'turn'])
-      .where('revision', '>', afterRevision)
-      .orderBy('revision')
+    const rows = await changedEntries(dialect, trx, saleKeyOf(saleId), afterRevision)
+      .select(['entry', 'revision', 'entrant', 'latePlace', 'choice', 'state', 'turn', 'answeredAt'])
       .limit(CHANGES_PER_PAGE)
       .execute();
     return {
@@ -89,11 +90,18 @@ export function readLineChanges(
         row.choice,
         row.state,
         row.turn,
+        row.answeredAt,
       ]),
       isComplete: rows.length < CHANGES_PER_PAGE,
     };
   });
 }
+
+export const changedEntries = (dialect: Dialect, db: Db, saleKey: number, afterRevision: number) =>
+  dialect
+    .selectByIndex(db, 'entries', 'by_revision', ['saleKey', saleKey])
+    .where('revision', '>', afterRevision)
+    .orderBy('revision');
 
 export function selectByEntrant(dialect: Dialect, db: Db, saleKey: number, entrants: string[]): Promise<Entry[]> {
   const query = dialect.selectByIndex(db, 'entries', 'by_entrant', ['saleKey', saleKey]).select(ENTRY_COLUMNS);

@@ -1,98 +1,84 @@
-import { isRefusal } from '../../contract/refusals.ts';
-import type { Order } from '../../orders/order.ts';
+import { MAX_TURNS_GIVEN_BACK } from '../../contract/line.ts';
 import { itemsOf, linesOf, type Purchase } from '../../orders/order.ts';
 import { decide, type Recorded } from '../../orders/sql/record.ts';
 import type { Store } from '../../platform/sql/store.ts';
-import { NO_ALLOTMENT } from '../../sales/claims.ts';
-import type { Units } from '../../sales/lines.ts';
-import type { Call, Chosen } from '../choosing.ts';
-import { type Entry, formatChoice, isWaiting, type Turn, turnOf } from '../entry.ts';
-import { stalledMsOf } from '../head.ts';
-import type { Reach } from '../roll-call.ts';
+import { askAgain, dropPassedDeadlines, hasMissedDeadline } from '../asks.ts';
+import { AT_A_NEW_PLACE, type Entry, hasPlace, parseChoice, type Turn, turnOf } from '../entry.ts';
+import { QUICK_ANSWER_MS } from '../pace.ts';
 import { inLineTransaction, type LineTransaction } from './line-transaction.ts';
-import { award, purchasesOfWinners } from './raffle.ts';
 
-const SEE_A_TURN_WITHIN_MS = 15_000;
-/** Whoever has answered again after a turn that they never saw may be there, but behind a slow network. */
-const SEE_ANOTHER_TURN_WITHIN_MS = 60_000;
+/** Whoever has answered this recently was there. Accounts that took turns to be absent could otherwise keep a unit for good. */
+const JUST_ANSWERED_MS = 60_000;
 
-/** What the caller has worked out from its copy of the line. Each part is checked again under the sale's lock. */
-export interface Serving extends Partial<Omit<Chosen, 'isUnfinished'>> {
-  /** These entries' turns are over, or their buyers may no longer buy. */
-  lapsed?: number[];
-  barred?: number[];
-  rollCall?: Reach;
-}
-
-export const hasLapsed = (turn: Turn, lineTime: number) => lineTime >= (turn.isSeen ? turn.endsAt : turn.seenBy);
-
-/**
- * Ends and begins turns. It also moves the line's clock on, so it must be called regularly while a turn is open.
- * In a raffle a turn becomes a held order at once, and those orders are returned.
- */
-export function serveLine(store: Store, saleId: string, serving: Serving, now: number): Promise<Order[]> {
-  const { calls = [], lapsed = [], barred = [] } = serving;
+/** Ends these entries' turns, or takes them for away, if their deadlines have passed. It also moves the line's clock on. */
+export function passOver(
+  store: Store,
+  saleId: string,
+  late: { entry: number; place: number }[],
+  speed: number,
+  now: number,
+) {
   return inLineTransaction(store, saleId, now, async (line) => {
-    const { head, claims } = line;
-    Object.assign(head, { stalledMs: stalledMsOf(head, line.isPaused, now), servedAt: now });
-    if (!line.isInForce || line.isPaused || !head.draw) return [];
-    const lineTime = now - head.stalledMs;
-
-    const entries = await line.loadNumbers([...lapsed, ...barred, ...calls.map((call) => call.entry)]);
-    const wins = line.isRaffle ? await purchasesOfWinners(line, calls, entries, now) : new Map<number, Purchase>();
-    await line.orders.load(
-      [...wins.values()],
-      calls.flatMap(({ lines }) => lines.map(({ item }) => item)),
-    );
-    for (const entry of lapsed.flatMap((number) => entries.get(number) ?? [])) endTurn(line, entry, lineTime);
-    for (const entry of barred.flatMap((number) => entries.get(number) ?? [])) {
-      if (isWaiting(entry)) line.change(entry, { state: 'away' });
+    line.keepTime(speed, now);
+    if (!line.isInForce) return;
+    const entries = await line.loadNumbers(late.map(({ entry }) => entry));
+    for (const { entry: number, place } of late) {
+      const entry = entries.get(number);
+      if (!entry) continue;
+      const turn = turnOf(entry);
+      const asked = { lines: parseChoice(entry.choice), place: entry.latePlace ?? place, answeredAt: entry.answeredAt };
+      if (turn && line.time >= turn.endsAt) endTurn(line, entry, turn, now);
+      else if (entry.state === 'waiting' && hasMissedDeadline(line.head.asks, asked, line.time))
+        line.change(entry, passedOver('silence', now));
     }
-    // If one call no longer fits, the rest are left too, because its units might now be an earlier place's.
-    const orders: Order[] = [];
-    const isWhole = calls.every((call) => {
-      const entry = entries.get(call.entry);
-      if (!entry || !stillFits(line, entry, call)) return false;
-      const win = wins.get(call.entry);
-      if (win) orders.push(...award(line, entry, win, now));
-      else beginTurn(line, entry, call, lineTime);
-      head.serving = Math.max(head.serving, call.place);
-      head.turnsGiven++;
-      return true;
-    });
-    if (isWhole && serving.spare) Object.assign(claims, { spare: serving.spare, spareInAll: serving.spareInAll });
-    head.rollCall = serving.rollCall ?? head.rollCall;
-    return orders;
+    dropPassedDeadlines(line.head.asks, line.time);
   });
 }
 
-function stillFits(line: LineTransaction, entry: Entry, { lines, place }: Call): boolean {
-  const isFree = ({ item, quantity }: Units) =>
-    quantity <= line.orders.freeUnits(item) - (line.claims.setAside[item] ?? 0);
-  const isAsSeen = isWaiting(entry) && entry.choice === formatChoice(lines) && (entry.latePlace ?? place) === place;
-  return isAsSeen && lines.every(isFree);
+export const passedOver = (passedOverFor: Entry['passedOverFor'], now: number) =>
+  ({ state: 'away', turn: null, answeredAt: null, passedOverAt: now, passedOverFor }) satisfies Partial<Entry>;
+
+/** Only a buyer who was shown their turn loses their place at once. */
+function endTurn(line: LineTransaction, entry: Entry, { stage, calledAt }: Turn, now: number): void {
+  const wasThere = stage === 'hidden' || calledAt - (entry.answeredAt ?? -Infinity) < JUST_ANSWERED_MS;
+  line.change(entry, stage === 'shown' ? { state: 'missed', turn: null } : passedOver('unseen_turn', now));
+  if (stage !== 'shown' && wasThere) countTurnGivenBack(line, entry, now);
 }
 
-function beginTurn(line: LineTransaction, entry: Entry, { lines, ofAny, place }: Call, lineTime: number): void {
-  const endsAt = lineTime + line.orders.terms.room.turnSeconds * 1000;
-  const turn: Turn = {
-    lines,
-    ofAny,
-    place,
-    endsAt,
-    seenBy: Math.min(endsAt, lineTime + (entry.state === 'away' ? SEE_ANOTHER_TURN_WITHIN_MS : SEE_A_TURN_WITHIN_MS)),
-    isSeen: false,
-  };
-  line.change(entry, { state: 'called', turn: JSON.stringify(turn) });
-  line.notify('turn.started', entry);
+/** Each such turn has kept units from others for nothing, so nobody may have many at one place. */
+export function countTurnGivenBack(line: LineTransaction, entry: Entry, now: number): void {
+  const turnsGivenBack = entry.turnsGivenBack + 1;
+  if (turnsGivenBack < MAX_TURNS_GIVEN_BACK) line.change(entry, { turnsGivenBack });
+  else line.change(entry, { ...AT_A_NEW_PLACE, ...passedOver('turns_given_back', now), latePlace: line.takePlace() });
 }
 
-/** Only a buyer who saw their turn and did not try to buy loses their place. */
-function endTurn(line: LineTransaction, entry: Entry, lineTime: number): void {
-  const turn = turnOf(entry);
-  if (!turn || !hasLapsed(turn, lineTime)) return;
-  if (turn.askedFor) line.change(entry, { state: 'waiting', choice: turn.askedFor, turn: null });
-  else line.change(entry, { state: turn.isSeen ? 'missed' : 'away', turn: null });
+/** These entries wait again, and nothing is held against them. */
+export function withdrawTurns(store: Store, saleId: string, numbers: number[], now: number): Promise<void> {
+  return inLineTransaction(store, saleId, now, async (line) => {
+    for (const entry of (await line.loadNumbers(numbers)).values())
+      if (entry.state === 'called') line.change(entry, { state: 'waiting', turn: null });
+  });
+}
+
+/** A block frees a turn at once. The entry's items are asked again, so that its page hears of it. */
+export function setBlocked(
+  store: Store,
+  saleId: string,
+  changes: { entry: number; isBlocked: boolean }[],
+  now: number,
+) {
+  return inLineTransaction(store, saleId, now, async (line) => {
+    const entries = await line.loadNumbers(changes.map(({ entry }) => entry));
+    const items = new Set<number>();
+    for (const { entry: number, isBlocked } of changes) {
+      const entry = entries.get(number);
+      if (!entry || !hasPlace(entry) || isBlocked === (entry.state === 'blocked')) continue;
+      line.change(entry, { state: isBlocked ? 'blocked' : 'waiting', turn: null });
+      for (const { item } of parseChoice(entry.choice)) items.add(item);
+    }
+    const answerBy = line.isRaffle ? undefined : line.time + QUICK_ANSWER_MS;
+    for (const ask of [...items].flatMap((item) => line.head.asks[item] ?? [])) askAgain(ask, now, answerBy);
+  });
 }
 
 /** Decides a batch of purchases in a sale with a room. A turn's units become a hold in the same transaction, so once. */
@@ -102,17 +88,10 @@ export function buyInTurn(store: Store, saleId: string, purchases: Purchase[], n
     await line.orders.load(purchases, itemsOf(purchases));
     return purchases.map((purchase, index) => {
       const entry = line.isInForce ? line.find(entrants[index] as string) : undefined;
-      const turn = entry && turnOf(entry);
-      const recorded = decide(line.orders, purchase, turn ?? NO_ALLOTMENT, now);
-      if (!entry || !turn) return recorded;
-
-      const bought = linesOf(purchase);
-      const hasChoice = turn.lines.length > 0;
-      const usesTurn = !hasChoice || turn.lines.some(({ item }) => bought.some((other) => other.item === item));
-      if ('created' in recorded && usesTurn) line.change(entry, { state: 'done', turn: null });
-      if (isRefusal(recorded) && recorded.code === 'sold_out' && !hasChoice) {
-        line.change(entry, { turn: JSON.stringify({ ...turn, askedFor: formatChoice(bought) }) });
-      }
+      const own = (entry && turnOf(entry)?.lines) ?? [];
+      const recorded = decide(line.orders, purchase, own, now);
+      const usesTurn = own.some(({ item }) => linesOf(purchase).some((bought) => bought.item === item));
+      if (entry && usesTurn && 'created' in recorded) line.change(entry, { state: 'done', turn: null });
       return recorded;
     });
   });

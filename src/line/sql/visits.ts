@@ -1,24 +1,30 @@
 import type { Contact } from '../../buyers/contact.ts';
 import { type Refusal, refuse } from '../../contract/refusals.ts';
 import type { Store } from '../../platform/sql/store.ts';
-import { type Entry, hasPlace, MAX_PLACES, turnOf } from '../entry.ts';
+import { answerOf, type Sighting } from '../answers.ts';
+import { AT_A_NEW_PLACE, type Entry, hasPlace } from '../entry.ts';
 import { haveEntriesClosed, type LineHead } from '../head.ts';
 import { inLineTransaction, type LineTransaction } from './line-transaction.ts';
 import { EnteredMailboxes } from './mailboxes.ts';
 import { TOLD_PER_TRANSACTION } from './raffle.ts';
+import { countTurnGivenBack } from './turns.ts';
 
-/** Otherwise a buyer could keep units from everyone for good, by changing their choice just before each turn ends. */
-const MAX_TURNS_GIVEN_BACK = 3;
+const MAX_WAITING = 2_000_000;
+/** An entry stays stored after its buyer has left, and each node holds all of them in memory. */
+const MAX_ENTRIES = 2 * MAX_WAITING;
+const MAX_PLACE = 2_000_000_000;
+export const IN_PLAIN_VIEW: Sighting = { isHidden: false, isBlocked: false };
 const FULL = refuse('overloaded', 'The room is full.');
 export const NOT_IN_ROOM = refuse('not_found', 'This buyer has not joined the room.');
 
 /**
  * `enter` makes an entry unless the buyer has one. `choose` gives an entry this choice, and a place at the back if it has
- * none. `see` notes that the buyer knows of their turn.
+ * none. Both are answers to the roll call too.
  */
 export type Visit = { buyer: string } & (
   | ({ kind: 'enter' | 'choose'; choice: string } & Origin)
-  | { kind: 'see' | 'leave' }
+  | { kind: 'answer'; sighting: Sighting }
+  | { kind: 'leave' }
 );
 
 export interface Origin {
@@ -42,11 +48,11 @@ export function visitLine(store: Store, saleId: string, visits: Visit[], now: nu
       // An erasure has taken the entry's mailbox away, and another account may have entered with it since.
       const isBack = entry?.buyer === '' && visit.kind === 'choose' && !obstacleToReturning(line, entry);
       if (isBack && visit.mailbox && !mailboxes.add(visit.mailbox, entry.entry)) return MAILBOX_HAS_ENTERED;
-      if (entry) return revisit(line, entry, visit);
+      if (entry) return revisit(line, entry, visit, now);
       if (visit.kind !== 'enter') return NOT_IN_ROOM;
       // The key of a draw that a restore has lost may be public, so nobody may enter knowing it.
       if (!haveEntriesClosed(line.head) && now >= line.orders.terms.opensAt) return refuse('paused');
-      if (isFull(line)) return FULL;
+      if (isFull(line) || line.head.entries >= MAX_ENTRIES) return FULL;
       const { buyer, choice, contact, network, mailbox } = visit;
       if (mailbox && !mailboxes.add(mailbox, line.head.entries + 1)) return MAILBOX_HAS_ENTERED;
       const made = line.insert({ entrant, buyer, choice, contact, network, joinedAt: now });
@@ -65,7 +71,7 @@ export function openLine(store: Store, saleId: string, now: number): Promise<Lin
 
 const MAILBOX_HAS_ENTERED = refuse('not_eligible', 'This mailbox has an entry under another account.');
 
-const isFull = ({ head }: LineTransaction) => Math.max(head.entries, head.lastPlace) >= MAX_PLACES;
+const isFull = ({ head }: LineTransaction) => head.waiting >= MAX_WAITING || head.lastPlace >= MAX_PLACE;
 
 function obstacleToReturning(line: LineTransaction, { state }: Entry): Refusal | undefined {
   if (state === 'excluded') return refuse('not_eligible', 'This entry was excluded.');
@@ -81,12 +87,11 @@ function confirm(line: LineTransaction, entry: Entry, type: 'entry.received' | '
     line.head.stillToTell = [...new Set([...stillToTell, entry.entry])].slice(-TOLD_PER_TRANSACTION);
 }
 
-function revisit(line: LineTransaction, entry: Entry, visit: Visit): Entry | Refusal {
+function revisit(line: LineTransaction, entry: Entry, visit: Visit, now: number): Entry | Refusal {
   if (entry.buyer === null) line.change(entry, { buyer: visit.buyer });
   if (entry.buyer && 'contact' in visit && visit.contact && visit.contact !== entry.contact)
     line.change(entry, { contact: visit.contact });
 
-  const turn = turnOf(entry);
   if (visit.kind === 'leave') {
     if (!hasPlace(entry)) return entry;
     line.change(entry, { state: 'left', turn: null });
@@ -96,16 +101,16 @@ function revisit(line: LineTransaction, entry: Entry, visit: Visit): Entry | Ref
     if (obstacle) return obstacle;
     const { buyer, choice } = visit;
     const contact = visit.contact ?? entry.contact;
-    line.change(entry, { buyer, contact, state: 'waiting', choice, latePlace: line.takePlace(), turnsGivenBack: 0 });
+    line.change(entry, { ...AT_A_NEW_PLACE, buyer, contact, choice, latePlace: line.takePlace() });
     if (line.isRaffle) confirm(line, entry, 'entry.received');
   } else if (visit.kind === 'choose' && visit.choice !== entry.choice) {
-    const turnsGivenBack = entry.turnsGivenBack + Number(turn !== undefined);
-    if (turnsGivenBack > MAX_TURNS_GIVEN_BACK)
-      return refuse('wrong_state', 'The choice has been changed in too many turns.');
-    line.change(entry, { state: 'waiting', choice: visit.choice, turn: null, turnsGivenBack });
+    const hadTurn = entry.state === 'called';
+    line.change(entry, { state: 'waiting', choice: visit.choice, turn: null, answeredAt: null });
+    if (hadTurn) countTurnGivenBack(line, entry, now);
     if (line.isRaffle) confirm(line, entry, 'entry.changed');
-  } else if (turn && !turn.isSeen) {
-    line.change(entry, { turn: JSON.stringify({ ...turn, isSeen: true }) });
   }
+  const sighting = visit.kind === 'answer' ? visit.sighting : IN_PLAIN_VIEW;
+  const answer = answerOf(entry, sighting, { head: line.head, terms: line.orders.terms, lineTime: line.time }, now);
+  if (Object.keys(answer).length > 0) line.change(entry, answer);
   return entry;
 }

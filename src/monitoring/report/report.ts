@@ -30,7 +30,7 @@ export async function reportOn(sale: Sale, { audit, saleTraffic, queries, clock 
   }
   await saleTraffic.save();
   const counts = await queries.readRefusalCounts(sale.id);
-  const line = hasLine(sale) ? lineTotals(await queries.countEntries(sale.id), sale) : undefined;
+  const line = hasLine(sale) ? lineTotals(await queries.countEntries(sale.id)) : undefined;
   const { balanced, problems, items } = await audit(sale);
   const { id, name, timeZone, currency } = sale;
   const sumOf = (part: keyof typeof totals.money) => formatMoney(totals.money[part], sale.decimals);
@@ -68,15 +68,14 @@ export async function reportOn(sale: Sale, { audit, saleTraffic, queries, clock 
   };
 }
 
-function lineTotals(groups: Awaited<ReturnType<MonitoringQueries['countEntries']>>, { items }: Sale) {
+function lineTotals(groups: Awaited<ReturnType<MonitoringQueries['countEntries']>>) {
   const totals = { entered: 0, called: 0, unmet: {} as UnitsByItem };
   for (const { state, choice, entries } of groups) {
     totals.entered += entries;
     if (state === 'called' || state === 'done' || state === 'missed') totals.called += entries;
     if (!isWaiting({ state }) && state !== 'erased') continue;
-    // Whoever waits without a choice for the only item wants at least one of it.
-    const lines = choice === '' && items.length === 1 ? [{ item: 0, quantity: 1 }] : parseChoice(choice);
-    for (const { item, quantity } of lines) totals.unmet[item] = (totals.unmet[item] ?? 0) + quantity * entries;
+    for (const { item, quantity } of parseChoice(choice))
+      totals.unmet[item] = (totals.unmet[item] ?? 0) + quantity * entries;
   }
   return totals;
 }

@@ -1,6 +1,7 @@
 import { isRefusal, type Refusal, refuse } from '../../contract/refusals.ts';
 import type { Store } from '../../platform/sql/store.ts';
-import { type Allotment, NO_ALLOTMENT, takeFromSpare } from '../../sales/claims.ts';
+import { takeFromSpare } from '../../sales/claims.ts';
+import type { Units } from '../../sales/lines.ts';
 import { mayOrderAgain } from '../limits.ts';
 import type { Order, Progress, Purchase } from '../order.ts';
 import { itemsOf, linesOf } from '../order.ts';
@@ -25,7 +26,7 @@ export function record(
   return inSaleTransaction(store, saleId, now, async (transaction) => {
     await transaction.load(purchases, itemsOf(purchases));
     return purchases.map((purchase): Recorded => {
-      const recorded = decide(transaction, purchase, NO_ALLOTMENT, now);
+      const recorded = decide(transaction, purchase, [], now);
       if (!isRefusal(recorded) || refusals === 'return') return recorded;
       const reason = recorded.code;
       const { seq } = transaction.insert(purchase, 'rejected', null, reason);
@@ -35,7 +36,7 @@ export function record(
 }
 
 /** Makes a held order of a purchase, unless it is a repeat or is refused. `own` is what the buyer's turn gives them. */
-export function decide(transaction: SaleTransaction, purchase: Purchase, own: Allotment, now: number): Recorded {
+export function decide(transaction: SaleTransaction, purchase: Purchase, own: Units[], now: number): Recorded {
   const existing = transaction.find(purchase);
   if (existing) return { existing };
   if (!mayOrderAgain(transaction.terms, transaction.ordersOf(purchase.buyerTag))) return refuse('limit_reached');
@@ -50,7 +51,7 @@ export function decide(transaction: SaleTransaction, purchase: Purchase, own: Al
  * Says why a buyer cannot have these units, if they cannot. Otherwise the caller must take them. A new purchase and a
  * late payment both ask this.
  */
-export function secureUnits(transaction: SaleTransaction, purchase: Purchase, own: Allotment): Obstacle | undefined {
+export function secureUnits(transaction: SaleTransaction, purchase: Purchase, own: Units[]): Obstacle | undefined {
   const lines = linesOf(purchase);
   if (!transaction.isWithinLimits(purchase.buyerTag, lines)) return 'limit_reached';
   const freeOf = (item: number) => transaction.freeUnits(item);

@@ -1,6 +1,5 @@
 import { isRefusal, type Refusal } from '../../contract/refusals.ts';
 import type { Store } from '../../platform/sql/store.ts';
-import { NO_ALLOTMENT } from '../../sales/claims.ts';
 import { saleKeyOf } from '../../sales/sale-key.ts';
 import { NO_SUCH_ORDER, type Order } from '../order.ts';
 import { type Settlement, transition } from '../transitions.ts';
@@ -26,7 +25,7 @@ export function applySettlement(transaction: SaleTransaction, step: Settlement, 
   const change = transition(order, step, {
     now,
     terms: transaction.terms,
-    obstacle: () => secureUnits(transaction, order, NO_ALLOTMENT),
+    obstacle: () => secureUnits(transaction, order, []),
   });
   if (isRefusal(change)) return change;
   if (change) transaction.change(order, change, step.actor, now);

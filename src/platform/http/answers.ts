@@ -28,9 +28,14 @@ export function answer(status: number, type: string, cacheControl: string, body:
   };
 }
 
-export function problem({ code, detail, retryAfterSeconds, columns }: Refusal): Answer {
+export function problem({ code, detail, retryAfterSeconds, columns, place }: Refusal): Answer {
   const [status, title] = REFUSALS[code];
-  const result = answer(status, PROBLEM_TYPE, 'no-store', JSON.stringify({ title, status, code, detail, columns }));
+  const result = answer(
+    status,
+    PROBLEM_TYPE,
+    'no-store',
+    JSON.stringify({ title, status, code, detail, columns, place }),
+  );
   result.outcome = code;
   if (status === 429 || status === 503) result.headers.push('retry-after', String(retryAfterSeconds ?? 1));
   if (status === 401) result.headers.push('www-authenticate', 'Bearer');

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { loadScript } from './lua.ts';
 import type { RedisStore } from './store.ts';
 
-const TOPICS = ['decided', 'changed', 'suspects', 'timeline', 'present', 'providers'] as const;
+const TOPICS = ['decided', 'changed', 'suspects', 'timeline', 'providers'] as const;
 export type Topic = (typeof TOPICS)[number];
 
 const LEASE = loadScript('lease.lua', import.meta.url);

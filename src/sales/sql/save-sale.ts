@@ -98,7 +98,8 @@ async function edit(
 ): Promise<Saved | Refusal> {
   const known = new Map((await selectItemRows(trx, row.saleKey)).map((item) => [item.sku, item]));
   const next = { ...row, ...fields, edition: row.edition + 1 };
-  const setAside = claimsInForce(next, now)?.setAside ?? {};
+  // Turns from before a sale closed must not stop it from opening again. The line withdraws those whose units are gone.
+  const setAside = (claimsInForce(row, now) && claimsInForce(next, now)?.setAside) ?? {};
   const refusal =
     checkItems(known, items, setAside) ??
     checkCurrency(row, next, known, items) ??
