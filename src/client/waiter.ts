@@ -6,6 +6,8 @@ import { approximatePlaceOf } from './tickets.ts';
 
 /** A turn is in the status for longer than this, so a waiter with no such gap between two polls has missed none. */
 const LONGEST_GAP_MS = ANSWER_WITHIN_MS * (2 / 3);
+/** This sorts after every ticket. */
+const LAST_TICKET = '~';
 /** The first poll after a join may get a copy from before it. */
 const QUICK_POLLS_AFTER_A_CHANGE = 2;
 
@@ -76,11 +78,11 @@ export class Waiter {
   }
 
   get pollsQuickly(): boolean {
-    return (
-      this.#isUnsure ||
-      this.#quickPolls > 0 ||
-      (isInLine(this.view) && (this.view.isNear || this.view.state === 'called'))
-    );
+    const { view } = this;
+    // A sale that is closed stores no answer, so there a place can be asked and yet not be near.
+    const isAsked =
+      isInLine(view) && (view.isNear || view.state === 'called' || this.#askIn(this.#status, view) !== undefined);
+    return isAsked || this.#isUnsure || this.#quickPolls > 0;
   }
 
   /** Takes the answer to a join, a change of choice or a leave. */
@@ -168,7 +170,7 @@ export class Waiter {
 
   /** Gives a text that differs for each time that this place is asked, or nothing while the roll call has not reached it. */
   #askIn(status: StatusView | undefined, { place, lines }: PlaceView): string | undefined {
-    const rank = place === null ? { ticket: this.ticket ?? '' } : { place };
+    const rank = place === null ? { ticket: this.ticket ?? LAST_TICKET } : { place };
     const calls = lines.map(({ sku }) =>
       status?.room?.rollCall.find((call) => call.sku === sku && reaches(call, rank)),
     );

@@ -1,5 +1,6 @@
-import { hydrate } from 'preact';
+import { type ComponentChildren, hydrate } from 'preact';
 import type { PageData } from '../../src/contract/storefront.ts';
+import { SalePage } from './sale-page.tsx';
 import { Storefront } from './storefront.tsx';
 import { guardTaps } from './taps.ts';
 import { takeTokenFromAddress } from './token.ts';
@@ -8,8 +9,13 @@ import './page.css';
 const data: PageData = JSON.parse(document.getElementById('data')?.textContent ?? '');
 const apiUrl = new URL(data.apiUrl, location.href).href;
 
-if (data.kind !== 'sale' || !takeTokenFromAddress(apiUrl, data.sale.id)) {
+function show(content: ComponentChildren): void {
   const page = document.getElementById('page') as HTMLElement;
-  hydrate(<Storefront data={{ ...data, apiUrl }} />, page);
+  hydrate(<Storefront data={{ ...data, apiUrl }}>{content}</Storefront>, page);
   guardTaps(page);
 }
+
+if (data.kind !== 'sale')
+  void import('./other-pages.tsx').then(({ OtherPage }) => show(<OtherPage data={{ ...data, apiUrl }} />));
+else if (!takeTokenFromAddress(apiUrl, data.sale.id))
+  show(<SalePage first={data.sale} look={data.look} apiUrl={apiUrl} />);

@@ -1,6 +1,3 @@
-import { useEffect, useState } from 'preact/hooks';
-import { requestJson } from '../../src/client/http.ts';
-import { withRetries } from '../../src/client/retry.ts';
 import { localStore } from '../shared/storage.ts';
 import { Complaint, useSubmission } from './forms.tsx';
 import { useReading } from './use-reading.ts';
@@ -41,24 +38,5 @@ export function RemindMe({ buyer: { buyer, client }, live: { sale, status } }: {
       )}
       <Complaint cause={request.cause} />
     </>
-  );
-}
-
-/** The link in a reminder leads here. Opening it is the one click. */
-export function StopReminders() {
-  const words = useWords();
-  const request = useSubmission();
-  const [isDone, setDone] = useState(false);
-  useEffect(() => {
-    void request.run(() =>
-      withRetries(() => requestJson({ url: location.origin }, 'POST', location.pathname)).then(() => setDone(true)),
-    );
-  }, []);
-  return (
-    <main class="offer">
-      <h1>{words.stopping.title}</h1>
-      <p role="status">{isDone ? words.stopping.done : !request.cause && words.step.sending}</p>
-      <Complaint cause={request.cause} />
-    </main>
   );
 }

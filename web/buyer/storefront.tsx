@@ -1,11 +1,7 @@
+import type { ComponentChildren } from 'preact';
 import type { PageData } from '../../src/contract/storefront.ts';
 import { LanguageSwitch, useLanguage } from '../shared/language.tsx';
 import { languageOfText } from '../shared/languages.ts';
-import { EmbeddedSale } from './embedded-sale.tsx';
-import { Preview } from './preview.tsx';
-import { StopReminders } from './reminders.tsx';
-import { SaleListPage } from './sale-list.tsx';
-import { SalePage } from './sale-page.tsx';
 import type { BuyerWords } from './words.ts';
 import { useWords, Words, wordsOf } from './words.ts';
 
@@ -17,10 +13,10 @@ export const firstLanguageOf = (data: PageData) =>
   languageOfText('sale' in data ? data.sale.name : `${data.look.name} ${'sales' in data && data.sales[0]?.name}`);
 
 /** Wraps each of the buyers' pages in the shop's look. */
-export function Storefront({ data }: { data: PageData }) {
+export function Storefront({ data, children }: { data: PageData; children: ComponentChildren }) {
   const [language, setLanguage] = useLanguage(firstLanguageOf(data));
   const words = wordsOf(language);
-  const { look, apiUrl } = data;
+  const { look } = data;
   const brand = (
     <>
       {look.logoUrl && <img src={look.logoUrl} alt="" />}
@@ -30,7 +26,7 @@ export function Storefront({ data }: { data: PageData }) {
   return (
     <Words.Provider value={words}>
       {data.kind === 'embed' ? (
-        <EmbeddedSale first={data.sale} look={look} apiUrl={apiUrl} />
+        children
       ) : (
         <>
           <header>
@@ -43,16 +39,7 @@ export function Storefront({ data }: { data: PageData }) {
             )}
             <LanguageSwitch language={language} onChoose={setLanguage} />
           </header>
-          {data.kind === 'sale' && <SalePage first={data.sale} look={look} apiUrl={apiUrl} />}
-          {data.kind === 'preview' && <Preview sale={data.sale} look={look} />}
-          {data.kind === 'list' && <SaleListPage first={data.sales} look={look} apiUrl={apiUrl} />}
-          {data.kind === 'stopReminders' && <StopReminders />}
-          {(data.kind === 'missing' || data.kind === 'brokenLink') && (
-            <main class="offer">
-              <h1>{words[data.kind].title}</h1>
-              <p>{words[data.kind].advice}</p>
-            </main>
-          )}
+          {children}
           <Footer data={data} />
         </>
       )}

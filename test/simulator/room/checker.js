@@ -87,12 +87,15 @@ export class RoomChecker {
     }
   }
 
-  /** A late payment, or a purchase beyond a turn, gets only units that meet no waiting entry's choice. */
+  /** A late payment, or a purchase beyond a turn, gets only units that no waiting entry has to do without. */
   #checkSales(entries, takenBefore) {
     const beyondTurns = this.#taken.map((taken, item) => taken - (takenBefore[item] ?? 0));
     for (const { state, was, lines } of entries) if (state === 'done' && was.state !== 'done') take(beyondTurns, lines);
-    const passed = entries.find(({ state, lines }) => state === 'waiting' && covers(beyondTurns, lines));
-    this.#world.check(!passed, 'No unit is sold past the line.', passed?.person.name);
+    const free = [...this.free];
+    for (const { person, lines } of entries.filter(({ state }) => state === 'waiting')) {
+      if (covers(free, lines)) take(free, lines);
+      else this.#world.check(!covers(beyondTurns, lines), 'No unit is sold past the line.', person.name);
+    }
   }
 
   #checkChange({ person, state, latePlace, was }) {
