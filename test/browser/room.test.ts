@@ -30,7 +30,7 @@ test('another size during a turn asks first, and Buy stays for what is set aside
   await press(page, 'Wait for Size L × 1 instead');
   await sees(page, 'Set aside for you: Size L × 1');
   await pick(page, 'M');
-  await press(page, 'Buy now');
+  await press(page, 'Buy Size L × 1');
   await sees(page, WON);
   expect(await sale.ordersOf('ann')).toMatchObject([{ sku: 'L' }]);
 });

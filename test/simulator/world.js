@@ -41,6 +41,8 @@ export class World {
   transactionsToLive = undefined;
   /** The system's time is off by this much just now. */
   passingStepMs = 0;
+  /** Says whether the node runs the job with this name. */
+  runsJob = (name) => !LEFT_OUT.includes(name);
   /** The node says that it sheds load. */
   isOverloaded = false;
   app = undefined;
@@ -204,7 +206,7 @@ export class World {
       ...this.outside,
     }).catch((error) => (error instanceof Outage ? undefined : Promise.reject(error)));
     life.isOver = !node;
-    node?.scheduler.start(node.jobs.filter(({ name }) => !LEFT_OUT.includes(name)));
+    node?.scheduler.start(node.jobs.filter(({ name }) => this.runsJob(name)));
     this.app = node?.app;
   }
 }

@@ -105,7 +105,7 @@ export class Monkey {
 
   async tapMain() {
     if (await this.page.getByRole('link', { name: /^Sign in/ }).count()) return this.signIn();
-    return this.#tap(this.page.locator('.action > button'));
+    return this.#tap(this.page.locator('.action > button').last());
   }
 
   async tapAny() {
@@ -137,7 +137,7 @@ export class Monkey {
     // A machine that stalls can stretch a double tap into two taps, and then the second counts as meant.
     const isUnmeant = tap.label !== first.label && tap.timeStamp - first.timeStamp < 400;
     if (isUnmeant) this.faults.push(`A double tap on "${first.label}" hit "${tap.label}".`);
-    else if (/^(Buy now|Enter the raffle|Change my entry)$/.test(tap.label)) this.meant.push(tap.total);
+    else if (/^(Buy now|Buy Size .*|Enter the raffle|Change my entry)$/.test(tap.label)) this.meant.push(tap.total);
   }
 
   async edit() {
@@ -198,7 +198,7 @@ export class Monkey {
 
   async goOffline() {
     await this.page.context().setOffline(true);
-    await this.#tap(this.page.locator('.action > button'));
+    await this.#tap(this.page.locator('.action > button').last());
     await this.page.context().setOffline(false);
   }
 

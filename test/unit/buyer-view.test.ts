@@ -119,7 +119,7 @@ test.each([
     '',
   ],
   ['called, whatever the status says', inRoom('called', { M: 'all_held' }), 'Buy now: buy', ''],
-  ['called, with another size picked', inRoom('called', { picked: lines(1, 'L') }), 'Buy now: buy', ''],
+  ['called, with another size picked', inRoom('called', { picked: lines(1, 'L') }), 'Buy Size M × 1: buy', ''],
   ['blocked', inRoom('blocked', { barredBy: 'not_eligible' }), 'Not available', words.refusals.not_eligible],
   ['blocked no longer', inRoom('waiting', refused('not_eligible', 20)), 'Waiting for your turn', ''],
   ['a missed turn', inRoom('missed'), 'Join the line again: join', ''],

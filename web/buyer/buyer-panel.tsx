@@ -148,11 +148,6 @@ export function BuyerPanel({ live, controls, apiUrl, hasMail, picked, onPick }: 
           }}
         />
       )}
-      {view.otherChoice && !busy && (
-        <button type="button" class="secondary" onClick={giveTurnBack}>
-          {words.waitInstead(describeLines(sale, view.otherChoice))}
-        </button>
-      )}
       {view.asksForCode && signedIn && (
         <PresaleCode
           client={signedIn.client}
@@ -168,6 +163,11 @@ export function BuyerPanel({ live, controls, apiUrl, hasMail, picked, onPick }: 
         messages={view.messages}
         isSticky={((view.showsPicker && !isOnlyWaiting) || busy !== undefined) && !hasForm}
       >
+        {view.otherChoice && !busy && (
+          <button type="button" class="secondary" onClick={giveTurnBack}>
+            {words.waitInstead(describeLines(sale, view.otherChoice))}
+          </button>
+        )}
         {view.doing ? (
           <p class="line">
             <span role="status">{view.doing}</span>

@@ -245,7 +245,8 @@ function actionOf(situation: Situation, words: BuyerWords): Action | undefined {
     if (state !== 'available') return { label: words.stock[state] };
     if (stock.tooFew) return { label: words.onlyLeft(stock.tooFew.left) };
   }
-  return obstacleOf(situation, words) ?? { label: words.buy, does: 'buy' };
+  const label = situation.hasOtherChoice ? words.buyThese(describeLines(sale, situation.basket.lines)) : words.buy;
+  return obstacleOf(situation, words) ?? { label, does: 'buy' };
 }
 
 function signInLabelOf({ sale, phase, isOver, status }: Situation, words: BuyerWords): string {

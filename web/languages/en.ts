@@ -27,6 +27,7 @@ export const buyer = {
   stock: { all_held: 'All held', sold_out: 'Sold out' },
   allHeld: 'All are held by other buyers. Some may come back if they are not paid for.',
   buy: 'Buy now',
+  buyThese: (lines: string) => `Buy ${lines}`,
   buyMore: 'Buy more',
   chooseFirst: 'Choose one to buy',
   checkingPurchase: 'Checking your purchase…',

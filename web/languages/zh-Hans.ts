@@ -84,6 +84,7 @@ export const buyer: typeof en.buyer = {
   yourChoice: '正在等候',
   keptForYou: '已为您预留：',
   changeChoice: '更改选择，保留号码',
+  buyThese: (lines) => `购买 ${lines}`,
   waitInstead: (lines) => `改为等候 ${lines}`,
   confirmGiveBack: (kept, wanted) =>
     `把 ${kept} 让给下一位，改为等候 ${wanted}？可能等不到。第三次放弃轮次后，您会被排到队尾。`,

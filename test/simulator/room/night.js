@@ -8,6 +8,8 @@ import { playOperator } from './operator.js';
 import { peopleOfTheRoom, playPerson } from './people.js';
 
 const DRAIN_WITHIN_MS = 1_800_000;
+/** Mail, events and payments have the other night. */
+const JOBS = ['expiry', 'room caller'];
 
 function roomOf(world) {
   const chance = world.chanceOf('room');
@@ -52,6 +54,7 @@ export async function playRoom(seed, onNote) {
     document: roomOf(world),
     edge: edgeOf(world, 'room', world.chanceOf('crowd').happens(0.7)),
   };
+  world.runsJob = (name) => JOBS.includes(name);
   night.people = peopleOfTheRoom(night);
   night.checker = new RoomChecker(night);
 
