@@ -33,7 +33,7 @@ async function joinsStored(flashgate) {
 async function drawAMillion(flashgate) {
   const { sale, open, target } = await openRoom(flashgate);
   await sendAtLeast(1_000_000, target);
-  await sale.join('watcher');
+  await sale.choose('watcher', [{ sku: sale.document.items[0].sku }]);
   const from = performance.now();
   await open();
   const polling = load({ ...target, method: 'GET', path: `${sale.path}/status`, seconds: 10 });

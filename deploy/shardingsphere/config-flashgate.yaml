@@ -58,6 +58,7 @@ rules:
       sign_outs: { actualDataNodes: ds_0.sign_outs, databaseStrategy: { none: {} } }
       staff: { actualDataNodes: ds_0.staff, databaseStrategy: { none: {} } }
       credentials: { actualDataNodes: ds_0.credentials, databaseStrategy: { none: {} } }
+      pictures: { actualDataNodes: ds_0.pictures, databaseStrategy: { none: {} } }
       actions: { actualDataNodes: ds_0.actions, databaseStrategy: { none: {} } }
     shardingAlgorithms:
       database_of_sale:

@@ -1,4 +1,4 @@
-import type { CodesImport, HiddenRows, ItemImport, ListImport } from '../contract/admin-views.ts';
+import type { CodesImport, HiddenRows, ItemImport, ListImport, ShipmentImport } from '../contract/admin-views.ts';
 import type { SaleDocument, StoredSale } from '../contract/sale-document.ts';
 import type { SaleEdit } from '../contract/sale-edit.ts';
 import type { AuditView } from '../contract/views.ts';
@@ -63,14 +63,24 @@ export class AdminClient {
     return this.#upload('PUT', path`/v1/admin/sales/${sale}/codes`, file, options);
   }
 
+  /** Marks the orders that a carrier's file names as shipped. */
+  importShipments(sale: string, file: Blob, options?: UploadOptions): Promise<ShipmentImport> {
+    return this.#upload('POST', path`/v1/admin/sales/${sale}/shipments.csv`, file, options);
+  }
+
+  /** Gives the URL for an `imageUrl` or a `logoUrl`. */
+  async uploadPicture(body: Blob): Promise<string> {
+    return (await this.call<{ url: string }>('POST', '/v1/admin/pictures', { body, timeoutMs: FILE_TIMEOUT_MS })).url;
+  }
+
   /** The response's body is the CSV file. */
   exportOrders(sale: string, { excel = false } = {}): Promise<Response> {
-    return this.#download(`${path`/v1/admin/sales/${sale}/orders.csv`}?excel=${excel}`);
+    return this.download(`${path`/v1/admin/sales/${sale}/orders.csv`}?excel=${excel}`);
   }
 
   /** The response's body is one HTML file. */
   exportReport(sale: string, language = 'en'): Promise<Response> {
-    return this.#download(path`/v1/admin/sales/${sale}/report.html?lang=${language}`);
+    return this.download(path`/v1/admin/sales/${sale}/report.html?lang=${language}`);
   }
 
   /** Calls any route of /openapi.json that the key opens. */
@@ -78,7 +88,8 @@ export class AdminClient {
     return requestJson(this.#options, method, route, this.#signed(call));
   }
 
-  #download(route: string): Promise<Response> {
+  /** Calls any route that gives a file. */
+  download(route: string): Promise<Response> {
     const call = this.#signed({ timeoutMs: FILE_TIMEOUT_MS });
     return request(this.#options, 'GET', route, call, async (response) => response);
   }

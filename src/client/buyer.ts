@@ -39,6 +39,8 @@ export interface ProgressOptions extends RetryOptions {
 interface EntryOptions extends ProgressOptions {
   /** A sale that has presale codes needs one at the buyer's first step. */
   code?: string;
+  /** A sale that has `shippingFees` needs this in a purchase, and in a raffle's entry. */
+  country?: string | undefined;
 }
 
 export interface JoinOptions extends EntryOptions {
@@ -162,7 +164,7 @@ export class BuyerClient {
   join(options: JoinOptions = {}): Promise<PlaceView> {
     return this.#postWithChallenge(
       `${this.#base}/room`,
-      { json: { lines: options.lines, code: options.code } },
+      { json: { lines: options.lines, code: options.code, country: options.country } },
       options,
     );
   }
@@ -283,7 +285,7 @@ export class BuyerClient {
   }
 
   async #send(options: PurchaseOptions): Promise<OrderView> {
-    const { key, entry, expectedTotal, code } = options;
+    const { key, entry, expectedTotal, code, country } = options;
     const [route, wanted] =
       'lines' in options
         ? ['/orders', { lines: options.lines }]
@@ -291,7 +293,7 @@ export class BuyerClient {
     const purchase = (bearer = this.#options.token) =>
       this.#postWithChallenge<OrderView>(
         this.#base + route,
-        { bearer, json: { ...wanted, expectedTotal, code }, headers: { 'idempotency-key': key } },
+        { bearer, json: { ...wanted, expectedTotal, code, country }, headers: { 'idempotency-key': key } },
         options,
       );
     if (entry === 'direct') return purchase();

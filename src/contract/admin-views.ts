@@ -1,7 +1,7 @@
 import Type, { type Static } from 'typebox';
 import { Details } from './details.ts';
 import { ORDER_STATES } from './order-states.ts';
-import { Choice, Time } from './schema.ts';
+import { Choice, Money, Time } from './schema.ts';
 import { OrderView, RoomStatus, StatusView } from './views.ts';
 
 const Count = Type.Union([Type.Integer(), Type.Null()], { description: 'Null when there is no list.' });
@@ -71,8 +71,10 @@ export type Delivery = Static<typeof Delivery>;
 export const SaleEntry = Type.Object({
   id: Type.String(),
   name: Type.String(),
+  imageUrl: Type.Optional(Type.String()),
   opensAt: Time,
   closesAt: Time,
+  timeZone: Type.Optional(Type.String()),
   state: StatusView.properties.state,
   rehearsal: Type.Boolean(),
   draft: Type.Boolean(),
@@ -88,8 +90,34 @@ export const ItemImport = Type.Object({
 });
 export type ItemImport = Static<typeof ItemImport>;
 
+export const FoundOrder = Type.Object({
+  ...OrderView.properties,
+  details: Type.Optional(Details),
+  email: Type.Optional(Type.String({ description: 'From the details, or else from the sign-in.' })),
+  saleName: Type.String(),
+  asksForDetails: Type.Boolean(),
+  timeZone: Type.Optional(Type.String({ description: "The sale's." })),
+  pictures: Type.Array(Type.Union([Type.String(), Type.Null()]), { description: 'One for each line.' }),
+});
+export type FoundOrder = Static<typeof FoundOrder>;
+
+export const Takings = Type.Object({
+  orders: Type.Integer({ description: 'Every order that has had a hold.' }),
+  unshipped: Type.Integer({ description: 'The paid orders that have not been shipped.' }),
+  revenue: Money,
+  currency: Type.String(),
+});
+export type Takings = Static<typeof Takings>;
+
+export const ShipmentImport = Type.Object({
+  shipped: Type.Integer({ description: 'The orders whose shipment is new or changed.' }),
+  unchanged: Type.Integer(),
+  ...ImportNotes.properties,
+});
+export type ShipmentImport = Static<typeof ShipmentImport>;
+
 export const OrderPage = Type.Object({
-  orders: Type.Array(Type.Object({ ...OrderView.properties, details: Type.Optional(Details) })),
+  orders: Type.Array(FoundOrder),
   next: Type.Optional(Type.String({ description: 'Send it as `before` for the next page.' })),
 });
 export type OrderPage = Static<typeof OrderPage>;

@@ -3,7 +3,13 @@ import type { OrderState } from './order-states.ts';
 /** These are the kinds of thing that a message can be about, with the facts that decide whether it is still true. */
 export interface Subjects {
   code: object;
-  order: { state: OrderState; expiresAt: number | null; isPaymentPending: boolean; hasMadeRefund: boolean };
+  order: {
+    state: OrderState;
+    expiresAt: number | null;
+    isPaymentPending: boolean;
+    hasMadeRefund: boolean;
+    isShipped: boolean;
+  };
   entry: { state: string; isWaiting: boolean; isLate: boolean; turnEndsAt: number | undefined };
   reminder: { sentFor: number };
 }
@@ -47,6 +53,7 @@ export const MESSAGES = {
   'order.held': message('order', 1, awaitsPayment),
   'order.expiring': message('order', 1, awaitsPayment),
   'order.paid': message('order', 2, ({ state }) => state === 'paid'),
+  'order.shipped': message('order', 3, ({ state, isShipped }) => state === 'paid' && isShipped),
   'order.refunded': message('order', 2, ({ state }) => state === 'refunded'),
   'order.partly_refunded': message('order', 2, ({ hasMadeRefund }) => hasMadeRefund),
   'order.expired': endOfAWin('expired'),

@@ -3,6 +3,7 @@ export const REFUSALS = {
   invalid_request: [400, 'The request is not valid.'],
   hidden_rows: [400, 'The sheet has hidden rows, which may or may not be meant.'],
   unauthenticated: [401, 'A valid token or key is needed.'],
+  second_factor_required: [401, 'A one-time password is needed.'],
   forbidden: [403, 'This is not allowed.'],
   not_eligible: [403, 'This buyer may not take part in the sale.'],
   pass_required: [403, 'A valid pass for this sale is needed.'],

@@ -91,6 +91,19 @@ export const SaleDocument = Strict({
     }),
   ),
   shippingFee: Optional(Money),
+  shippingFees: Optional(
+    Type.Array(
+      Strict({
+        countries: Type.Array(Country, { minItems: 1, maxItems: 250, 'x-expected': 'a list of at least one country' }),
+        fee: Money,
+      }),
+      {
+        maxItems: 50,
+        description: 'In place of one shippingFee. EU names its members.',
+        'x-expected': 'a list of { countries, fee }',
+      },
+    ),
+  ),
   questions: Optional(
     Type.Array(Question, { maxItems: MAX_QUESTIONS, 'x-expected': 'a list of { label, required, choices }' }),
   ),
@@ -129,6 +142,7 @@ export const PUBLIC_SALE_FIELDS = [
   'asksContact',
   'shipTo',
   'shippingFee',
+  'shippingFees',
   'questions',
 ] as const;
 export const PUBLIC_ITEM_FIELDS = [

@@ -22,5 +22,11 @@ export type FieldChange = Static<typeof FieldChange>;
 export const SaleEdit = Strict({
   changes: Type.Array(FieldChange, { maxItems: MAX_ITEMS_PER_SALE * 8 }),
   newItems: Type.Optional(Type.Array(ItemDocument, { maxItems: MAX_ITEMS_PER_SALE })),
+  removedItems: Type.Optional(
+    Type.Array(Line(64), {
+      maxItems: MAX_ITEMS_PER_SALE,
+      description: 'The SKUs of items that no order or entry names.',
+    }),
+  ),
 });
 export type SaleEdit = Static<typeof SaleEdit>;

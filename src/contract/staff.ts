@@ -9,6 +9,9 @@ export const Caller = Type.Object({
   }),
   role: Choice(ROLES),
   via: Choice(['staff', 'key', 'admin_key']),
+  secondFactor: Type.Optional(
+    Choice(['on', 'off', 'missing'], 'For staff. While one that is required is missing, they can only set it up.'),
+  ),
 });
 export type Caller = Static<typeof Caller>;
 
@@ -24,6 +27,7 @@ export const MemberView = Type.Object({
   email: Type.String(),
   role: Choice(STAFF_ROLES),
   hasJoined: Type.Boolean(),
+  hasSecondFactor: Type.Boolean(),
 });
 export type MemberView = Static<typeof MemberView>;
 

@@ -1,6 +1,6 @@
 import Type, { type Static, type TSchema } from 'typebox';
 import { ORDER_STATES, REFUND_REASONS, SETTLERS } from './order-states.ts';
-import { Choice, Money, Time } from './schema.ts';
+import { Choice, Line, Money, Strict, Time, WebUrl } from './schema.ts';
 import { STOCK_STATES } from './stock-states.ts';
 
 const OrNull = <Schema extends TSchema>(schema: Schema, description: string) =>
@@ -25,6 +25,13 @@ export const RefundView = Type.Object({
 });
 export type RefundView = Static<typeof RefundView>;
 
+export const Shipment = Strict({
+  carrier: Type.Optional(Line(100)),
+  trackingNumber: Type.Optional(Line(100)),
+  trackingUrl: Type.Optional(WebUrl()),
+});
+export type Shipment = Static<typeof Shipment>;
+
 export const OrderView = Type.Object({
   id: Type.String(),
   number: Type.Optional(Type.String({ description: 'For people to read out or type. A queued order has none yet.' })),
@@ -44,6 +51,8 @@ export const OrderView = Type.Object({
   quantity: Type.Optional(Type.Integer()),
   unitPrice: Type.Optional(Money),
   shippingFee: Type.Optional(Money),
+  country: Type.Optional(Type.String({ description: 'The fee is for this country. Only with shippingFees.' })),
+  shipment: Type.Optional(Type.Object({ ...Shipment.properties, shippedAt: Time })),
   total: Type.String({ description: 'The lines and the shipping fee.' }),
   currency: Type.String(),
   state: Choice(ORDER_STATES),
@@ -123,6 +132,7 @@ export const PlaceView = Type.Object({
     'A blocked place comes as the `place` of a refusal.',
   ),
   lines: Type.Array(Type.Object({ sku: Type.String(), quantity: Type.Integer() }), { description: 'The choice.' }),
+  country: Type.Optional(Type.String()),
   entrant: Type.String({ description: "The buyer's receipt, which is their name in the public draw." }),
   isDrawn: Type.Boolean({ description: 'False if the place is in order of arrival, after those who were drawn.' }),
   hasLost: Type.Optional(Type.Boolean({ description: 'In a raffle, the buyer has been told that they got nothing.' })),

@@ -61,8 +61,8 @@ export function withFileBodies(root: Api, addRoutes: (api: Api) => void): void {
   });
 }
 
-export function uploadOf(request: FastifyRequest<{ Querystring: UploadQuery }>, maxBytes: number): Upload {
-  const { raw, headers, query } = request;
+/** Gives a body as it arrives. It throws a refusal for one that is too large, at once if the request says so. */
+export function bytesOf({ raw, headers }: FastifyRequest, maxBytes: number): AsyncGenerator<Buffer> {
   if (Number(headers['content-length']) > maxBytes) throw tooLarge(maxBytes);
   if (/^multipart\//i.test(headers['content-type'] ?? ''))
     throw invalid('Send the file itself as the body, not a form.');
@@ -80,6 +80,12 @@ export function uploadOf(request: FastifyRequest<{ Querystring: UploadQuery }>, 
       raw.resume();
     }
   }
+  return bytes();
+}
+
+export function uploadOf(request: FastifyRequest<{ Querystring: UploadQuery }>, maxBytes: number): Upload {
+  const { headers, query } = request;
+  const bytes = bytesOf(request, maxBytes);
   const charset = query.charset ?? /charset="?([\w-]+)/i.exec(headers['content-type'] ?? '')?.[1] ?? 'utf-8';
   const assignments = [query.column ?? []].flat().map((text) => {
     const [field = '', header = ''] = text.split(/=(.*)/);
@@ -87,7 +93,7 @@ export function uploadOf(request: FastifyRequest<{ Querystring: UploadQuery }>, 
   });
   const choices = { assignments, hasHeader: query.header !== 'false', hiddenRows: query.hiddenRows };
   try {
-    return { bytes: bytes(), charset: new TextDecoder(charset).encoding, ...choices };
+    return { bytes, charset: new TextDecoder(charset).encoding, ...choices };
   } catch {
     throw invalid(`charset "${charset}" is not known. Some that are: utf-8, windows-1252, gbk, big5, shift_jis.`);
   }

@@ -24,6 +24,8 @@ export interface Entry {
   latePlace: number | null;
   /** This is written by `formatChoice`. An entry from before format 13 may have none, and is not served until it has. */
   choice: string;
+  /** A raffle's win is priced for this country, if the sale has its fees by country. */
+  country: string | null;
   state: EntryState;
   /** Holds the JSON of a Turn while the entry is called. */
   turn: string | null;

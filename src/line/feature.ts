@@ -72,6 +72,7 @@ export async function start(app: Needs, connections: Connections<LineQueries>): 
     },
     alertChecks: [() => beaconDraws.alerts()],
     jobs: [callerJob(parts, sales), beaconDraws.job, copyingJob(parts)],
+    itemsInUse: bulk.itemsInEntries,
     personalData: buyersInLines(catalog, connections, clock),
     forget() {
       for (const derived of [copies, drawPages, groups]) derived.clear();

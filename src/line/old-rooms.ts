@@ -116,6 +116,7 @@ function entriesOf(
       latePlace,
       choice,
       state,
+      country: null,
       contact: null,
       network: null,
       joinedAt: null,

@@ -4,7 +4,7 @@ import { formatTime } from '../contract/time.ts';
 import type { RoomStatus } from '../contract/views.ts';
 import { Outage } from '../platform/errors.ts';
 import { type Claims, noClaims } from '../sales/claims.ts';
-import type { Sale } from '../sales/sale.ts';
+import { itemsOnOffer, type Sale } from '../sales/sale.ts';
 import type { CallerParts } from './caller.ts';
 import { drawHashOf } from './draw.ts';
 import { drawStepDue, type LineHead } from './head.ts';
@@ -39,7 +39,7 @@ export class PublicRoom {
         round: askedAt,
         turns: head.turnsToShow[Number(item)] ?? [],
       })),
-      prospects: prospects && sale.items.map(({ item, sku }) => ({ sku, ...prospects[item] })),
+      prospects: prospects && itemsOnOffer(sale).map(({ item, sku }) => ({ sku, ...prospects[item] })),
       slowPollSeconds: pauseSeconds > QUICK_POLL_SECONDS ? pauseSeconds : undefined,
       callsPerSecond: paceOf(sale, head, this.#parts.clock.now()),
       restoredAt: restoredAt ? formatTime(restoredAt) : undefined,

@@ -14,7 +14,7 @@ import {
   pageNamedEntries,
 } from './sql/personal-data.ts';
 import { tellLosers, tellOfMove } from './sql/raffle.ts';
-import { entriesOfBuyers, listLines, readEntries, readLine, readLineChanges } from './sql/read-line.ts';
+import { entriesOfBuyers, itemsInEntries, listLines, readEntries, readLine, readLineChanges } from './sql/read-line.ts';
 import { serveLine } from './sql/serve.ts';
 import { buyInTurn, passOver, setBlocked, withdrawTurns } from './sql/turns.ts';
 import { openLine, visitLine } from './sql/visits.ts';
@@ -54,6 +54,7 @@ export const queries = {
   readEntries,
   entriesOfBuyers,
   listLines,
+  itemsInEntries,
   findBuyersOfEntries,
   entriesOfBuyerAnywhere,
   pageNamedEntries,

@@ -9,10 +9,11 @@ import { type Order, orderFrom, type Placed, type Purchase, takenLinesOf } from 
 import { PURCHASE_BATCHES } from '../orders/placer.ts';
 import { Batcher } from '../platform/batcher.ts';
 import type { OrderLine, Units } from '../sales/lines.ts';
-import { type CachedSale, needsVerifiedEmail, type Sale, stateOf } from '../sales/sale.ts';
+import { readDestination } from '../sales/read-shipping.ts';
+import { type CachedSale, itemsOnOffer, needsVerifiedEmail, type Sale, stateOf } from '../sales/sale.ts';
 import { answerOf, type Sighting } from './answers.ts';
 import type { CallerParts } from './caller.ts';
-import { type Entry, formatChoice, hasPlace, ONE_OF_THE_ONLY_ITEM } from './entry.ts';
+import { type Entry, formatChoice, hasPlace } from './entry.ts';
 import { networkOf } from './groups.ts';
 import { drawStepDue, type LineHead } from './head.ts';
 import { type Standing, turnEndOf, viewPlace } from './place-view.ts';
@@ -53,12 +54,19 @@ export class Rooms {
   }
 
   /** Joins, or changes the choice. Without `lines`, an entry keeps the choice that it has. It throws a refusal. */
-  async join(cached: CachedSale, admitted: AdmittedBuyer, lines: OrderLine[] | undefined): Promise<PlaceView> {
+  async join(
+    cached: CachedSale,
+    admitted: AdmittedBuyer,
+    lines: OrderLine[] | undefined,
+    givenCountry?: string,
+  ): Promise<PlaceView> {
     const { sale } = cached;
     const { buyer, buyerTag } = admitted;
     if (lines && !mayBuy(cached, lines, [])) orThrow(refuse('limit_reached'));
     const choice = formatChoice(lines ?? usualChoiceOf(sale));
-    const origin = originOf(sale, admitted);
+    // In a room the fee is settled by the purchase, so the country may still be open.
+    const country = givenCountry || sale.entry === 'raffle' ? orThrow(readDestination(sale, givenCountry)) : null;
+    const origin = { ...originOf(sale, admitted), country };
     const standing = orThrow(await this.#visits.add(sale.id, { kind: 'enter', buyer, choice, ...origin }));
     if (hasPlace(standing.entry) && (!lines || standing.entry.choice === choice)) return this.#view(sale, standing);
 
@@ -144,9 +152,10 @@ export class Rooms {
   }
 }
 
-function usualChoiceOf({ items }: Sale): Units[] {
+function usualChoiceOf(sale: Sale): Units[] {
+  const items = itemsOnOffer(sale);
   if (items.length !== 1) throw invalid('lines is required in a sale of several items.');
-  return ONE_OF_THE_ONLY_ITEM;
+  return items.map(({ item }) => ({ item, quantity: 1 }));
 }
 
 function originOf(sale: Sale, { contact, address, email }: AdmittedBuyer): Origin {

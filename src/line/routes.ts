@@ -1,5 +1,6 @@
 import Type from 'typebox';
 import type { Admission } from '../admission/admission.ts';
+import { Country } from '../contract/details.ts';
 import { hasLine } from '../contract/entry-kinds.ts';
 import { MAX_LINES_BODY_BYTES, PresaleCode, WantedLines } from '../contract/lines.ts';
 import { orThrow, Refused, refuse } from '../contract/refusals.ts';
@@ -26,7 +27,7 @@ export interface RoomRouteParts extends PublicReadParts {
   drawPages: DrawPages;
 }
 
-const JoinBody = Strict({ lines: Type.Optional(WantedLines), code: PresaleCode });
+const JoinBody = Strict({ lines: Type.Optional(WantedLines), code: PresaleCode, country: Type.Optional(Country) });
 const LookQuery = Strict({
   hidden: Type.Optional(
     Choice(['true', 'false'], 'The buyer cannot see the page. A turn that passes then keeps the place.'),
@@ -58,7 +59,7 @@ export function placeRoutes(parts: RoomRouteParts): FastRoute[] {
         const admitted = await admission.admitBuyer(response, 'room', sale, body.code, (buyer) =>
           rooms.hasPlace(sale, buyer),
         );
-        return rooms.join(cached, admitted, lines);
+        return rooms.join(cached, admitted, lines, body.country);
       },
     ),
     buyerRoute(

@@ -3,6 +3,7 @@ import type { AccountsFeature } from '../accounts/feature.ts';
 import { readContact } from '../buyers/contact.ts';
 import type { MailFacts, WrittenMail } from '../contract/mail.ts';
 import { MESSAGES } from '../contract/messages.ts';
+import { pictureUrlOf } from '../contract/pictures.ts';
 import type { Foundation } from '../feature/feature.ts';
 import { webFile } from '../platform/http/web-page.ts';
 import type { RemindersFeature } from '../reminders/feature.ts';
@@ -54,7 +55,7 @@ export async function writeMessage(
   const written = writeMail({
     type,
     language,
-    look,
+    look: { ...look, logoUrl: look.logoUrl && pictureUrlOf(look.logoUrl, app.publicUrl(), 'small') },
     colours: paletteOf(look.accent),
     sale: JSON.parse(cached.publicJson),
     saleUrl: `${app.publicUrl()}/s/${row.sale}`,

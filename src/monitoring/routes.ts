@@ -39,11 +39,13 @@ export function monitoringRoutes(api: Api, { live, catalog, placer, publicRoom, 
       const sale = await findSaleOrDraft(catalog, params.sale);
       const hasRoom = hasLine(sale);
       const claims = hasRoom ? await publicRoom.claims(sale).catch(onOutage(undefined)) : undefined;
-      const items = (await placer.stock(sale)).items.map((counts) => {
-        const { item, ...units } = counts;
-        const inLine = claims && { setAside: claims.setAside[item] ?? 0, wanted: claims.wanted[item] ?? 0 };
-        return { sku: sale.items[item]?.sku ?? '', ...units, free: freeUnits(counts), ...inLine };
-      });
+      const items = (await placer.stock(sale)).items
+        .filter(({ item }) => !sale.items[item]?.isRemoved)
+        .map((counts) => {
+          const { item, ...units } = counts;
+          const inLine = claims && { setAside: claims.setAside[item] ?? 0, wanted: claims.wanted[item] ?? 0 };
+          return { sku: sale.items[item]?.sku ?? '', ...units, free: freeUnits(counts), ...inLine };
+        });
       return {
         state: stateOf(sale, clock.now()),
         items,

@@ -29,11 +29,21 @@ export function createAudit(
       if (state && state.sum > tally.revision) latest = await queries.readStock(sale.id);
       problems.push(...compareGate(state, tally.revision, latest));
     }
-    const items = latest.items.map(({ item, stock, held, sold }) => {
-      const queued = state?.items[item]?.queued ?? 0;
-      const setAside = sale.entry === 'room' ? (tally.setAside[item] ?? 0) : undefined;
-      return { sku: sale.items[item]?.sku ?? '', stock, available: stock - held - sold, setAside, held, sold, queued };
-    });
+    const items = latest.items
+      .filter(({ item }) => !sale.items[item]?.isRemoved)
+      .map(({ item, stock, held, sold }) => {
+        const queued = state?.items[item]?.queued ?? 0;
+        const setAside = sale.entry === 'room' ? (tally.setAside[item] ?? 0) : undefined;
+        return {
+          sku: sale.items[item]?.sku ?? '',
+          stock,
+          available: stock - held - sold,
+          setAside,
+          held,
+          sold,
+          queued,
+        };
+      });
     return { balanced: problems.length === 0, items, money, problems };
   };
 }

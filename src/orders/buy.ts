@@ -3,8 +3,10 @@ import type { AdmissionRequest } from '../admission/request.ts';
 import { hasLine } from '../contract/entry-kinds.ts';
 import { formatMoney, isSameAmount } from '../contract/money.ts';
 import { isRefusal, type Refusal, type RefusalCode, refuse } from '../contract/refusals.ts';
+import { feeTo } from '../contract/shipping.ts';
 import { invariant } from '../platform/errors.ts';
 import type { OrderLine } from '../sales/lines.ts';
+import { readDestination } from '../sales/read-shipping.ts';
 import type { Sale } from '../sales/sale.ts';
 import type { Placed } from './order.ts';
 import { isErased, linesOf, purchaseOf, totalOf } from './order.ts';
@@ -22,6 +24,7 @@ const SPARE_REPEATS = new Set<RefusalCode>([
   'code_required',
   'verification_required',
   'price_changed',
+  'invalid_request',
 ]);
 
 type PurchaseAdmission = AdmissionRequest & { sale: Sale };
@@ -32,6 +35,7 @@ interface PurchaseDetails {
   lines: OrderLine[];
   /** The total that the buyer has seen. */
   expectedTotal: string | undefined;
+  country: string | undefined;
 }
 
 export type Buy = (request: PurchaseAdmission, details: PurchaseDetails) => Promise<Placed | Refusal>;
@@ -46,7 +50,11 @@ export interface BuyParts {
 
 export function createBuy({ admission, placer, soldOut, placeInTurn }: BuyParts): Buy {
   return async (request, details) => {
-    const refusal = (await admission.admit(request)) ?? checkTotal(request.sale, details);
+    const destination = readDestination(request.sale, details.country);
+    const country = isRefusal(destination) ? null : destination;
+    const refusal =
+      (await admission.admit(request)) ??
+      (isRefusal(destination) ? destination : checkTotal(request.sale, details, country));
     if (refusal && !SPARE_REPEATS.has(refusal.code)) return refusal;
 
     const { sale, identity, now } = request;
@@ -54,7 +62,7 @@ export function createBuy({ admission, placer, soldOut, placeInTurn }: BuyParts)
     const purchase = purchaseOf(
       sale,
       identity,
-      { key: details.key, lines: details.lines, contact: admission.contactOf(request) },
+      { key: details.key, lines: details.lines, country, contact: admission.contactOf(request) },
       now,
     );
     if (refusal) {
@@ -74,9 +82,13 @@ export function createBuy({ admission, placer, soldOut, placeInTurn }: BuyParts)
   };
 }
 
-function checkTotal(sale: Sale, { lines, expectedTotal }: PurchaseDetails): Refusal | undefined {
+function checkTotal(
+  sale: Sale,
+  { lines, expectedTotal }: PurchaseDetails,
+  country: string | null,
+): Refusal | undefined {
   if (expectedTotal === undefined) return undefined;
-  const total = formatMoney(totalOf(lines, sale.shippingFee), sale.decimals);
+  const total = formatMoney(totalOf(lines, feeTo(sale, country)), sale.decimals);
   return isSameAmount(total, expectedTotal)
     ? undefined
     : refuse('price_changed', `The total is ${total} ${sale.currency}.`);

@@ -9,8 +9,11 @@ import { readPhoneNumber } from './phone-number.ts';
 
 type Address = NonNullable<Details['address']>;
 
-/** Gives the details as they are stored, or throws a refusal that names the field. Only what the sale asks is kept. */
-export async function checkDetails(sale: Sale, given: Details): Promise<Details> {
+/**
+ * Gives the details as they are stored, or throws a refusal that names the field. Only what the sale asks is kept. The
+ * address must be in one of `countries`.
+ */
+export async function checkDetails(sale: Sale, given: Details, countries: string[]): Promise<Details> {
   const country = given.address?.country.toUpperCase();
   const details: Details = pick(given, contactFieldsOf(sale, country), '');
   if (details.email) {
@@ -22,9 +25,9 @@ export async function checkDetails(sale: Sale, given: Details): Promise<Details>
     if (!details.phone) throw invalid('phone must be a phone number, with + and its calling code if it is abroad.');
   }
 
-  if (sale.shipTo?.length) {
+  if (countries.length > 0) {
     if (!given.address || !country) throw invalid('address is required.');
-    if (!sale.shipTo.includes(country)) throw invalid(`address.country must be one of ${sale.shipTo.join(', ')}.`);
+    if (!countries.includes(country)) throw invalid(`address.country must be one of ${countries.join(', ')}.`);
     details.address = checkAddress(given.address, country);
   } else if (given.address) throw invalid('address is not asked for in this sale.');
 

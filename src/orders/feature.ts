@@ -12,11 +12,12 @@ import type { OrderPlacer } from './placer.ts';
 import type { OrderQueries } from './queries.ts';
 import { buyerOrderRoutes } from './routes/buyer.ts';
 import { deadLetterRoutes } from './routes/dead-letters.ts';
-import { detailsRoutes, shopDetailsRoute } from './routes/details.ts';
+import { correctionRoute, detailsRoutes, shopDetailsRoute } from './routes/details.ts';
 import { exportRoutes } from './routes/export.ts';
 import { operatorOrderRoutes } from './routes/operator.ts';
 import { type PurchaseRouteParts, purchaseRoutes } from './routes/purchase.ts';
 import { refundRoute } from './routes/refunds.ts';
+import { searchRoutes } from './routes/search.ts';
 import { shopRoutes } from './routes/shop.ts';
 import { shopListRoutes } from './routes/shop-lists.ts';
 import { Settlements } from './settlements.ts';
@@ -73,6 +74,8 @@ export function start(app: Needs, connections: Connections<OrderQueries>): Order
       },
       admin(api) {
         operatorOrderRoutes(api, { catalog, bulkQueries: bulk, audit });
+        searchRoutes(api, catalog, bulk);
+        correctionRoute(api, { ...parts, queries: main });
         refundRoute(api, parts);
         exportRoutes(api, { ...parts, nextReplica });
         deadLetterRoutes(api, main);
@@ -90,6 +93,7 @@ export function start(app: Needs, connections: Connections<OrderQueries>): Order
       async () =>
         alertIf((await bulk.listDeadLetters()).length > 0, 'dead_letters', 'Some purchases could not be recorded.'),
     ],
+    itemsInUse: bulk.itemsInOrders,
     personalData: buyersInOrders(app, connections),
   };
 }

@@ -4,6 +4,7 @@ import { formatMoney } from '../contract/money.ts';
 import { type OrderState, type Settler, takesUnits } from '../contract/order-states.ts';
 import type { Refusal } from '../contract/refusals.ts';
 import { refuse } from '../contract/refusals.ts';
+import { feeTo } from '../contract/shipping.ts';
 import { formatTime } from '../contract/time.ts';
 import type { OrderView } from '../contract/views.ts';
 import { hash32 } from '../platform/bloom.ts';
@@ -22,6 +23,8 @@ export interface Purchase extends Tags, OrderLine {
   moreLines: string | null;
   /** This was the sale's fee when the purchase was accepted, in minor units. */
   shippingFee: number | null;
+  /** The fee is for this country, if the sale had its fees by country. */
+  country: string | null;
   /** Mail about the order goes here. */
   contact: Contact | null;
   /** The sold-out memory recognises a winner's retry by this `hash32` of the idempotency key. */
@@ -45,6 +48,8 @@ export interface Progress {
   disputed?: number | null;
   /** A slow payment, such as a bank debit, has been on its way since this time. */
   pendingSince?: number | null;
+  /** Holds the JSON of its shipment, as the order's view has it. */
+  shipment?: string | null;
 }
 
 export type Change = Partial<Omit<Progress, 'version'> & Pick<Order, 'buyer' | 'contact'>>;
@@ -57,9 +62,9 @@ export type Order = Purchase & Progress & { seq?: number | undefined };
 
 /** There must be at least one line, and they must be in the order of the sale's items. */
 export function purchaseOf(
-  sale: Pick<Sale, 'id' | 'shippingFee'>,
+  sale: Pick<Sale, 'id' | 'shippingFee' | 'shippingFees'>,
   { buyer, buyerTag }: Pick<Identity, 'buyer' | 'buyerTag'>,
-  { key, lines, contact }: { key: string; lines: OrderLine[]; contact: Contact | null },
+  { key, lines, country, contact }: { key: string; lines: OrderLine[] } & Pick<Purchase, 'country' | 'contact'>,
   now: number,
 ): Purchase {
   const [first] = lines;
@@ -80,7 +85,8 @@ export function purchaseOf(
     quantity: first.quantity,
     unitPrice: first.unitPrice,
     moreLines: isBasket ? JSON.stringify(lines.slice(1)) : null,
-    shippingFee: sale.shippingFee || null,
+    shippingFee: feeTo(sale, country) || null,
+    country,
     contact,
     keyHash: hash32(key),
     createdAt: now,
@@ -122,6 +128,7 @@ export function orderFrom(purchase: Purchase, progress: Progress & Pick<Order, '
     unitPrice: purchase.unitPrice,
     moreLines: purchase.moreLines,
     shippingFee: purchase.shippingFee,
+    country: purchase.country,
     contact: purchase.contact,
     keyHash: purchase.keyHash,
     createdAt: purchase.createdAt,
@@ -172,6 +179,8 @@ export function viewOrder(sale: SaleOfOrder, order: Order): OrderView {
     quantity: only?.quantity,
     unitPrice: only?.unitPrice,
     shippingFee: order.shippingFee ? formatMoney(order.shippingFee, sale.decimals) : undefined,
+    country: order.country ?? undefined,
+    shipment: order.shipment ? JSON.parse(order.shipment) : undefined,
     total: only && !order.shippingFee ? only.total : formatMoney(totalOf(ordered, order.shippingFee), sale.decimals),
     currency: sale.currency,
     state: order.state,

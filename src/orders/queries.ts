@@ -17,8 +17,9 @@ import { eraseOrders, findBuyersOfOrders, pageNamedOrders } from './sql/personal
 import { ordersOfBuyers, pageLatestOrders, pageOrderKeys, pageOrders } from './sql/read-orders.ts';
 import { readOutbox } from './sql/read-outbox.ts';
 import { record } from './sql/record.ts';
-import { searchOrders } from './sql/search-orders.ts';
+import { pageFilteredOrders, searchOrders } from './sql/search-orders.ts';
 import { expireDue, nextHoldEnd, settle } from './sql/settle.ts';
+import { itemsInOrders, readTakings } from './sql/takings.ts';
 import { tally } from './sql/tally.ts';
 
 export const tables: OwnedTables = {
@@ -38,6 +39,9 @@ export const queries = {
   pageLatestOrders,
   pageOrderKeys,
   searchOrders,
+  pageFilteredOrders,
+  readTakings,
+  itemsInOrders,
   changesOfOrder,
   ordersOfBuyerAnywhere,
   ordersChangedAfter,

@@ -16,6 +16,7 @@ export const ORDER_COLUMNS = [
   'unitPrice',
   'moreLines',
   'shippingFee',
+  'country',
   'contact',
   'keyHash',
   'createdAt',
@@ -30,6 +31,7 @@ export const ORDER_COLUMNS = [
   'refunds',
   'disputed',
   'pendingSince',
+  'shipment',
 ] as const;
 
 declare module '../platform/sql/store.ts' {

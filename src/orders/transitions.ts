@@ -1,6 +1,8 @@
 import { formatMoney, isSameAmount } from '../contract/money.ts';
 import type { RefundReason, Settler } from '../contract/order-states.ts';
 import { type Refusal, refuse } from '../contract/refusals.ts';
+import { formatTime } from '../contract/time.ts';
+import type { Shipment } from '../contract/views.ts';
 import type { Terms } from '../sales/sale.ts';
 import { totalOfOrder } from './money.ts';
 import { type Change, isErased, type Order, WHOLLY_REFUNDED, wrongState } from './order.ts';
@@ -27,6 +29,7 @@ export type Action =
   | { kind: 'expire' }
   | ({ kind: 'refund' | 'ask_for_refund' } & RefundRequest)
   | { kind: 'refunded' }
+  | { kind: 'ship'; shipment: Shipment | null }
   // Only Flashgate's own checkout takes the rest.
   | { kind: 'enter_checkout' | 'leave_checkout' }
   | { kind: 'await_payment'; isPending: boolean }
@@ -75,6 +78,8 @@ export function transition(order: Order, step: Settlement, context: TransitionCo
       return askForRefund(order, step, asker, terms.decimals);
     case 'refunded':
       return reportRefunded(order, asker);
+    case 'ship':
+      return ship(order, step.shipment, now);
     case 'enter_checkout':
       return enterCheckout(order, context);
     case 'leave_checkout':
@@ -157,6 +162,16 @@ function cancel(order: Order, step: Settlement & { kind: 'cancel' }, now: number
   if (totalOfOrder(order) === 0n) return { state: 'cancelled', reason };
   const ifTracked = isAllRefunded(order) ? 'refunded' : 'refund_due';
   return ending(order, { state: step.refund ? ifTracked : 'cancelled', reason }, actor, now);
+}
+
+/** Null takes a shipment back. A corrected one keeps the time of the first. */
+export function ship(order: Order, shipment: Shipment | null, now: number): Outcome {
+  if (!shipment) return order.shipment ? { shipment: null } : undefined;
+  if (order.state !== 'paid') return wrongState(order);
+  const { carrier, trackingNumber, trackingUrl } = shipment;
+  const { shippedAt = formatTime(now) } = JSON.parse(order.shipment ?? '{}');
+  const json = JSON.stringify({ carrier, trackingNumber, trackingUrl, shippedAt });
+  return json === order.shipment ? undefined : { shipment: json };
 }
 
 /** Whatever Flashgate's own checkout took for an order that ends is owed back in the same change. */

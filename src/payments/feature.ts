@@ -61,7 +61,13 @@ export function start(app: Needs, { main: queries, bulk }: Connections<PaymentQu
     routes: {
       open: (api) => paymentRoute(api, { ...app, catalog, admission: app.admission.admission, desks }),
       admin: (api) =>
-        operatorPaymentRoutes(api, { ...parts, catalog, bulk, check: () => checkProviders(providers, app) }),
+        operatorPaymentRoutes(api, {
+          ...parts,
+          catalog,
+          bulk,
+          ready: [...desks.keys()],
+          check: () => checkProviders(providers, app),
+        }),
     },
     jobs: desks.size > 0 ? [...errands.map(({ job }) => job), ...searches, following] : [],
     checkSale: (_id, terms, items) => checkPaymentSetup(providers, terms, items),

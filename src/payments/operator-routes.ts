@@ -1,8 +1,9 @@
 import { Type } from 'typebox';
 import { parseMoney } from '../contract/money.ts';
+import { PROVIDERS, type ProviderName } from '../contract/own-checkout.ts';
 import { PaymentCheck, PaymentView, UnexplainedPayment } from '../contract/payments.ts';
 import { orThrow, Refused, refuse } from '../contract/refusals.ts';
-import { Money, Strict } from '../contract/schema.ts';
+import { Choice, Money, Strict } from '../contract/schema.ts';
 import type { Api } from '../platform/http/api.ts';
 import type { Catalog } from '../sales/catalog.ts';
 import { findSaleOrDraft, SaleParams } from '../sales/find-sale.ts';
@@ -17,16 +18,31 @@ const DONE = { 200: Type.Object({}) };
 interface Parts extends DeskParts {
   catalog: Catalog;
   bulk: PaymentQueries;
+  ready: ProviderName[];
   check(): Promise<PaymentCheck[]>;
 }
 
-export function operatorPaymentRoutes(api: Api, { catalog, queries, bulk, settlements, clock, check }: Parts): void {
+export function operatorPaymentRoutes(api: Api, parts: Parts): void {
+  const { catalog, queries, bulk, settlements, clock, ready, check } = parts;
+
   async function findPayment({ sale, id }: { sale: string; id: string }): Promise<Payment> {
     const saleId = (await findSaleOrDraft(catalog, sale)).id;
     const payment = saleKeyOfPayment(id) !== undefined && (await bulk.readPayment(saleId, id));
     if (!payment) throw NO_SUCH_PAYMENT;
     return payment;
   }
+
+  api.get(
+    '/v1/admin/payment-providers',
+    {
+      schema: {
+        'x-role': 'viewer',
+        summary: 'The providers that are set up, and so can be in payWith.',
+        response: { 200: Type.Object({ ready: Type.Array(Choice(PROVIDERS)) }) },
+      },
+    },
+    async () => ({ ready }),
+  );
 
   api.get(
     '/v1/admin/sales/:sale/payments',

@@ -57,12 +57,15 @@ export async function loadProviders(env: Environment, log: Log): Promise<Provide
 }
 
 export function checkPaymentSetup({ ready, faults }: Providers, terms: Terms, items: ItemTerms[]): void {
-  const { payWith = [], currency, decimals, shippingFee = 0 } = terms;
+  const { payWith = [], currency, decimals, shippingFee = 0, shippingFees } = terms;
+  const fees = shippingFees?.length ? shippingFees.map(({ fee }) => fee) : [shippingFee];
   for (const name of payWith) {
     const provider = ready.get(name);
     if (!provider) throw invalid(`payWith: ${name} is not set up. ${faults.get(name) ?? ''}`);
     // A free order needs no provider. A sale without any other still has its currency checked.
-    const totals = items.map(({ price }) => price + shippingFee).filter((total) => total > 0);
+    const totals = [...new Set(items.flatMap(({ price }) => fees.map((fee) => price + fee)))].filter(
+      (total) => total > 0,
+    );
     const smallestOrders = totals.length > 0 ? totals.map((total) => formatMoney(total, decimals)) : ['1000'];
     const fault = smallestOrders.map((amount) => provider.faultIn(amount, currency)).find(Boolean);
     if (fault) throw invalid(`payWith: ${name} ${fault}.`);

@@ -14,7 +14,7 @@ const checkDocument = checker(SaleDocument, 'The edited sale');
 const shown = (value: unknown) => JSON.stringify(value)?.slice(0, 100) ?? 'empty';
 
 /** The sale's document with the edit made. It throws `stale` if a field no longer has the value that was read. */
-export function applyEdit(sale: Sale, { changes, newItems = [] }: SaleEdit): SaleDocument {
+export function applyEdit(sale: Sale, { changes, newItems = [], removedItems = [] }: SaleEdit): SaleDocument {
   const document = structuredClone(viewSale(sale));
   const itemsBySku = new Map(document.items.map((item) => [item.sku, item]));
   const conflicts: string[] = [];
@@ -31,7 +31,9 @@ export function applyEdit(sale: Sale, { changes, newItems = [] }: SaleEdit): Sal
   if (conflicts.length > 0) {
     throw new Refused(refuse('stale', `Someone else has changed the sale: ${conflicts.slice(0, 10).join('; ')}.`));
   }
+  for (const sku of removedItems)
+    if (!itemsBySku.delete(sku)) throw new Refused(refuse('not_found', `The sale has no item "${sku}".`));
   const taken = newItems.find(({ sku }) => itemsBySku.has(sku));
   if (taken) throw invalid(`The sale already has an item with the SKU "${taken.sku}".`);
-  return checkDocument({ ...document, items: [...document.items, ...newItems] });
+  return checkDocument({ ...document, items: [...itemsBySku.values(), ...newItems] });
 }

@@ -3,7 +3,7 @@ import { Cache, type HotKey } from '../platform/cache/cache.ts';
 import type { SharedCache } from '../platform/cache/shared-cache.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { SaleQueries } from './queries.ts';
-import type { CachedSale, Sale } from './sale.ts';
+import { type CachedSale, itemsOnOffer, type Sale } from './sale.ts';
 import { viewPublicSale } from './views.ts';
 
 /** Sales are never deleted, so their number serves as the edition. */
@@ -87,7 +87,7 @@ const unlessDraft = (cached: CachedSale | undefined) => (cached?.sale.draft ? un
 function list(sale: Sale): CachedSale {
   return {
     sale,
-    itemsBySku: new Map(sale.items.map((item) => [item.sku, item])),
+    itemsBySku: new Map(itemsOnOffer(sale).map((item) => [item.sku, item])),
     publicJson: JSON.stringify(viewPublicSale(sale)),
   };
 }

@@ -30,5 +30,7 @@ export function itemChanges(known: ItemDocument[], items: ItemDocument[]): strin
 
 export function saleChanges(before: StoredSale | undefined, { items, ...after }: StoredSale): string[] {
   const { items: known, ...terms } = before ?? { items: [] };
-  return [...differences(terms, after, ''), ...itemChanges(known, items)];
+  const skus = new Set(items.map(({ sku }) => sku));
+  const removed = known.filter(({ sku }) => !skus.has(sku)).map(({ sku, name }) => `- ${sku}: ${name}`);
+  return [...differences(terms, after, ''), ...itemChanges(known, items), ...removed];
 }

@@ -1,4 +1,4 @@
-import { invalid, isRefusal, orThrow, type Refusal, Refused } from '../contract/refusals.ts';
+import { invalid, isRefusal, orThrow, type Refusal, Refused, refuse } from '../contract/refusals.ts';
 import type { SaleDocument } from '../contract/sale-document.ts';
 import type { SaleEdit } from '../contract/sale-edit.ts';
 import { formatTime } from '../contract/time.ts';
@@ -22,6 +22,8 @@ export interface EditorParts {
   preheat(sale: Sale): Promise<void>;
   /** Throws a refusal if the sale needs something that this deployment is not set up for. */
   checkSetup(id: string, terms: Terms, items: ItemTerms[]): Promise<void>;
+  /** Gives the numbers of the items that any order or entry names. */
+  itemsInUse(id: string): Promise<number[]>;
   clock: Clock;
 }
 
@@ -49,7 +51,8 @@ export class SaleEditor {
       const before = await this.#queries.readSale(id);
       if (!before) throw new Refused(NO_SUCH_SALE);
       const { terms, items } = await this.#read(id, applyEdit(before, edit), before);
-      const result = await this.#queries.saveEdit(id, before.edition, terms, items, this.#clock.now());
+      const removed = await this.#removals(before, edit.removedItems ?? [], items);
+      const result = await this.#queries.saveEdit(id, before.edition, terms, [...removed, ...items], this.#clock.now());
       const wasOvertaken = isRefusal(result) && result.code === 'stale';
       if (!wasOvertaken || attempt === MAX_EDIT_ATTEMPTS) return { ...(await this.#publish(result)), before };
     }
@@ -76,6 +79,20 @@ export class SaleEditor {
 
   async setPaused(id: string, paused: boolean): Promise<Saved> {
     return this.#publish(await this.#queries.setPaused(id, paused, this.#clock.now()));
+  }
+
+  /** An order that is made after this check still stops the removal, because its units keep the stock above zero. */
+  async #removals(sale: Sale, skus: string[], kept: ItemTerms[]): Promise<ItemTerms[]> {
+    if (skus.length === 0) return [];
+    const [named, inUse] = [new Set(skus), new Set(await this.#parts.itemsInUse(sale.id))];
+    const removed = sale.items.filter(({ sku }) => named.has(sku));
+    const used = removed.find(({ item }) => inUse.has(item));
+    if (used)
+      throw new Refused(refuse('wrong_state', `"${used.name}" is in an order or an entry. Lower its stock instead.`));
+    const addedAgain = new Set(kept.map(({ sku }) => sku));
+    return removed
+      .filter(({ sku }) => !addedAgain.has(sku))
+      .map(({ sku, name }) => ({ sku, name, price: 0, stock: 0, limitPerBuyer: 1, isRemoved: true }));
   }
 
   async #read(id: string, document: SaleDocument, stored?: Sale | null) {

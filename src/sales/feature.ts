@@ -16,6 +16,8 @@ declare module '../feature/feature.ts' {
   interface Feature {
     /** Throws a refusal if a sale that is being saved needs something that this deployment is not set up for. */
     checkSale?(id: string, terms: Terms, items: ItemTerms[]): void | Promise<void>;
+    /** Gives the numbers of the sale's items that this feature's data names. Those cannot be removed. */
+    itemsInUse?(id: string): Promise<number[]>;
   }
 }
 
@@ -43,6 +45,7 @@ export function start(app: Needs, { main, bulk }: Connections<SaleQueries>): Sal
     async checkSetup(id, terms, items) {
       for (const feature of app.features) await feature.checkSale?.(id, terms, items);
     },
+    itemsInUse: async (id) => (await Promise.all(app.features.map((feature) => feature.itemsInUse?.(id) ?? []))).flat(),
     clock,
   });
   const room = (sale: Sale) => app.line.publicRoom.status(sale);

@@ -3,6 +3,7 @@ import { parseMoney } from '../contract/money.ts';
 import { invalid } from '../contract/refusals.ts';
 import type { ItemDocument, SaleDocument } from '../contract/sale-document.ts';
 import { checkTimeZone, parseTime } from '../contract/time.ts';
+import { readShipping } from './read-shipping.ts';
 import type { ItemTerms, Sale, Terms } from './sale.ts';
 
 /** A stored sale keeps the decimals that it was saved with, because its prices and orders are counted in them. */
@@ -28,8 +29,7 @@ export function readSaleDocument(document: SaleDocument, stored?: Sale | null): 
     closesAt: parseTime('closesAt', fields.closesAt),
     currency,
     decimals,
-    shipTo: fields.shipTo && [...new Set(fields.shipTo.map(readCountry))],
-    shippingFee: fields.shippingFee === undefined ? undefined : parseMoney('shippingFee', fields.shippingFee, decimals),
+    ...readShipping(fields, decimals),
   };
   if (terms.closesAt <= terms.opensAt) throw invalid('closesAt must be later than opensAt.');
   if (terms.beacon && terms.entry !== 'raffle') throw invalid('beacon is only for a raffle.');
@@ -63,14 +63,4 @@ export function readItem(item: ItemDocument, decimals: number, where: string): I
 
 export function checkUrl(field: string, url: string | undefined): void {
   if (url !== undefined && !URL.canParse(url)) throw invalid(`${field} is not a valid URL.`);
-}
-
-const COUNTRIES = new Intl.DisplayNames('en', { type: 'region', fallback: 'none' });
-
-/** A former code, such as UK, becomes the present one. */
-function readCountry(code: string): string {
-  const { region = '' } = new Intl.Locale(`und-${code}`);
-  if (!COUNTRIES.of(region) || ['EU', 'EZ', 'UN', 'QO', 'ZZ'].includes(region))
-    throw invalid(`shipTo: "${code}" is not a country's code.`);
-  return region;
 }

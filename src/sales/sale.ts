@@ -42,6 +42,7 @@ export interface Terms {
   shipTo?: string[];
   /** This is in minor units. */
   shippingFee?: number | undefined;
+  shippingFees?: { countries: string[]; fee: number }[] | undefined;
   questions?: SaleDocument['questions'];
 }
 
@@ -55,10 +56,12 @@ export interface ItemTerms {
   listPrice?: number;
   stock: number;
   limitPerBuyer: number;
+  /** A removed item has no stock and is shown nowhere. It stays in the list, so that the others keep their numbers. */
+  isRemoved?: true;
 }
 
 export interface Item extends ItemTerms {
-  /** This is the item's position in its sale, from 0. Items are never removed, so it never changes. */
+  /** This is the item's position in its sale, from 0. Orders and entries name it by this. */
   item: number;
 }
 
@@ -115,6 +118,10 @@ export const needsVerifiedEmail = (terms: Terms) => terms.verifiedEmail ?? (term
 export function freeUnits({ stock, queued, held, sold }: ItemStock): number {
   return Math.max(0, stock - queued - held - sold);
 }
+
+export const itemsOnOffer = ({ items }: Pick<Sale, 'items'>) => items.filter(({ isRemoved }) => !isRemoved);
+
+export const pictureOf = (sale: Sale) => sale.imageUrl ?? itemsOnOffer(sale).find(({ imageUrl }) => imageUrl)?.imageUrl;
 
 export function totalStock(sale: Sale): number {
   return sale.items.reduce((sum, item) => sum + item.stock, 0);

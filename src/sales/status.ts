@@ -6,7 +6,7 @@ import type { ItemStatusView, RoomStatus, StatusView } from '../contract/views.t
 import type { Clock } from '../platform/clock.ts';
 import type { Crowds } from './crowds.ts';
 import type { Item, ItemStock, Sale, Stock } from './sale.ts';
-import { freeUnits, stateOf } from './sale.ts';
+import { freeUnits, itemsOnOffer, stateOf } from './sale.ts';
 
 const FRESH_FOR_MS = 200;
 export interface StatusSources {
@@ -61,13 +61,13 @@ export class StatusCache {
   }
 
   /** Gives the status with the details of one item alone, which stays small however many items the sale has. */
-  async ofItem(sale: Sale, { item, sku }: Item): Promise<ItemStatusView> {
+  async ofItem(sale: Sale, { sku }: Item): Promise<ItemStatusView> {
     const { items, room, ...view } = await this.#viewOf(sale);
-    const rollCall = room?.rollCall.filter((call) => call.sku === sku) ?? [];
+    const isOwn = (each: { sku: string }) => each.sku === sku;
     return {
       ...view,
-      items: items.slice(item, item + 1),
-      room: room && { ...room, rollCall, prospects: room.prospects?.slice(item, item + 1) },
+      items: items.filter(isOwn),
+      room: room && { ...room, rollCall: room.rollCall.filter(isOwn), prospects: room.prospects?.filter(isOwn) },
     };
   }
 
@@ -103,7 +103,7 @@ export class StatusCache {
 
 function viewStatus(sale: Sale, stock: Stock, isCrowded: boolean, now: number): StatusView {
   const state = stateOf(sale, now);
-  const items = sale.items.map((item) => viewItemStatus(item, stock.items[item.item]));
+  const items = itemsOnOffer(sale).map((item) => viewItemStatus(item, stock.items[item.item]));
   const isOver = state === 'closed' || items.every((item) => item.state === 'sold_out');
   const crowdsSeconds = isOver || sale.opensAt - now > 60_000 ? 15 : 5;
   // A room's deadlines count on this pace at any moment, because its opening and its end can be moved.

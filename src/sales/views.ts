@@ -8,10 +8,10 @@ import {
 } from '../contract/sale-document.ts';
 import { formatTime } from '../contract/time.ts';
 import type { ItemTerms, Sale } from './sale.ts';
-import { needsVerifiedEmail } from './sale.ts';
+import { itemsOnOffer, needsVerifiedEmail } from './sale.ts';
 
 export function viewSale(sale: Sale): StoredSale {
-  const { decimals, items, ...stored } = sale;
+  const { decimals, items: _items, ...stored } = sale;
   const {
     edition: _edition,
     createdAt: _createdAt,
@@ -28,7 +28,8 @@ export function viewSale(sale: Sale): StoredSale {
     opensAt: formatTime(sale.opensAt),
     closesAt: formatTime(sale.closesAt),
     shippingFee: sale.shippingFee === undefined ? undefined : formatMoney(sale.shippingFee, decimals),
-    items: items.map((item) => viewItem(item, decimals)),
+    shippingFees: sale.shippingFees?.map(({ countries, fee }) => ({ countries, fee: formatMoney(fee, decimals) })),
+    items: itemsOnOffer(sale).map((item) => viewItem(item, decimals)),
   };
 }
 

@@ -14,7 +14,7 @@ const noted = new WeakMap<FastifyRequest, string[] | 'nothing'>();
 
 /**
  * Says what a request changed. Only what a route notes here is logged, never its body, which may hold a password.
- * A preview, or a step of a rehearsal, notes `nothing` and is not logged at all.
+ * A read is logged only if its route calls this. A preview, or a step of a rehearsal, notes `nothing` and is not logged at all.
  */
 export function noteChanges(request: FastifyRequest, changes: string[] | 'nothing'): void {
   noted.set(request, changes);
@@ -32,12 +32,18 @@ export function logActions(api: Api, { queries, addressOf, clock, chance }: Acti
   api.addHook('onSend', async (request, reply) => {
     const { method, url, log } = request;
     const changes = noted.get(request) ?? [];
-    if (method === 'GET' || method === 'HEAD' || reply.statusCode >= 300 || changes === 'nothing') return;
+    if (
+      (method === 'GET' && !noted.has(request)) ||
+      method === 'HEAD' ||
+      reply.statusCode >= 300 ||
+      changes === 'nothing'
+    )
+      return;
     const pattern = request.routeOptions.url ?? '';
     // An erasure must not write the buyer's id back.
     const line = `${method} ${pattern.startsWith('/v1/admin/buyers/') ? '/v1/admin/buyers/{buyer}' : url.split('?')[0]}`;
     // The route's pattern is logged in place of the URL, which may name a buyer.
-    log.info({ request: `${method} ${pattern}` }, 'A change was made.');
+    log.info({ request: `${method} ${pattern}` }, method === 'GET' ? 'A file was downloaded.' : 'A change was made.');
     const { name, role, via } = callerOf(request);
     if (role === 'shop') return;
 

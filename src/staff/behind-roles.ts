@@ -38,6 +38,8 @@ export function behindRoles(api: Api, { tag, callers, keys, role }: Guarded, add
       const caller = await callers.identify(request.raw, keys, needed === 'viewer');
       if (!caller)
         throw new Refused(refuse('unauthenticated', `Send the ${tag} key as "Authorization: Bearer <key>".`));
+      if (caller.secondFactor === 'missing')
+        throw new Refused(refuse('second_factor_required', 'Set up your second factor first.'));
       if (!hasRole(caller.role, needed)) throw new Refused(refuse('forbidden', `This needs the role ${needed}.`));
       callersOfRequests.set(request, caller);
     });

@@ -5,7 +5,8 @@ import { webPage } from '../platform/http/web-page.ts';
 
 /** The page holds no data: all of that comes through the admin routes. */
 function consoleRoute(path: string): FastRoute {
-  const allow = "connect-src 'self'; img-src data:";
+  // An item's picture may be on any server.
+  const allow = "connect-src 'self'; img-src data: http: https:";
   const content = { lang: 'en', title: 'Flashgate', base: '/admin/', allow, body: '<div id="console"></div>' };
   const page = preparePage(webPage('console', content), 'no-cache');
   return {

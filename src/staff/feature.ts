@@ -1,10 +1,12 @@
 import type { Connections, Feature, Foundation } from '../feature/feature.ts';
 import type { Api } from '../platform/http/api.ts';
+import type { SettingsFeature } from '../settings/feature.ts';
 import { logActions } from './action-log.ts';
 import { Callers } from './callers.ts';
 import { consoleRoutes } from './console.ts';
 import { buyersInTheLog } from './personal-data.ts';
 import type { StaffQueries } from './queries.ts';
+import { accountRoutes } from './routes/account.ts';
 import { actionLogRoutes } from './routes/actions.ts';
 import { keyRoutes } from './routes/keys.ts';
 import { memberRoutes } from './routes/members.ts';
@@ -15,6 +17,7 @@ export interface StaffFeature extends Feature {
 }
 
 interface Needs extends Foundation {
+  settings: SettingsFeature;
   admission: { countStaffGuess: SignInParts['countGuess'] };
 }
 
@@ -28,11 +31,14 @@ export function start(app: Needs, connections: Connections<StaffQueries>): Staff
     fastRoutes: consoleRoutes,
     aroundRoutes: { shop: logChanges, admin: logChanges },
     routes: {
-      open: (api) =>
-        signInRoutes(api, { ...parts, adminKey: secrets.adminKey, countGuess: app.admission.countStaffGuess }),
+      open(api) {
+        const signInParts = { ...parts, adminKey: secrets.adminKey, countGuess: app.admission.countStaffGuess };
+        signInRoutes(api, signInParts);
+        accountRoutes(api, signInParts);
+      },
       admin(api) {
         actionLogRoutes(api, connections.bulk);
-        memberRoutes(api, parts);
+        memberRoutes(api, { ...parts, settings: app.settings });
         keyRoutes(api, parts);
       },
     },

@@ -1,10 +1,11 @@
 import type { Bound } from '../platform/sql/queries.ts';
 import type { OwnedTables } from '../platform/sql/store.ts';
 import { eraseFromActions, listActions, logAction, selectActionsNamingBuyers } from './sql/actions.ts';
-import { addKey, deleteCredential, findCallers, listKeys, revokeKey } from './sql/credentials.ts';
+import { addKey, deleteCredential, findCallers, listKeys, memberOfSession, revokeKey } from './sql/credentials.ts';
 import {
   acceptInvitation,
   addMember,
+  changeSignIn,
   invite,
   listMembers,
   readInvited,
@@ -32,6 +33,8 @@ export const queries = {
   readInvited,
   acceptInvitation,
   startSession,
+  memberOfSession,
+  changeSignIn,
   setRole,
   removeMember,
 };

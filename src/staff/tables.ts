@@ -8,6 +8,8 @@ export interface Member {
   role: StaffRole;
   /** This is empty until the invitation has been accepted. */
   passwordHash: string;
+  /** Holds the JSON of a SecondFactor, once the member has set one up. */
+  secondFactor: string | null;
 }
 
 /** A credential is a long random text, of which only the hash is kept. */
@@ -29,6 +31,12 @@ export interface Action {
   address: string;
   /** Holds the JSON of the request's line, its changes, and the kind of credential. */
   action: string;
+}
+
+declare module '../settings/queries.ts' {
+  interface Settings {
+    requiresSecondFactor?: boolean;
+  }
 }
 
 declare module '../platform/sql/store.ts' {

@@ -23,7 +23,7 @@ export function renderPage(data: PageData, base = ''): WebPage {
     lang,
     title,
     base,
-    allow: `img-src ${['data:', ...imageOriginsOf(data)].join(' ')}; connect-src ${api}`,
+    allow: `img-src ${['data:', api, ...imageOriginsOf(data)].join(' ')}; connect-src ${api}`,
     head: `\n<meta name="description" content="${escapeHtml(description)}">`,
     style: `:root{--fill:${fill};--on-fill:${onFill};--accent-on-light:${onLight};--accent-on-dark:${onDark}}`,
     body: `<div id="page">${markup}</div><script id="data" type="application/json">${json}</script>`,

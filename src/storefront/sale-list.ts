@@ -4,7 +4,7 @@ import type { Clock } from '../platform/clock.ts';
 import { freshFor } from '../platform/fresh.ts';
 import type { Catalog } from '../sales/catalog.ts';
 import type { Sale, Stock } from '../sales/sale.ts';
-import { stateOf, totalStock } from '../sales/sale.ts';
+import { itemsOnOffer, pictureOf, stateOf, totalStock } from '../sales/sale.ts';
 import type { SaleSummary } from '../sales/sql/read-sales.ts';
 import { sharesOf } from '../sales/status.ts';
 import { viewItem } from '../sales/views.ts';
@@ -38,14 +38,15 @@ export function saleList({ catalog, liveSales, stock, clock }: SaleListParts): (
 }
 
 function viewListed(sale: Sale, stock: Stock | undefined, now: number): ListedSale {
-  const { id, name, currency, entry, items } = sale;
+  const { id, name, currency, entry } = sale;
+  const items = itemsOnOffer(sale);
   const [cheapest] = items.toSorted((a, b) => a.price - b.price);
   const shown = cheapest && viewItem(cheapest, sale.decimals);
   const { percentHeld = 0, percentPaid = 0 } = stock ? sharesOf(stock) : {};
   return {
     id,
     name,
-    imageUrl: sale.imageUrl ?? items.find(({ imageUrl }) => imageUrl)?.imageUrl,
+    imageUrl: pictureOf(sale),
     opensAt: formatTime(sale.opensAt),
     closesAt: formatTime(sale.closesAt),
     currency,

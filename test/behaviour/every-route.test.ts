@@ -30,6 +30,8 @@ const REAL = {
   receiver: 'broker',
   token: 'none',
   provider: 'stripe',
+  name: `${'0'.repeat(32)}-large.jpg`,
+  initial: 'A',
 };
 /** These routes check their body before the buyer's token. */
 const VALID_BODIES = {
@@ -73,7 +75,7 @@ test('every route that changes something refuses an unknown field by name, in th
     const path = route.path
       .replace('staff/{id}', `staff/${'0'.repeat(24)}`)
       .replace(/\{(\w+)\}/g, (_text, name) => REAL[name]);
-    const takesFile = route.parameters?.some(({ name }) => name === 'charset');
+    const takesFile = route.parameters?.some(({ name }) => name === 'charset') || path.endsWith('/pictures');
     const requests = [
       ['', { surprise: 1 }],
       ['?surprise=1', {}],

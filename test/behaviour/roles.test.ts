@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import Fastify from 'fastify';
 import { expect, test } from 'vitest';
 import { behindRoles } from '../../src/staff/behind-roles.ts';
@@ -13,15 +12,32 @@ const routes = Object.entries(paths)
     Object.entries(methods).map(([method, { 'x-role': stated }]) => ({ method: method.toUpperCase(), path, stated })),
   );
 
-const rows = [...readFileSync('docs/team.md', 'utf8').matchAll(/^\| `(\w+)` +\|[^|]+\|(.+)\|$/gm)].map(
-  ([, role, cell]) => ({
-    role,
-    patterns: [...cell.matchAll(/`(.+?)`/g)].map(
-      ([, text]) =>
-        new RegExp(`^${text.replace('…', '/v1/admin/sales').replace(/[.{}]/g, '\\$&').replaceAll('*', '.*')}$`),
-    ),
-  }),
-);
+/** A route belongs to the first role that names it. `…` is /v1/admin/sales/{sale}, `~` is /v1/admin, and `*` is anything. */
+const ROUTES_BY_ROLE = {
+  viewer: [
+    'GET /metrics',
+    'GET ~/(live|rules|mode|retention|block-list|sales|payment-providers)',
+    'GET …(|/live|/audit|/takings|/report*|/preview|/codes|/allow-list)',
+  ],
+  shop: ['* /v1/shop/*'],
+  support: [
+    'GET …/(orders*|parcels.csv|entry-groups)',
+    '* …/(payments*|allow-list*|shipments.csv)',
+    '* ~/(orders|unexplained-payments|block-list|messages|deliveries)*',
+    'GET ~/(buyers*|dead-letters)',
+  ],
+  manager: ['* …*', '* ~/(rules|mode|dead-letters|simulated-buyers|payment-checks|pictures|actions)'],
+  owner: ['* ~/(staff|keys|storefront|retention|buyers|event-receivers)*'],
+};
+const rows = Object.entries(ROUTES_BY_ROLE).map(([role, patterns]) => ({
+  role,
+  patterns: patterns.map(
+    (text) =>
+      new RegExp(
+        `^${text.replace('…', '~/sales/{sale}').replace('~', '/v1/admin').replace(/[.{}]/g, '\\$&').replaceAll('*', '.*')}$`,
+      ),
+  ),
+}));
 const rowOf = ({ method, path }) =>
   rows.findIndex(({ patterns }) => patterns.some((pattern) => pattern.test(`${method} ${path}`)));
 
@@ -31,8 +47,7 @@ function documented(role, route) {
   return own === rowOf(route) || (role !== 'shop' && own > rowOf(route)) ? 'let in' : 403;
 }
 
-test("every route gives every role, a revoked key and none exactly what the docs' table says", async () => {
-  expect(rows.map(({ role }) => role)).toEqual(['viewer', 'shop', 'support', 'manager', 'owner']);
+test('every route gives every role, a revoked key and none exactly what is meant for it', async () => {
   expect(routes.length).toBeGreaterThan(65);
   expect(routes.filter((route) => rows[rowOf(route)]?.role !== route.stated)).toEqual([]);
 

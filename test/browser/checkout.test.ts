@@ -108,14 +108,21 @@ test('an operator adds a question, sees the address, and refunds from the consol
   await page.goto(`${url}/admin#/sales/${sale.id}/edit`);
   await page.getByLabel('Admin key').fill(KEYS.FLASHGATE_ADMIN_KEY);
   await press(page, 'Sign in');
-  await page.getByLabel('Questions').fill('Gift note\nGlaze* = blue | white');
+  await press(page, 'Ask winners a question');
+  await page.getByLabel('Question 2').fill('Glaze');
+  for (const [index, answer] of ['blue', 'white'].entries())
+    await page
+      .getByLabel(`Answer ${index + 1}`)
+      .last()
+      .fill(answer);
+  await page.getByLabel('It must be answered').last().check();
   await press(page, 'Save');
   await sees(page, 'Saved.');
   const questions = [{ label: 'Gift note' }, { label: 'Glaze', required: true, choices: ['blue', 'white'] }];
   await expect
     .poll(async () => (await flashgate.call('GET', sale.path)).body)
     .toMatchObject({ questions, shipTo: ['DE', 'CN'] });
-  await page.getByRole('link', { name: 'Orders' }).click();
+  await page.getByRole('link', { name: 'Orders', exact: true }).click();
   await sees(page, '文一路 1 号');
   await press(page, 'Refund');
   await page.getByLabel('Refund', { exact: false }).getByRole('combobox').selectOption('amount');
@@ -138,7 +145,7 @@ test('an operator adds a question, sees the address, and refunds from the consol
   await stripe.notify({ ...latest(stripe), id: `${latest(stripe).id.slice(0, -4)}ffff`, refunds: [] });
   await page.getByRole('link', { name: 'Payment providers' }).click();
   await press(page, 'Check now');
-  await sees(page, 'wechat: Works');
+  await sees(page, 'WeChat Pay: Works');
   await sees(page, 'A provider has taken money that matches no payment.');
   await inspect(page, 'console-providers');
   await press(page, 'Dealt with');

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { DESKTOP, inspect, press, sees, useBrowser } from '../support/browser.js';
+import { card, csv, field, fill, follow, unfold } from '../support/console.js';
 import { inSeconds, item, outcome } from '../support/driver.js';
 import { cli, inParallel, KEYS } from '../support/flashgate.js';
 import { useServer, WEBHOOK_SECRET } from '../support/loopback.js';
@@ -17,10 +18,12 @@ const flashgate = await useFlashgate(
 );
 const newPage = await useBrowser();
 const shoot = (page, name) => inspect(page, `console-${name}`);
-const follow = (page, name) => page.getByRole('link', { name, exact: true }).first().click();
-const fill = (page, label, value) => page.getByLabel(label, { exact: true }).fill(value);
-const card = (page, name) => page.getByRole('region', { name, exact: true });
-const csv = (content) => ({ name: 'file.csv', mimeType: 'text/csv', buffer: Buffer.from(content) });
+
+async function markPaid(page, reference) {
+  await press(page, 'Mark paid');
+  await fill(page, "The payment's reference", reference);
+  await page.keyboard.press('Enter');
+}
 
 async function signIn() {
   const page = await newPage({ viewport: DESKTOP, timezoneId: 'Asia/Shanghai' });
@@ -38,18 +41,20 @@ async function signIn() {
 test('an operator runs a sale from its creation to its export', async () => {
   const page = await signIn();
   await follow(page, 'New sale');
-  const typed = {
-    Id: 'drop',
-    Name: 'Midnight <b>drop</b>',
-    'Currency, such as USD': 'cny',
+  await unfold(page, 'Fine tuning');
+  await fill(page, {
+    "Name in the page's address": 'drop',
+    'Name of the sale': 'Midnight <b>drop</b>',
     Opens: '2020-01-01T00:00',
     Closes: '2099-01-01T02:00',
-  };
-  for (const [label, value] of Object.entries(typed)) await fill(page, label, value);
-  await page.getByLabel('Entry', { exact: true }).selectOption('direct');
+  });
+  await field(page, 'Currency').selectOption('CNY');
+  for (const choice of ['Skip the pass', 'By bank transfer, or in person']) await field(page, choice).check();
+  await fill(page, 'What winners are told', 'Pay at the door.');
   await shoot(page, 'new');
-  await press(page, 'Save');
+  await press(page, 'Save as a draft');
 
+  await follow(page, 'Files');
   const items = card(page, 'Import items');
   await items.getByLabel('CSV file').setInputFiles(csv('货号;名称;价格;库存\nphone;手机;1999,00;1\ncase;Case;19,90;5'));
   await press(items, 'Preview');
@@ -57,7 +62,10 @@ test('an operator runs a sale from its creation to its export', async () => {
   await shoot(page, 'files');
   await press(items, 'Import');
   await sees(items, 'Imported.');
+  await press(page, 'Publish');
+  await page.locator('.badge.open').waitFor();
   await flashgate.agreeOn('/sales/drop');
+  page.questions.length = 0;
   expect((await flashgate.admin('GET', '/sales/drop')).body).toMatchObject({
     opensAt: '2019-12-31T16:00:00.000Z',
     entry: 'direct',
@@ -68,12 +76,14 @@ test('an operator runs a sale from its creation to its export', async () => {
   await follow(page, 'Live');
   page.answer = false;
   await press(page, 'Pause');
-  expect([page.questions.length, (await sale.status()).state]).toEqual([1, 'open']);
-  page.answer = '\u200e３';
+  await expect.poll(async () => [page.questions.length, (await sale.status()).state]).toEqual([1, 'open']);
+  page.answer = true;
   await press(page, 'Pause');
   await expect.poll(async () => outcome(await sale.buy('bob'))).toBe('paused');
   await press(page, 'Resume');
   await press(page, 'Add stock');
+  await fill(page, 'Units to add', '\u200e３');
+  await press(page, 'Add');
   await expect.poll(async () => (await sale.audit()).items[0]).toMatchObject({ stock: 4, available: 3 });
 
   await follow(page, 'Settings');
@@ -85,14 +95,13 @@ test('an operator runs a sale from its creation to its export', async () => {
   expect((await flashgate.admin('GET', '/sales/drop')).body.items).toMatchObject([{ stock: 4 }, { price: '9.90' }]);
 
   await follow(page, 'Orders');
-  page.answer = 'bank-1';
-  await press(page, 'Mark paid');
-  await sees(page, '<i>ann</i>: Paid');
+  await markPaid(page, 'bank-1');
+  await page.locator('.badge.paid').waitFor();
+  await sees(page, '<i>ann</i>');
   await press(page, 'History');
   await sees(page, 'Paid · operator');
   await shoot(page, 'orders');
 
-  await follow(page, 'Files');
   const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Download for Excel')]);
   expect(await text(await download.createReadStream())).toContain(`${order.id},phone,<i>ann</i>,1,1999.00,paid`);
 
@@ -100,8 +109,8 @@ test('an operator runs a sale from its creation to its export', async () => {
   await sees(page, 'order.paid');
   await shoot(page, 'deliveries');
   await follow(page, 'Action log');
-  await sees(page, 'phone stock: 1 → 4');
-  await sees(page, 'night shift');
+  await sees(page, 'phone Stock: 1 → 4');
+  await sees(page, 'night shift paused “Midnight <b>drop</b>”');
   await shoot(page, 'log');
 });
 
@@ -113,11 +122,12 @@ test('a rehearsal moves the charts', async () => {
   const running = cli(['rehearse', '--url', flashgate.urls[0], ...crowd.split(' ')], KEYS);
   await follow(page, 'Rehearsal');
   const stock = card(page, 'Stock');
-  await sees(stock, 'Paid 0');
+  await sees(stock, 'Sold 0');
+  await unfold(page, 'Figures for engineers');
   const drawing = () => stock.locator('canvas').evaluate((canvas) => canvas.toDataURL());
   const before = await drawing();
   await sees(card(page, 'Traffic a second'), /Requests [1-9]/);
-  await sees(stock, /Paid [1-9]/);
+  await sees(stock, /Sold [1-9]/);
   expect(await drawing()).not.toBe(before);
   expect((await running).code).toBe(0);
   await shoot(page, 'live');
@@ -162,19 +172,17 @@ test('a cancellation of an order that has since been paid is refused, and then l
   await sees(page, 'is paid now');
   await page.locator('.badge.paid').waitFor();
   await press(page, 'Cancel');
-  await sees(page, 'ann: Refund due');
+  await page.locator('.badge.refund_due').waitFor();
 
   await flashgate.cancel(await sale.win('bob'));
-  page.answer = 'bank-2';
-  await press(page, 'Mark paid');
-  await sees(page, 'bob: Refund due');
+  await markPaid(page, 'bank-2');
+  await expect.poll(() => page.locator('.badge.refund_due').count()).toBe(2);
 });
 
 test("saving the settings undoes nobody else's change, and a conflict is shown", async () => {
   const sale = await flashgate.createSale();
   const page = await openSale(sale, 'edit');
-  await fill(page, 'Name', 'Renamed');
-  await fill(page, 'Item name 1', 'Handset');
+  await fill(page, { 'Name of the sale': 'Renamed', 'Item 1': 'Handset' });
   await sale.save({ holdSeconds: 300, items: [item({ stock: 50 })] });
   await press(page, 'Save');
   await sees(page, 'Saved.');
@@ -214,20 +222,13 @@ test('the settings refuse a taken SKU and an ambiguous count, and a zone moves n
   const before = await stored(sale);
   const page = await openSale(sale, 'edit');
   await press(page, 'Add an item');
-  for (const [label, value] of Object.entries({
-    'SKU 2': 'phone',
-    'Item name 2': 'Other',
-    'Price 2': '1',
-    'Stock 2': '1.000',
-  }))
-    await fill(page, label, value);
+  await page.locator('.item summary').last().click();
+  await fill(page, { 'SKU 2': 'phone', 'Item 2': 'Other', 'Price 2': '1', 'Stock 2': '1.000' });
   await press(page, 'Save');
-  await sees(page, 'Stock 2: "1.000"');
-  await fill(page, 'Stock 2', '1000');
-  await press(page, 'Save');
-  await sees(page, 'SKU 2: Another row has this SKU.');
-  await fill(page, 'SKU 2', 'other');
-  await page.getByLabel('Time zone of these times').selectOption('Europe/Berlin');
+  await sees(page, 'in digits only');
+  await sees(page, 'Another item has this SKU.');
+  await fill(page, { 'SKU 2': 'other', 'Stock 2': '1000' });
+  await page.getByLabel('Time zone').selectOption('Europe/Berlin');
   await press(page, 'Save');
   await sees(page, 'Saved.');
   expect(await stored(sale)).toMatchObject({
@@ -236,7 +237,7 @@ test('the settings refuse a taken SKU and an ambiguous count, and a zone moves n
     items: [before.items[0], { stock: 1000 }],
   });
   await page.reload();
-  expect(await page.getByLabel('Time zone of these times').inputValue()).toBe('Europe/Berlin');
+  expect(await page.getByLabel('Time zone').inputValue()).toBe('Europe/Berlin');
 });
 
 test('a file with foreign headers and charset is assigned, previewed as read, and imported', async () => {
@@ -286,11 +287,8 @@ test('orders that are left open follow the sale, are found by a part, and page b
   await sees(page, 'None.');
   const anna = await sale.win('anna@example.com');
   await sees(page, 'anna@example.com');
-  page.answer = ' ';
-  await press(page, 'Mark paid');
-  await sees(page, "Give the payment's reference");
   await inParallel(50, 10, (index) => sale.win(`buyer-${index}`));
-  const rows = () => page.locator('tbody tr').count();
+  const rows = () => page.locator('.orders > li').count();
   await press(page, 'Older');
   await expect.poll(rows).toBe(1);
   await press(page, 'Newer');
@@ -300,7 +298,7 @@ test('orders that are left open follow the sale, are found by a part, and page b
     ['nobody', 0],
     [anna.id.slice(-12, -2), 1],
   ]) {
-    await fill(page, 'Order number or id, buyer or reference', part);
+    await fill(page, 'Name, address, order number or reference', part);
     await press(page, 'Search');
     await expect.poll(rows).toBe(count);
   }
@@ -312,7 +310,7 @@ test("the log's last page has a way back", async () => {
   const page = await signIn();
   await follow(page, 'Action log');
   await press(page, 'Older');
-  await sees(page, `PUT /v1/admin/sales/${sale.id}`);
+  await page.getByTitle(`PUT /v1/admin/sales/${sale.id}`).waitFor();
   await expect.poll(() => page.getByRole('button', { name: 'Older' }).count()).toBe(0);
   await press(page, 'Newer');
   await page.getByRole('button', { name: 'Older' }).waitFor();
@@ -324,7 +322,8 @@ test("Live shows this sale's traffic alone, and a refused purchase is no purchas
   await sale.post('pause');
   for (const buyer of ['ann', 'bob']) await sale.send(buyer);
   const page = await openSale(sale, 'live');
-  await expect.poll(async () => (await page.locator('dd').allTextContents()).slice(0, 3)).toEqual(['2', '2', '0']);
+  await unfold(page, 'Figures for engineers');
+  await expect.poll(async () => (await page.locator('dd').allTextContents()).slice(4, 7)).toEqual(['0', '2', '2']);
   await sees(card(page, 'Refusals'), 'The sale is paused.');
 });
 
@@ -332,19 +331,12 @@ test('faults in the settings name their row and cause, in Chinese too, and the c
   const items = [1, 2, 3, 4, 5].map((number) => item({ sku: `item-${number}` }));
   const sale = await flashgate.createSale({ items, timeZone: 'Europe/Berlin' });
   const page = await openSale(sale, 'edit');
-  await fill(page, 'Price 5', '19,90');
+  await fill(page, { 'Price 5': '1,990', Closes: '2093-03-29T02:30' });
   await press(page, 'Save');
-  await sees(page, 'Price 5: "19,90". Write the price in digits, as in 19.90.');
-  await fill(page, 'Price 5', '19.90');
-  await fill(page, 'Image URL 4', 'picture.png');
-  await press(page, 'Save');
-  await sees(page, 'Image URL 4 must be an http');
-  await fill(page, 'Image URL 4', '');
-  await fill(page, 'Closes', '2093-03-29T02:30');
-  await press(page, 'Save');
-  await sees(page, 'Closes: The clocks skip this time');
-  await fill(page, 'Closes', '2093-03-29T04:30');
-  await fill(page, 'Currency, such as USD', 'EUR');
+  await sees(page.locator('.item').last(), 'Write the amount in digits, as in 19.90.');
+  await sees(page.locator('label', { hasText: 'Closes' }), 'The clocks skip this time');
+  await fill(page, { 'Price 5': '19,90', Closes: '2093-03-29T04:30' });
+  await field(page, 'Currency').selectOption('EUR');
   await press(page, 'Save');
   await sees(page, 'Saved.');
   expect(await stored(sale)).toMatchObject({ currency: 'EUR', closesAt: '2093-03-29T02:30:00.000Z' });
@@ -397,7 +389,7 @@ test('a file that was corrected on disk is previewed again', async () => {
 });
 
 test('a draft is previewed, published, copied and archived, and the shop gets its look', async () => {
-  const sale = await flashgate.createSale({ name: 'Spring drop', draft: true });
+  const sale = await flashgate.createSale({ name: 'Spring drop', draft: true, accounts: true, paymentNote: 'Cash.' });
   const page = await openSale(sale, 'edit');
   const [preview] = await Promise.all([page.waitForEvent('popup'), follow(page, 'Preview')]);
   await sees(preview, 'This is a preview.');
@@ -406,17 +398,16 @@ test('a draft is previewed, published, copied and archived, and the shop gets it
   await press(page, 'Publish');
   await expect.poll(async () => (await sale.status()).state).toBe('open');
 
-  await fill(page, 'Id of the copy', 'summer');
   await page.getByLabel('The copy opens').fill('2090-06-01T20:00');
   await press(page, 'Copy');
   await page.locator('.badge.draft').waitFor();
   await press(page, 'Archive');
   await sees(page, 'Take out of the archive');
   await follow(page, 'Sales');
-  await sees(page, sale.id);
-  expect(await page.getByText('summer').count()).toBe(0);
+  await sees(page, 'Spring drop');
+  expect(await page.getByText('1 Jun 2090').count()).toBe(0);
   await press(page, 'Show the archive');
-  await sees(page, 'summer');
+  await sees(page, '1 Jun 2090');
 
   await follow(page, 'Look');
   await fill(page, "The shop's name", 'North Shop');

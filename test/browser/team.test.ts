@@ -1,26 +1,16 @@
 import { readFileSync } from 'node:fs';
+import { TOTP } from 'otpauth';
 import { expect, test } from 'vitest';
 import { DESKTOP, inspect, press, sees, useBrowser } from '../support/browser.js';
+import { fill, follow, openConsole } from '../support/console.js';
 import { inSeconds, item } from '../support/driver.js';
-import { KEYS } from '../support/flashgate.js';
 import { useFlashgate } from '../support/profile.js';
 import { PASSWORD } from '../support/staff.js';
 
 const flashgate = await useFlashgate();
 const newPage = await useBrowser();
 const CONSOLE = `${flashgate.urls[0]}/admin`;
-const follow = (page, name) => page.getByRole('link', { name, exact: true }).first().click();
-const fill = (page, label, value) => page.getByLabel(label, { exact: true }).first().fill(value);
-
-async function withAdminKey() {
-  const page = await newPage({ viewport: DESKTOP });
-  await page.goto(CONSOLE);
-  await page.getByRole('heading', { name: 'Sign in' }).waitFor();
-  if (await page.getByText('Use the admin key').count()) await press(page, 'Use the admin key');
-  await fill(page, 'Admin key', KEYS.FLASHGATE_ADMIN_KEY);
-  await press(page, 'Sign in');
-  return page;
-}
+const withAdminKey = () => openConsole(newPage, CONSOLE);
 
 /** Invites someone, and gives their own browser once they have joined. */
 async function bringIn(page, name, role) {
@@ -67,7 +57,7 @@ test('an owner invites a supporter, who cancels an order, cannot change a price,
   await flashgate.reaches(order, 'cancelled');
 
   await supporter.goto(`${CONSOLE}#/sales/${sale.id}/edit`);
-  await sees(supporter, 'Traffic a second');
+  await sees(supporter, 'Figures for engineers');
   expect(await supporter.getByText(/^(Settings|Pause|Add stock|Staff and keys)$/).count()).toBe(0);
   const edit = { changes: [{ sku: 'phone', field: 'price', from: '19.90', to: '0.01' }] };
   const forced = await supporter.request.patch(`${flashgate.urls[0]}/v1/admin/sales/${sale.id}`, {
@@ -79,15 +69,31 @@ test('an owner invites a supporter, who cancels an order, cannot change a price,
   await follow(owner, 'Action log');
   await fill(owner, 'A name, a sale, an order or a change', 'cancelled');
   await press(owner, 'Search');
-  await owner.getByRole('row', { name: /Help desk.*own account.*state: held → cancelled/ }).waitFor();
+  await owner.getByRole('row', { name: /Help desk cancelled order.*own account.*State: Held → Cancelled/ }).waitFor();
   await inspect(owner, 'console-named-log');
 
   await follow(owner, 'Staff and keys');
+  await owner.getByLabel('Role: Shop owner').press('ArrowUp');
+  await sees(owner, 'This is the only owner.');
   await owner
     .getByRole('row', { name: /Help desk/ })
     .getByRole('button', { name: 'Remove' })
     .click();
   await supporter.getByRole('heading', { name: 'Sign in' }).waitFor();
+
+  await owner.getByLabel('Require a second factor').click();
+  await press(owner, 'Set it up');
+  const secret = await owner.locator('.secret').innerText();
+  await fill(owner, { 'Code from the app': new TOTP({ secret }).generate(), 'Present password': PASSWORD });
+  await inspect(owner, 'console-second-factor');
+  await press(owner, 'Turn on');
+  const [recoveryCode] = (await owner.getByRole('status').locator('code').innerText()).split('\n');
+  await press(owner, 'Sign out');
+  await fill(owner, { 'E-mail address': 'owner@shop.example', Password: PASSWORD });
+  await press(owner, 'Sign in');
+  await fill(owner, 'Code from your app, or a recovery code', recoveryCode);
+  await press(owner, 'Sign in');
+  await sees(owner, 'Shop owner · ');
 });
 
 test("a sale's report is read and downloaded, and a buyer is looked up and erased", async () => {

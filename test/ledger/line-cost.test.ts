@@ -42,7 +42,7 @@ test('a long line is walked only until the units that it wants are given out', (
 
 test('a batch stores new entries and changed ones together', async () => {
   await ledger.saveSale('mixed', TERMS, [itemOf(0, 5), itemOf(1, 5)], 1);
-  const visit = (kind, buyer, choice) => ({ kind, buyer, choice, contact: null, network: null });
+  const visit = (kind, buyer, choice) => ({ kind, buyer, choice, country: null, contact: null, network: null });
   await ledger.visitLine('mixed', [visit('enter', 'ann', '0x1')], 1);
   await ledger.visitLine('mixed', [visit('enter', 'bob', '0x1'), visit('choose', 'ann', '1x1')], 2);
   const entries = await ledger.readEntries('mixed', [1, 2]);
@@ -54,7 +54,7 @@ test('a batch stores new entries and changed ones together', async () => {
 
 test('a plan gives no turn past an entry that has chosen the same since', async () => {
   await ledger.saveSale('race', TERMS, [itemOf(0, 1), itemOf(1, 0)], 1);
-  const visit = (kind, buyer, choice) => ({ kind, buyer, choice, contact: null, network: null });
+  const visit = (kind, buyer, choice) => ({ kind, buyer, choice, country: null, contact: null, network: null });
   await ledger.visitLine('race', [visit('enter', 'ann', '1x1'), visit('enter', 'bob', '0x1')], 1);
   const copies = new LineCopies(
     ledger,

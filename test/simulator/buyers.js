@@ -60,11 +60,17 @@ async function buyFirstCome(night, person, saleId) {
   await world.sleep(OPENS_AFTER_MS - world.elapsed - 500 + chance.upTo(chance.pick([1500, OPEN_FOR_MS])));
   const paying = [];
   for (let tries = 1 + chance.upTo(3); tries > 0; tries--) {
-    const { items, shippingFee = 0 } = await world.insist(request.readSale(saleId));
+    const { items, shippingFees } = await world.insist(request.readSale(saleId));
+    const [country, shippingFee] = shippingFees
+      ? chance.pick([
+          ['FR', 4.5],
+          ['DE', 2],
+        ])
+      : [undefined, 0];
     const lines = chooseLines(chance);
     const costOf = ({ sku, quantity }) => quantity * items.find((item) => item.sku === sku).price;
-    const expectedTotal = lines.reduce((sum, line) => sum + costOf(line), Number(shippingFee)).toFixed(2);
-    const purchase = { key: chance.hex(4), lines, expectedTotal };
+    const expectedTotal = lines.reduce((sum, line) => sum + costOf(line), shippingFee).toFixed(2);
+    const purchase = { key: chance.hex(4), lines, expectedTotal, country };
     await world.sleep(chance.upTo(2000));
     const asked = checker.noteAsked(person, saleId, purchase);
     const taps = Array.from({ length: chance.pick([1, 1, 2, 3]) }, () =>
@@ -120,6 +126,7 @@ async function dealWith(night, person, order) {
   if (plan === 'cancel') return dither().then(() => tell('buyer', { kind: 'cancel' }));
 
   const starts = [];
+  if (order.country) await world.insist(request.giveAddress(order, person.name));
   for (let attempt = plan === 'pay twice' ? 2 : 1; attempt > 0; attempt--) {
     if (order.sale === 'own')
       starts.push(provider.show(await world.ask(request.startPayment(person, order, 'stripe'))));

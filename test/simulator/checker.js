@@ -16,6 +16,7 @@ const STATE_BY_SUBJECT = {
   'It is yours': 'held',
   'Time is running out': 'held',
   'Your receipt': 'paid',
+  'On its way': 'paid',
   'Your refund': 'refunded',
 };
 

@@ -42,8 +42,8 @@ export const CONTROLS = {
   },
   'address-kept': {
     file: 'orders/sql/personal-data.js',
-    from: "{ buyer: '', contact: null }",
-    to: "{ buyer: '' }",
+    from: "{ buyer: '', contact: null,",
+    to: "{ buyer: '',",
     finds: 'erase',
   },
   'alias-passes': {

@@ -37,6 +37,17 @@ const DEEDS = {
     if (order) await world.insist(request.settle(order, 'operator', { kind: 'cancel', refund: chance.happens(0.7) }));
   },
 
+  async ship({ world, orders }, chance) {
+    const order = chance.pick(orders);
+    const answer =
+      order && (await world.insist(request.settle(order, 'operator', { kind: 'ship', shipment: { carrier: 'Post' } })));
+    world.check(
+      !answer?.state || (answer.state === 'paid' && answer.shipment),
+      'Only a paid order is shipped.',
+      answer,
+    );
+  },
+
   erase: (night, chance) => erase(night, chance.pick(night.people), chance),
 };
 

@@ -31,12 +31,12 @@ export const logInWithCode = (who, saleId, email, code) => async (app) =>
   app.accounts.signIn.logInWithCode(responseTo(who), await findSale(app.sales.catalog, saleId), email, { code });
 
 export const buy =
-  (who, saleId, { key, lines: wanted, expectedTotal }) =>
+  (who, saleId, { key, lines: wanted, expectedTotal, country }) =>
   async (app) => {
     const cached = await findCachedSale(app.sales.catalog, saleId);
     const lines = readLines(cached, wanted);
     const request = app.admission.admission.describe(responseTo(who), 'orders', cached.sale, lines[0]);
-    const placed = await app.orders.buy(request, { key, lines, expectedTotal });
+    const placed = await app.orders.buy(request, { key, lines, expectedTotal, country });
     return viewed(cached.sale, placed.order ?? placed);
   };
 
@@ -86,13 +86,22 @@ export const startPayment = (who, order, provider) =>
     }),
   );
 
+export const giveAddress = (order, name) => (app) =>
+  app.database.main.orders.saveDetails(
+    order.sale,
+    parseOrderId(order.id).tags,
+    { name, address: { country: order.country } },
+    {},
+    app.clock.now(),
+  );
+
 export const report = (saleId) => async (app) => {
   const parts = { ...app, audit: app.orders.audit, saleTraffic: { save() {} }, queries: app.database.bulk.monitoring };
   return reportOn(await findSale(app.sales.catalog, saleId), parts);
 };
 
 export const exportOf = (saleId) => async (app) =>
-  text(orderFile(app.database.bulk.orders, await findSale(app.sales.catalog, saleId), false));
+  text(orderFile(app.database.bulk.orders, [await findSale(app.sales.catalog, saleId)], {}, false));
 
 export const readOrder = (order) => async (app) => {
   const sale = await findSale(app.sales.catalog, order.sale);

@@ -23,7 +23,13 @@ export function salesOfTheNight(world) {
   });
   return {
     shop: sale('shop', { holdSeconds: chance.pick([20, 45, 600]) }),
-    own: sale('own', { payWith: ['stripe'], shippingFee: '4.50' }),
+    own: sale('own', {
+      payWith: ['stripe'],
+      shippingFees: [
+        { countries: ['EU'], fee: '4.50' },
+        { countries: ['DE', 'CN'], fee: '2.00' },
+      ],
+    }),
     raffle: sale('raffle', { entry: 'raffle', beacon: world.chanceOf('beacon').happens(1 / 3) }),
   };
 }

@@ -24,16 +24,31 @@ export async function useBrowser() {
     context.on('dialog', (dialog) => {
       if (dialog.type() === 'alert') faults.push(dialog.message());
       page.questions.push(dialog.message());
-      return page.answer === false ? dialog.dismiss() : dialog.accept(page.answer);
+      return page.answer === false ? dialog.dismiss() : dialog.accept();
     });
+    await context.exposeFunction('answerQuestion', (question) => {
+      if (page.answer === 'by hand') return undefined;
+      page.questions.push(question);
+      return page.answer !== false;
+    });
+    await context.addInitScript(answerQuestions);
     test.onTestFinished(async () => {
       await context.close();
       expect(faults).toEqual([]);
     });
-    // A dialog gets the page's `answer`: its text, or false to dismiss it.
+    // Every question is answered with yes, unless the page's `answer` is false or 'by hand'.
     const page = Object.assign(await context.newPage(), { questions: [], answer: undefined });
     return page;
   };
+}
+
+/** The console asks inside the page. This runs there. */
+function answerQuestions() {
+  new MutationObserver(async (changes) => {
+    const dialog = changes.flatMap(({ addedNodes }) => [...addedNodes]).find(({ localName }) => localName === 'dialog');
+    const isYes = dialog && (await window.answerQuestion(dialog.ariaLabel));
+    if (isYes !== undefined) dialog.querySelectorAll('button')[Number(isYes)].click();
+  }).observe(document, { childList: true, subtree: true });
 }
 
 export const sees = (page, text) => page.getByText(text).first().waitFor();
@@ -55,7 +70,9 @@ async function accessibilityFaults(page) {
     // A link in a sentence is exempt, and a card's title is covered by a target of the card's size.
     const targets = [...document.querySelectorAll('a:not(.prose a, h3 a), button, input, select, summary')];
     const small = targets.filter((target) => {
-      const { width, height } = (target.type === 'checkbox' ? target.closest('label') : target).getBoundingClientRect();
+      const { width, height } = (
+        target.closest('label.check, label:has([type=checkbox])') ?? target
+      ).getBoundingClientRect();
       return width > 0 && Math.min(width, height) < 43.5;
     });
     return [

@@ -73,6 +73,7 @@ export function purchaseOf(sale, buyer, { item = 0, key = 'key', quantity = 1 } 
     unitPrice: 100,
     moreLines: null,
     shippingFee: null,
+    country: null,
     contact: null,
     keyHash: 1,
     createdAt: 1,

@@ -2,6 +2,7 @@ import { unitsAllowed } from '../../src/contract/buyer-limits.ts';
 import { formatMoney } from '../../src/contract/money.ts';
 import { takesUnits } from '../../src/contract/order-states.ts';
 import type { PublicSale } from '../../src/contract/sale-document.ts';
+import { feeTo } from '../../src/contract/shipping.ts';
 import type { OrderView, PlaceView } from '../../src/contract/views.ts';
 
 const MAX_QUANTITY_OFFERED = 20;
@@ -29,7 +30,7 @@ export function limitsOf({ items, limitPerBuyer = Infinity }: PublicSale) {
 }
 
 /** Gives each picked item a quantity that the buyer's limits allow. A sale's only item needs no picking. */
-export function basketOf(sale: PublicSale, picked: Lines, orders: OrderView[]) {
+export function basketOf(sale: PublicSale, picked: Lines, orders: OrderView[], country?: string) {
   const wanted = new Map(picked.map(({ sku, quantity }) => [sku, quantity]));
   const chosen = sale.items.length === 1 ? sale.items : sale.items.filter(({ sku }) => wanted.has(sku));
   const taken: Lines = orders.flatMap((order) =>
@@ -46,7 +47,7 @@ export function basketOf(sale: PublicSale, picked: Lines, orders: OrderView[]) {
   });
   const minorUnits = rows.reduce(
     (sum, { item, quantity }) => sum + BigInt(item.price.replace('.', '')) * BigInt(quantity),
-    BigInt(sale.shippingFee?.replace('.', '') ?? 0),
+    BigInt(feeTo(sale, country)?.replace('.', '') ?? 0),
   );
   return {
     rows,

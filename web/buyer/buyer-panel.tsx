@@ -2,9 +2,11 @@ import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { isInLine } from '../../src/client/waiter.ts';
 import { ACCOUNT_PREFIX } from '../../src/contract/buyer-ids.ts';
 import { takesUnits } from '../../src/contract/order-states.ts';
-import { sessionStore } from '../shared/storage.ts';
+import { destinationsOf, needsCountry } from '../../src/contract/shipping.ts';
+import { localStore, sessionStore } from '../shared/storage.ts';
 import { ActionBar, ActionButton } from './action-bar.tsx';
 import { describeLines, type Lines, signatureOf } from './basket.ts';
+import { Destination } from './destination.tsx';
 import { NextSteps } from './next-steps.tsx';
 import { OrderCard } from './order-card.tsx';
 import { Picker, Total } from './picker.tsx';
@@ -40,6 +42,7 @@ export function BuyerPanel({ live, controls, apiUrl, hasMail, picked, onPick }: 
   const codeKey = `${sale.id}:${signedIn?.buyer}:code`;
   const [code, setCode] = useState(() => (signedIn && sessionStore.get<string>(codeKey)) || '');
   const [wantsMoreAfter, setWantsMoreAfter] = useState<string>();
+  const [chosenCountry, setChosenCountry] = useState<string>();
 
   const latest = useRef(live);
   latest.current = live;
@@ -62,7 +65,10 @@ export function BuyerPanel({ live, controls, apiUrl, hasMail, picked, onPick }: 
     barredBy: room.barredBy,
     hasOpenAttempt: purchases.hasOpenAttempt,
   };
-  const view = viewOf({ ...live, ...readings, session, picked, busy, refusal, wantsMore }, words);
+  const country = [chosenCountry, place?.country, live.now ? localStore.get<string>('country') : undefined].find(
+    (code) => code && needsCountry(sale) && destinationsOf(sale).includes(code),
+  );
+  const view = viewOf({ ...live, ...readings, session, picked, country, busy, refusal, wantsMore }, words);
   const { action, basket } = view;
   useAlert(sale.name, view.alert);
 
@@ -77,19 +83,26 @@ export function BuyerPanel({ live, controls, apiUrl, hasMail, picked, onPick }: 
     if (place?.state === 'done') void purchases.read();
   }, [place?.state]);
 
-  const request = { lines: basket.lines, code: code.trim() || undefined };
+  const request = { lines: basket.lines, code: code.trim() || undefined, country };
   function giveTurnBack() {
     if (confirm(words.confirmGiveBack(describeLines(sale, storedChoice), describeLines(sale, view.otherChoice ?? []))))
-      void room.join(view.otherChoice ?? [], undefined);
+      void room.join({ lines: view.otherChoice ?? [], country });
   }
   const presses = {
     buy: () => purchases.buy({ ...request, expectedTotal: basket.total }).then(room.look),
-    join: () => room.join(request.lines, request.code),
+    join: () => room.join(request),
     buyMore: () => setWantsMoreAfter(latestOrder),
     signIn: undefined,
   };
   // A new price is a new meaning. The opening is none, because the countdown has announced it.
-  const prices = useMemo(() => sale.currency + sale.shippingFee + sale.items.map(({ price }) => price), [sale]);
+  const prices = useMemo(
+    () =>
+      sale.currency +
+      sale.shippingFee +
+      sale.shippingFees?.map(({ fee }) => fee) +
+      sale.items.map(({ price }) => price),
+    [sale],
+  );
   const meaning = `${action?.label === words.phase.upcoming ? words.buy : action?.label} ${prices}`;
   const signIn = (
     <SignIn
@@ -148,6 +161,17 @@ export function BuyerPanel({ live, controls, apiUrl, hasMail, picked, onPick }: 
           }}
         />
       )}
+      {view.showsPicker && (
+        <Destination
+          sale={sale}
+          country={country}
+          isLocked={busy !== undefined}
+          onChoose={(chosen) => {
+            localStore.set('country', chosen);
+            setChosenCountry(chosen);
+          }}
+        />
+      )}
       {view.asksForCode && signedIn && (
         <PresaleCode
           client={signedIn.client}
@@ -176,7 +200,7 @@ export function BuyerPanel({ live, controls, apiUrl, hasMail, picked, onPick }: 
             </button>
           </p>
         ) : (
-          view.showsPicker && <Total sale={sale} basket={basket} />
+          view.showsPicker && (country || !needsCountry(sale)) && <Total sale={sale} basket={basket} />
         )}
         {action?.does === 'signIn'
           ? signIn

@@ -7,9 +7,10 @@ import type { Details } from '../../src/contract/details.ts';
 import type { ContactField } from '../../src/contract/details-form.ts';
 import { contactFieldsOf } from '../../src/contract/details-form.ts';
 import type { PublicSale } from '../../src/contract/sale-document.ts';
+import { destinationsFor } from '../../src/contract/shipping.ts';
 import type { OrderView } from '../../src/contract/views.ts';
+import { countriesOf } from '../shared/countries.ts';
 import { EMAIL_INPUT } from '../shared/email-input.ts';
-import { countriesOf } from './countries.ts';
 import { Complaint, useSubmission } from './forms.tsx';
 import { useReading } from './use-reading.ts';
 import type { SignedIn } from './use-session.ts';
@@ -49,7 +50,7 @@ export function DetailsStep({ order, sale, buyer: { client, email }, children }:
         setGiven(stored);
         setChanging(false);
       });
-    return <DetailsForm sale={sale} first={given ?? { email }} onSave={save} />;
+    return <DetailsForm sale={sale} order={order} first={given ?? { email }} onSave={save} />;
   }
   return (
     <>
@@ -68,19 +69,22 @@ export function DetailsStep({ order, sale, buyer: { client, email }, children }:
 
 function DetailsForm({
   sale,
+  order,
   first,
   onSave,
 }: {
   sale: PublicSale;
+  order: OrderView;
   first: Details;
   onSave(details: Details): Promise<unknown>;
 }) {
   const words = useWords();
   const form = useSubmission({ invalid_request: 'bad_details', wrong_state: 'cannot_pay' });
   const { questions = [] } = sale;
-  const countries = countriesOf(sale, words.locale);
-  const likely = countries.find(({ code }) => navigator.language.toUpperCase().endsWith(`-${code}`)) ?? countries[0];
-  const [country, setCountry] = useState(first.address?.country ?? likely?.code);
+  const codes = destinationsFor(sale, order, order.shippingFee ?? '0');
+  const countries = countriesOf(codes, words.locale);
+  const likely = codes.find((code) => navigator.language.toUpperCase().endsWith(`-${code}`)) ?? codes[0];
+  const [country, setCountry] = useState(first.address?.country ?? order.country ?? likely);
   const contactFields = contactFieldsOf(sale, country);
   const addressFields = country ? addressRulesOf(country).fields : [];
   const labelOf = (label: string, isRequired: boolean | undefined) =>

@@ -2,6 +2,7 @@ import { useEffect, useRef } from 'preact/hooks';
 import { hasLine } from '../../src/contract/entry-kinds.ts';
 import type { PublicSale } from '../../src/contract/sale-document.ts';
 import type { Look } from '../../src/contract/storefront.ts';
+import { Picture } from '../shared/picture.tsx';
 import { LowestOffer, PhaseBadge, PhaseCountdown } from './figures.tsx';
 import { stockOfSale } from './stock.ts';
 import { useSale } from './use-sale.ts';
@@ -36,7 +37,7 @@ export function EmbeddedSale({ first, look, apiUrl }: { first: PublicSale; look:
         <PhaseCountdown phase={phase} sale={sale} now={now} />
       </div>
       <h1 class="brand">
-        {look.logoUrl && <img src={look.logoUrl} alt={look.name ?? ''} />}
+        <Picture url={look.logoUrl} alt={look.name} />
         {sale.name}
       </h1>
       <LowestOffer sale={sale} />

@@ -1,5 +1,6 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { PublicSale } from '../../src/contract/sale-document.ts';
+import { Picture } from '../shared/picture.tsx';
 import type { Item } from './basket.ts';
 import { layoutOf } from './picker.tsx';
 import { useWords } from './words.ts';
@@ -30,8 +31,8 @@ export function Gallery({ pictures, name }: { pictures: string[]; name: string }
       >
         {pictures.map((url, index) => (
           <figure key={url}>
-            <img src={url} alt="" loading={index > 0 ? 'lazy' : undefined} />
-            <img src={url} alt={name} loading={index > 0 ? 'lazy' : undefined} />
+            <Picture url={url} size="large" isLazy={index > 0} />
+            <Picture url={url} size="large" alt={name} isLazy={index > 0} />
           </figure>
         ))}
       </div>
@@ -45,7 +46,7 @@ export function Gallery({ pictures, name }: { pictures: string[]; name: string }
               aria-current={index === shown}
               onClick={() => show(index)}
             >
-              <img src={url} alt="" loading="lazy" />
+              <Picture url={url} isLazy />
             </button>
           ))}
         </p>

@@ -1,5 +1,5 @@
 import { asksForDetails } from '../../src/contract/details-form.ts';
-import type { OrderView } from '../../src/contract/views.ts';
+import type { OrderView, Shipment } from '../../src/contract/views.ts';
 import { describeRefund } from '../shared/describe-refund.ts';
 import { Amount, Countdown } from './figures.tsx';
 import { Headline } from './headline.tsx';
@@ -30,6 +30,7 @@ export function OrderCard({ order, live: { sale, now }, buyer, isLatest, onCance
 
   function headline(): string {
     if (isPending) return words.paymentPending;
+    if (state === 'paid' && order.shipment) return words.shipped;
     const isFree = Number(order.total) === 0 && Boolean(sale.payWith?.length);
     if (isFree && state === 'held') return words.confirmToKeep;
     if (isFree && state === 'paid') return words.freeAndConfirmed;
@@ -42,6 +43,7 @@ export function OrderCard({ order, live: { sale, now }, buyer, isLatest, onCance
     <section class={`card order ${isPending ? 'queued' : state}`}>
       <Headline text={headline()} isUrgent={isLatest} />
       {isPending && <p class="fine">{words.ifPaymentIsLate}</p>}
+      {state === 'paid' && order.shipment && <Tracking {...order.shipment} />}
       {order.lines.map(({ sku, name, quantity, total }) => (
         <Amount key={sku} label={`${name} × ${quantity}`} amount={total} currency={currency} />
       ))}
@@ -75,5 +77,21 @@ export function OrderCard({ order, live: { sale, now }, buyer, isLatest, onCance
         )}
       </p>
     </section>
+  );
+}
+
+function Tracking({ carrier, trackingNumber, trackingUrl }: Shipment) {
+  const words = useWords();
+  return (
+    <p class="line wrapping">
+      <span>
+        {carrier} <code>{trackingNumber}</code>
+      </span>
+      {trackingUrl && (
+        <a class="link" href={trackingUrl} target="_blank" rel="noreferrer">
+          {words.track}
+        </a>
+      )}
+    </p>
   );
 }

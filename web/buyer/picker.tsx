@@ -2,6 +2,7 @@ import { useMemo, useState } from 'preact/hooks';
 import type { PublicSale } from '../../src/contract/sale-document.ts';
 import { plainText } from '../../src/contract/typed-text.ts';
 import type { StatusView } from '../../src/contract/views.ts';
+import { Picture } from '../shared/picture.tsx';
 import type { Basket, Item, Lines } from './basket.ts';
 import { describeLines, signatureOf } from './basket.ts';
 import { Amount, Price } from './figures.tsx';
@@ -82,7 +83,7 @@ function Items({ sale, status, basket, isLocked, onPick }: Props) {
                 disabled={takesSeveral && lines.length >= maxItemsPerOrder && !isPicked(sku)}
                 onChange={() => onPick(toggled(sku))}
               />
-              {!areSizes && imageUrl && <img src={imageUrl} alt="" loading="lazy" />}
+              {!areSizes && <Picture url={imageUrl} isLazy />}
               <span>{name}</span>
               {stock !== 'available' && <small>{words.stock[stock]}</small>}
               {!areSizes && (
@@ -98,7 +99,7 @@ function Items({ sale, status, basket, isLocked, onPick }: Props) {
   );
 }
 
-function Quantities({ sale, basket: { rows, lines }, isLocked, onPick }: Props) {
+function Quantities({ basket: { rows, lines }, isLocked, onPick }: Props) {
   const words = useWords();
   const setQuantity = (sku: string, quantity: number) =>
     onPick(lines.map((line) => (line.sku === sku ? { sku, quantity } : line)));
@@ -120,9 +121,6 @@ function Quantities({ sale, basket: { rows, lines }, isLocked, onPick }: Props) 
             </select>
           </label>
         ))}
-      {Number(sale.shippingFee) > 0 && (
-        <Amount label={words.shipping} amount={sale.shippingFee ?? ''} currency={sale.currency} />
-      )}
     </>
   );
 }

@@ -1,10 +1,11 @@
 import type { ComponentChildren } from 'preact';
 import { hasLine } from '../../src/contract/entry-kinds.ts';
+import { destinationsOf, needsCountry } from '../../src/contract/shipping.ts';
 import type { Look } from '../../src/contract/storefront.ts';
+import { countriesOf } from '../shared/countries.ts';
 import { formatMoment } from '../shared/formats.ts';
 import { type Item, limitsOf } from './basket.ts';
 import { CalendarLink } from './calendar.tsx';
-import { countriesOf } from './countries.ts';
 import { Gone, LowestOffer, Offer, PhaseBadge, PhaseCountdown } from './figures.tsx';
 import { Gallery, picturesOf } from './gallery.tsx';
 import { stockOfSale } from './stock.ts';
@@ -64,10 +65,10 @@ export function SaleLayout({ live, look, item, children }: Props) {
           )}
           {sale.description && <p class="prose">{sale.description}</p>}
           {item?.description && <p class="prose">{item.description}</p>}
-          {phase && Boolean(sale.shipTo?.length) && (
+          {phase && destinationsOf(sale).length > 0 && !needsCountry(sale) && (
             <p class="fine">
               {words.shipsTo(
-                countriesOf(sale, words.locale)
+                countriesOf(destinationsOf(sale), words.locale)
                   .map(({ name }) => name)
                   .join(', '),
               )}

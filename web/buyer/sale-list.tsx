@@ -5,6 +5,7 @@ import { pause, withRetries } from '../../src/client/retry.ts';
 import { hasLine } from '../../src/contract/entry-kinds.ts';
 import type { ListedSale, Look, SaleList } from '../../src/contract/storefront.ts';
 import { CLOCK_TIME, DAY } from '../shared/formats.ts';
+import { Picture } from '../shared/picture.tsx';
 import { CalendarLink } from './calendar.tsx';
 import { Countdown, Gone, Offer } from './figures.tsx';
 import { useClock } from './use-clock.ts';
@@ -50,7 +51,7 @@ export function SaleListPage({ first, look, apiUrl }: Props) {
 
   return (
     <main class="list">
-      {look.imageUrl && <img class="banner" src={look.imageUrl} alt="" />}
+      <Picture class="banner" url={look.imageUrl} size="large" />
       <h1>{words.flashSales}</h1>
       {slots.length === 0 && <p>{words.noSales}</p>}
       {slots.length > 1 && (
@@ -91,7 +92,7 @@ function SaleCard({ sale, hasOpened, now }: { sale: ListedSale; hasOpened: boole
   const { id, name, imageUrl, price, listPrice, currency, percentGone, percentHeld, state } = sale;
   return (
     <li class="card">
-      {imageUrl && <img src={imageUrl} alt="" loading="lazy" />}
+      <Picture url={imageUrl} isLazy />
       <div>
         <h3>
           <a href={`./${id}`}>{name}</a>

@@ -2,6 +2,7 @@ import type { ComponentChildren } from 'preact';
 import type { PageData } from '../../src/contract/storefront.ts';
 import { LanguageSwitch, useLanguage } from '../shared/language.tsx';
 import { languageOfText } from '../shared/languages.ts';
+import { Picture, PictureServer } from '../shared/picture.tsx';
 import type { BuyerWords } from './words.ts';
 import { useWords, Words, wordsOf } from './words.ts';
 
@@ -19,30 +20,32 @@ export function Storefront({ data, children }: { data: PageData; children: Compo
   const { look } = data;
   const brand = (
     <>
-      {look.logoUrl && <img src={look.logoUrl} alt="" />}
+      <Picture url={look.logoUrl} />
       {look.name ?? words.flashSale}
     </>
   );
   return (
     <Words.Provider value={words}>
-      {data.kind === 'embed' ? (
-        children
-      ) : (
-        <>
-          <header>
-            {look.homeUrl ? (
-              <a class="brand" href={look.homeUrl}>
-                {brand}
-              </a>
-            ) : (
-              <p class="brand">{brand}</p>
-            )}
-            <LanguageSwitch language={language} onChoose={setLanguage} />
-          </header>
-          {children}
-          <Footer data={data} />
-        </>
-      )}
+      <PictureServer.Provider value={data.apiUrl}>
+        {data.kind === 'embed' ? (
+          children
+        ) : (
+          <>
+            <header>
+              {look.homeUrl ? (
+                <a class="brand" href={look.homeUrl}>
+                  {brand}
+                </a>
+              ) : (
+                <p class="brand">{brand}</p>
+              )}
+              <LanguageSwitch language={language} onChoose={setLanguage} />
+            </header>
+            {children}
+            <Footer data={data} />
+          </>
+        )}
+      </PictureServer.Provider>
     </Words.Provider>
   );
 }

@@ -17,6 +17,7 @@ const AFTER_A_FAILURE_MS = 1000;
 interface Choice {
   lines: Lines;
   code: string | undefined;
+  country: string | undefined;
   /** This is the total that is on the screen. */
   expectedTotal: string;
 }
@@ -83,7 +84,7 @@ export function useOrders(
     }
   }
 
-  async function buy({ lines, expectedTotal, code }: Choice) {
+  async function buy({ lines, ...terms }: Choice) {
     await action.run('buy', lines, async (progress) => {
       const earlier = savedAttempt();
       const signature = signatureOf(lines);
@@ -94,7 +95,7 @@ export function useOrders(
       try {
         // The route for one item is the cheaper one to be refused on.
         const wanted = lines[0] && lines.length === 1 ? lines[0] : { lines };
-        if (client) keep([await client.buy({ key, ...wanted, expectedTotal, code, entry: sale.entry, ...progress })]);
+        if (client) keep([await client.buy({ key, ...wanted, ...terms, entry: sale.entry, ...progress })]);
         localStore.set(attemptKey, undefined);
       } catch (error) {
         const isRefused = refusalCodeOf(error) && !isRetryable(error) && causeOf(error) !== 'unauthenticated';

@@ -1,5 +1,5 @@
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
-import type { ProgressOptions } from '../../src/client/buyer.ts';
+import type { JoinOptions, ProgressOptions } from '../../src/client/buyer.ts';
 import type { PlaceView } from '../../src/client/index.ts';
 import { maySkipFirstLook, type Place, Waiter } from '../../src/client/waiter.ts';
 import { hasLine } from '../../src/contract/entry-kinds.ts';
@@ -80,9 +80,9 @@ export function usePlace(live: WatchedSale, buyer: SignedIn | undefined, action:
     /** The buyer may have orders, because their entry has bought or is not from this page. */
     isReturning: Boolean(view && (view.state === 'done' || !latest.hasJoinedHere)),
     look,
-    join: (lines: Lines, code: string | undefined) =>
-      change('join', lines, ({ client }, progress) =>
-        client.join({ lines, code, patienceMs: JOIN_PATIENCE_MS, ...progress }),
+    join: (choice: JoinOptions & { lines: Lines }) =>
+      change('join', choice.lines, ({ client }, progress) =>
+        client.join({ ...choice, patienceMs: JOIN_PATIENCE_MS, ...progress }),
       ),
     leave: () => change('leave', view?.lines ?? [], ({ client }, progress) => client.leave(progress)),
   };

@@ -2,6 +2,7 @@ import type { FlashgateError } from '../../src/client/http.ts';
 import { isInLine, type Place } from '../../src/client/waiter.ts';
 import { hasLine } from '../../src/contract/entry-kinds.ts';
 import { takesUnits } from '../../src/contract/order-states.ts';
+import { needsCountry } from '../../src/contract/shipping.ts';
 import type { OrderView, PlaceView, StatusView } from '../../src/contract/views.ts';
 import type { Basket, Lines } from './basket.ts';
 import { basketOf, describeLines, signatureOf } from './basket.ts';
@@ -34,6 +35,8 @@ export interface Facts extends LiveSale {
   barredBy?: Cause | undefined;
   /** The buyer has picked these on the page. */
   picked: Lines;
+  /** The buyer has chosen this one, in a sale whose shipping fee depends on it. */
+  country?: string | undefined;
   /** A request of the buyer's is under way. */
   busy?: Busy | undefined;
   /** The buyer's last request was refused, at this time of the server's and under this edition of the sale. */
@@ -90,11 +93,11 @@ type Situation = ReturnType<typeof situationOf>;
 function situationOf(facts: Facts) {
   const { sale, status } = facts;
   const [orders, place] = [facts.orders.value ?? [], facts.place.value ?? undefined];
-  const picks = basketOf(sale, facts.picked, orders);
+  const picks = basketOf(sale, facts.picked, orders, facts.country);
   const isCovered = ({ sku, quantity }: Lines[number]) =>
     place?.lines.some((own) => own.sku === sku && quantity <= own.quantity);
   const hasOtherChoice = place?.state === 'called' && !picks.lines.every(isCovered);
-  const basket = hasOtherChoice ? basketOf(sale, place.lines, orders) : picks;
+  const basket = hasOtherChoice ? basketOf(sale, place.lines, orders, facts.country) : picks;
   const stock = stockOf(status, basket);
   const phase = phaseOf(facts);
   const unpaid = orders.filter(({ state }) => state === 'expired' || state === 'cancelled').length;
@@ -266,6 +269,7 @@ function actionInRoom(situation: Situation, words: BuyerWords): Action | undefin
   if (
     place?.state === 'waiting' &&
     stored.length > 0 &&
+    (!isRaffle || !situation.country || situation.country === place.country) &&
     (lines.length === 0 || signatureOf(lines) === signatureOf(stored))
   ) {
     return { label: isRaffle ? (situation.hasLost ? words.lost : words.entered) : words.waitButton };
@@ -277,8 +281,9 @@ function actionInRoom(situation: Situation, words: BuyerWords): Action | undefin
   return obstacleOf(situation, words) ?? { label, does: 'join' };
 }
 
-function obstacleOf({ sale, basket: { rows, overLimit } }: Situation, words: BuyerWords): Action | undefined {
+function obstacleOf({ sale, country, basket: { rows, overLimit } }: Situation, words: BuyerWords): Action | undefined {
   if (rows.length === 0) return { label: words.chooseFirst };
+  if (needsCountry(sale) && !country) return { label: words.chooseCountry };
   if (!overLimit) return undefined;
   return { label: words.limit((rows.length > 1 ? sale.limitPerBuyer : undefined) ?? overLimit.limitPerBuyer ?? 1) };
 }

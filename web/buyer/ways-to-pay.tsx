@@ -58,7 +58,7 @@ function Providers({ order, sale: { payWith = [] }, client }: Props) {
         { patienceMs: PATIENCE_MS },
       );
       // Only WeChat Pay on a desktop needs the QR library, so it is loaded on demand.
-      if (isQrCode) setQrCode((await import('./qr-code.ts')).qrCodeOf(url));
+      if (isQrCode) setQrCode((await import('../shared/qr-code.ts')).qrCodeOf(url));
       else if (jsapi) payInWeChat(jsapi);
       else location.assign(url);
     });

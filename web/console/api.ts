@@ -1,6 +1,8 @@
 import { createContext } from 'preact';
-import { useContext, useEffect, useState } from 'preact/hooks';
+import { useContext, useEffect, useRef, useState } from 'preact/hooks';
 import type { AdminClient } from '../../src/client/admin.ts';
+import { ask } from './ask.tsx';
+import { useWords } from './words.ts';
 
 export const Admin = createContext<AdminClient | undefined>(undefined);
 export const useAdmin = () => useContext(Admin) as AdminClient;
@@ -37,21 +39,32 @@ export function useReadWith<Data>(admin: AdminClient, route: string | undefined,
       clearTimeout(timer);
     };
   }, [admin, route, everyMs, reloads]);
-  return { ...state, reload: () => setReloads((count) => count + 1) };
+  /** `known` is shown until the next reading. */
+  function reload(known?: Data) {
+    if (known) setState({ data: known });
+    setReloads((count) => count + 1);
+  }
+  return { ...state, reload };
 }
 
 /** Runs one change at a time, and keeps how it ended. With a `question`, it asks first. */
 export function useAction(afterwards?: () => void) {
   const [state, setState] = useState<Result & { isBusy?: boolean }>({});
+  const t = useWords();
+  const isRunning = useRef(false);
   async function run(work: () => Promise<unknown>, question?: string): Promise<void> {
-    if (state.isBusy || (question && !confirm(question))) return;
-    setState({ isBusy: true });
+    if (isRunning.current) return;
+    isRunning.current = true;
     try {
+      if (question && !(await ask(question, t))) return;
+      setState({ isBusy: true });
       const result = await work();
       setState({ message: typeof result === 'string' ? result : undefined });
       afterwards?.();
     } catch (error) {
       setState({ error: error as Error });
+    } finally {
+      isRunning.current = false;
     }
   }
   return { ...state, run };

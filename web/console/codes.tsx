@@ -31,8 +31,8 @@ export function Codes({ sale }: { sale: string }) {
   }
 
   async function generate(values: Record<string, string>) {
-    const count = readCount(values.count?.trim() ?? '', t.codes.howMany, t.wholeNumber);
-    const uses = readCount(values.uses?.trim() ?? '', t.codes.usesOfEach, t.wholeNumber);
+    const count = readCount(values.count?.trim() ?? '', t);
+    const uses = readCount(values.uses?.trim() ?? '', t);
     if (count < 1 || count > MAX_CODES || uses < 1) throw new Error(t.codes.outOfRange);
     const file = new Blob(['code,uses\r\n', ...Array.from({ length: count }, () => `${newCode()},${uses}\r\n`)]);
     await admin.importCodes(sale, file);

@@ -1,17 +1,20 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { LiveView } from '../../src/contract/admin-views.ts';
 import type { Role } from '../../src/contract/roles.ts';
+import type { Look } from '../../src/contract/storefront.ts';
 import { LanguageSwitch, useLanguage } from '../shared/language.tsx';
+import { Password, SecondFactor } from './account.tsx';
 import { ActionLog } from './action-log.tsx';
 import { Admin, useAction, useRead } from './api.ts';
 import { BuyerList } from './buyer-list.tsx';
 import { Deliveries } from './deliveries.tsx';
-import { Outcome, Tabs } from './parts.tsx';
+import { NewSale } from './new-sale.tsx';
+import { Orders } from './orders/orders.tsx';
+import { Outcome, Tabs, Zone } from './parts.tsx';
 import { Privacy } from './privacy.tsx';
 import { Providers } from './providers.tsx';
 import { allowed, Only, OwnRole, useMay } from './roles.tsx';
 import { Rules } from './rules.tsx';
-import { SaleForm } from './sale-form.tsx';
 import { SaleView } from './sale-view.tsx';
 import { Sales } from './sales.tsx';
 import { ShopLook } from './shop-look.tsx';
@@ -21,6 +24,7 @@ import { useSession } from './use-session.ts';
 import { useWords, Words, wordsOf } from './words.ts';
 
 const SECTION_NEEDS: Record<string, Role> = {
+  orders: 'support',
   traffic: 'support',
   providers: 'support',
   buyers: 'support',
@@ -34,7 +38,7 @@ export function Console() {
   const [language, setLanguage] = useLanguage('en');
   const t = wordsOf(language);
   const [section, invitation] = useRoute();
-  const { admin, session, error, signedIn, signOut } = useSession();
+  const { admin, session, error, reload, signedIn, signOut } = useSession();
   const leaving = useAction();
   const caller = session?.caller;
 
@@ -45,7 +49,20 @@ export function Console() {
     return (
       <Admin.Provider value={admin}>
         <OwnRole.Provider value={caller.role}>
-          <Sections />
+          {caller.secondFactor === 'missing' || (section === 'account' && caller.secondFactor) ? (
+            <main>
+              <h1>{t.account.title}</h1>
+              <SecondFactor state={caller.secondFactor} onChange={() => reload()} />
+              <Password />
+              {caller.secondFactor !== 'missing' && (
+                <a class="link" href="#/sales">
+                  {t.account.back}
+                </a>
+              )}
+            </main>
+          ) : (
+            <Sections />
+          )}
         </OwnRole.Provider>
       </Admin.Provider>
     );
@@ -58,6 +75,11 @@ export function Console() {
           Flashgate
         </a>
         {caller && <span class="fine">{[caller.name, t.team.roles[caller.role]].filter(Boolean).join(' · ')}</span>}
+        {caller?.secondFactor && (
+          <a class="link" href="#/account">
+            {t.account.title}
+          </a>
+        )}
         <LanguageSwitch language={language} onChoose={setLanguage} />
         {caller && (
           <button type="button" class="link" onClick={() => leaving.run(signOut)}>
@@ -87,40 +109,45 @@ function Sections() {
   const t = useWords();
   const may = useMay();
   const sections = allowed(t.sections, SECTION_NEEDS, may);
-  const [asked = '', sale, tab = 'live'] = useRoute();
+  const [asked = '', sale, tab = 'live', sought] = useRoute();
   const section = asked in sections || (asked === 'new' && may('manager')) ? asked : 'sales';
   const live = useRead<LiveView>('/v1/admin/live', 1000);
+  const look = useRead<Look>('/v1/storefront', 30_000).data;
   return (
-    <main>
-      <Tabs label={t.menu} base="#/" current={section === 'new' ? 'sales' : section} names={sections} />
-      {!sale && <h1 class="unseen">Flashgate</h1>}
-      <Outcome of={live} />
-      {live.data?.alerts.map(({ kind, subject, detail }) => (
-        <p key={kind + subject} class="alert" role="alert" title={detail}>
-          {t.alerts[kind]} {subject} {kind === 'payments' && <small lang="en">{detail}</small>}
-        </p>
-      ))}
-      {section === 'sales' && (sale ? <SaleView key={sale} id={sale} tab={tab} live={live.data} /> : <Sales />)}
-      {section === 'new' && <SaleForm sale={undefined} onSaved={(id) => location.assign(`#/sales/${id}/files`)} />}
-      {section === 'traffic' && (
-        <>
-          <Only needs="manager">
-            <Rules />
-          </Only>
-          <BuyerList sale={undefined} />
-        </>
-      )}
-      {section === 'providers' && <Providers />}
-      {section === 'look' && <ShopLook />}
-      {section === 'deliveries' && <Deliveries backlogs={live.data?.eventBacklogs} />}
-      {section === 'buyers' && <Privacy />}
-      {section === 'team' && (
-        <>
-          <Staff />
-          <Keys />
-        </>
-      )}
-      {section === 'log' && <ActionLog />}
-    </main>
+    <Zone.Provider value={look?.timeZone}>
+      <main>
+        <Tabs label={t.menu} base="#/" current={section === 'new' ? 'sales' : section} names={sections} />
+        {!sale && section !== 'new' && <h1 class="unseen">Flashgate</h1>}
+        <Outcome of={live} />
+        {live.data?.alerts.map(({ kind, subject, detail }) => (
+          <p key={kind + subject} class="alert" role="alert" title={detail}>
+            {t.alerts[kind]} {subject} {kind === 'payments' && <small lang="en">{detail}</small>}
+          </p>
+        ))}
+        {section === 'sales' &&
+          (sale ? <SaleView key={sale} id={sale} tab={tab} sought={sought} live={live.data} /> : <Sales />)}
+        {section === 'new' && <NewSale />}
+        {section === 'orders' && <Orders route="/v1/admin/orders" />}
+        {section === 'traffic' && (
+          <>
+            <Only needs="manager">
+              <Rules />
+            </Only>
+            <BuyerList sale={undefined} />
+          </>
+        )}
+        {section === 'providers' && <Providers />}
+        {section === 'look' && <ShopLook />}
+        {section === 'deliveries' && <Deliveries backlogs={live.data?.eventBacklogs} />}
+        {section === 'buyers' && <Privacy />}
+        {section === 'team' && (
+          <>
+            <Staff />
+            <Keys />
+          </>
+        )}
+        {section === 'log' && <ActionLog />}
+      </main>
+    </Zone.Provider>
   );
 }

@@ -20,7 +20,7 @@ export function Deliveries({ backlogs = [] }: { backlogs: LiveView['eventBacklog
       <Outcome of={action} />
       <Card title={t.deadLetters}>
         <Table
-          heads={[t.time, t.fields.id, t.buyer, t.reason]}
+          heads={[t.time, t.payments.order, t.buyer, t.reason]}
           rows={letters.data?.deadLetters.map(({ at, sale, order, buyer, cause }) => [
             <When time={at} />,
             order ?? sale,

@@ -25,18 +25,15 @@ export function saveFile(file: Blob, name: string): void {
   URL.revokeObjectURL(href);
 }
 
-export function OrderExport({ sale }: { sale: string }) {
-  const t = useWords();
+export function Download({ label, route, name }: { label: string; route: string; name: string }) {
   const admin = useAdmin();
   const action = useAction();
-  const download = async () =>
-    saveFile(await (await admin.exportOrders(sale, { excel: true })).blob(), `${sale}-orders.csv`);
   return (
-    <Card title={t.exportOrders}>
-      <p>
-        <Button onClick={() => action.run(download)}>{action.isBusy ? '…' : t.download}</Button>
-      </p>
+    <>
+      <Button onClick={() => action.run(async () => saveFile(await (await admin.download(route)).blob(), name))}>
+        {action.isBusy ? '…' : label}
+      </Button>
       <Outcome of={action} />
-    </Card>
+    </>
   );
 }

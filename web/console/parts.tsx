@@ -1,9 +1,11 @@
-import type { ComponentChildren } from 'preact';
-import { useState } from 'preact/hooks';
+import { type ComponentChildren, createContext } from 'preact';
+import { useContext, useState } from 'preact/hooks';
 import { refusalCodeOf } from '../../src/client/retry.ts';
 import { REFUSALS } from '../../src/contract/refusals.ts';
 import { EMAIL_INPUT } from '../shared/email-input.ts';
-import type { Result } from './api.ts';
+import { formatPrice } from '../shared/formats.ts';
+import { Picture } from '../shared/picture.tsx';
+import { type Result, useAction } from './api.ts';
 import { useWords } from './words.ts';
 
 export function Card({ title, children }: { title: string; children: ComponentChildren }) {
@@ -100,8 +102,8 @@ interface FieldProps {
   name: string;
   /** The field starts with this value. */
   first?: string | number | undefined;
-  autocomplete?: 'username' | 'current-password' | 'new-password';
-  type?: 'password' | 'email' | 'url' | 'prose' | 'color' | 'datetime-local';
+  autocomplete?: 'username' | 'current-password' | 'new-password' | 'one-time-code';
+  type?: 'password' | 'email' | 'url' | 'prose' | 'color' | 'date' | 'datetime-local';
   /** Maps each value that can be chosen to its name. */
   choices?: Record<string, string>;
   required?: boolean;
@@ -167,9 +169,77 @@ export function Badge({ state }: { state: string }) {
   return <span class={`badge ${state}`}>{useWords().states[state] ?? state}</span>;
 }
 
-export function When({ time }: { time: string }) {
-  const options = { dateStyle: 'medium', timeStyle: 'long', hourCycle: 'h23' } as const;
-  return <time dateTime={time}>{new Date(time).toLocaleString(useWords().locale, options)}</time>;
+/** Times are shown in this zone, which is the sale's or the shop's. Without one they are the device's. */
+export const Zone = createContext<string | undefined>(undefined);
+
+export function When({ time, zone }: { time: string; zone?: string | undefined }) {
+  const usualZone = useContext(Zone);
+  const options = { dateStyle: 'medium', timeStyle: 'long', hourCycle: 'h23', timeZone: zone ?? usualZone } as const;
+  const text = new Date(time).toLocaleString(useWords().locale, options);
+  return <time dateTime={time}>{text.replace(/(\d\d:\d\d):00\b/, '$1')}</time>;
+}
+
+export function usePrice(): (amount: string, currency: string) => string {
+  const { locale } = useWords();
+  return (amount, currency) => formatPrice(amount, currency, locale);
+}
+
+export function Pictured({ url, children }: { url: string | null | undefined; children: ComponentChildren }) {
+  return (
+    <span class="pictured">
+      <Picture url={url} isLazy />
+      <span>{children}</span>
+    </span>
+  );
+}
+
+/** Keeps what few need one click away. What is inside does no work until it is opened. */
+export function Folded({ title, isOpen, children }: { title: string; isOpen?: boolean; children: ComponentChildren }) {
+  const [wasOpened, setOpened] = useState(false);
+  return (
+    <details class="folded" open={isOpen || wasOpened} onToggle={(event) => setOpened(event.currentTarget.open)}>
+      <summary class="link">{title}</summary>
+      {(isOpen || wasOpened) && <div>{children}</div>}
+    </details>
+  );
+}
+
+interface StepProps {
+  /** This is the text of the button that finishes the step. */
+  label: string;
+  onSubmit(values: Record<string, string>): Promise<unknown>;
+  onEnd(): void;
+  children: ComponentChildren;
+}
+
+/** A small form that opens beside a button, and shows its own errors there. */
+export function Step({ label, onSubmit, onEnd, children }: StepProps) {
+  const t = useWords();
+  const action = useAction(onEnd);
+  return (
+    <section class="step" aria-label={label}>
+      <Form onSubmit={(values) => action.run(() => onSubmit(values))}>
+        {children}
+        <span class="actions">
+          <button type="submit" class="main">
+            {label}
+          </button>
+          <Button onClick={onEnd}>{t.close}</Button>
+        </span>
+      </Form>
+      <Outcome of={action} />
+    </section>
+  );
+}
+
+/** Shows a secret that the server will not give again. */
+export function ShownOnce({ hint, text }: { hint: string; text: string }) {
+  return (
+    <div class="preview" role="status">
+      <p>{hint}</p>
+      <code class="secret">{text}</code>
+    </div>
+  );
 }
 
 const LINES_SHOWN_AT_ONCE = 8;

@@ -1,7 +1,9 @@
+import { useState } from 'preact/hooks';
 import type { PaymentView } from '../../src/contract/payments.ts';
 import type { AuditView } from '../../src/contract/views.ts';
 import { useAction, useAdmin, useRead } from './api.ts';
-import { Badge, Button, Card, Figures, Outcome, Table, When } from './parts.tsx';
+import { Badge, Button, Card, Field, Figures, Outcome, Step, Table, When } from './parts.tsx';
+import { readPrice } from './typed.ts';
 import { useWords } from './words.ts';
 
 /** Disputed and unexplained money is shown only if there is any. */
@@ -14,9 +16,10 @@ export function Payments({ sale }: { sale: string }) {
   const listed = useRead<{ payments: PaymentView[] }>(`${route}/payments`);
   const money = useRead<AuditView>(`${route}/audit`, 30_000).data?.money;
   const action = useAction(listed.reload);
-  function markRefunded({ id, owed }: PaymentView) {
-    const amount = prompt(t.payments.askByHand, owed)?.trim().replace(',', '.');
-    if (amount) return action.run(() => admin.call('POST', `${route}/payments/${id}/refunded`, { json: { amount } }));
+  const [settling, setSettling] = useState<string>();
+  function markRefunded({ id, owed }: PaymentView, typed = '') {
+    const amount = readPrice(typed, owed.split('.')[1]?.length ?? 0, t);
+    return admin.call('POST', `${route}/payments/${id}/refunded`, { json: { amount } });
   }
   const retry = ({ id, owed, currency }: PaymentView) =>
     action.run(() => admin.call('POST', `${route}/payments/${id}/retry`), t.payments.askRetry(`${owed} ${currency}`));
@@ -24,10 +27,21 @@ export function Payments({ sale }: { sale: string }) {
   function actionsFor(payment: PaymentView) {
     const { state, owed, fault, doubt } = payment;
     const isStuck = Boolean(doubt) || (Number(owed) > 0 && (Boolean(fault) || state === 'disputed'));
+    if (settling === payment.id) {
+      return (
+        <Step
+          label={t.save}
+          onSubmit={async ({ amount }) => markRefunded(payment, amount)}
+          onEnd={() => [setSettling(undefined), listed.reload()]}
+        >
+          <Field label={t.payments.askByHand} name="amount" first={owed} required />
+        </Step>
+      );
+    }
     return (
       <span class="actions">
         {isStuck && state === 'refunding' && <Button onClick={() => retry(payment)}>{t.payments.retry}</Button>}
-        {isStuck && <Button onClick={() => markRefunded(payment)}>{t.payments.byHand}</Button>}
+        {isStuck && <Button onClick={() => setSettling(payment.id)}>{t.payments.byHand}</Button>}
       </span>
     );
   }
@@ -41,15 +55,17 @@ export function Payments({ sale }: { sale: string }) {
             .filter(([, sum], index) => index < ALWAYS_SHOWN || Number(sum) > 0)}
         />
       )}
-      <Card title={t.payments.tab}>
+      <Card title={t.tabs.payments}>
         <Outcome of={action} />
         <Table
           heads={[t.payments.order, t.payments.provider, t.amount, t.state, t.time, '']}
           keys={listed.data?.payments.map(({ id }) => id)}
           rows={listed.data?.payments.map((payment) => [
-            payment.order,
+            <a class="link" href={`#/sales/${sale}/orders/${payment.order}`}>
+              {t.payments.showOrder}
+            </a>,
             <>
-              {payment.provider} <small>{payment.id}</small>
+              {t.payments.providers[payment.provider]} <small>{payment.id}</small>
             </>,
             <>
               {payment.amount} {payment.currency}

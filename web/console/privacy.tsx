@@ -85,7 +85,7 @@ function RetentionForm() {
   const save = ({ days = '' }: Record<string, string>) =>
     action.run(
       async () => {
-        const keepDays = days.trim() ? readCount(days.trim(), t.privacy.days, t.wholeNumber) : null;
+        const keepDays = days.trim() ? readCount(days.trim(), t) : null;
         await admin.call('PUT', '/v1/admin/retention', { json: { keepDays } });
         return t.saved;
       },

@@ -33,7 +33,7 @@ function Check() {
       {checks?.length === 0 && <p role="status">{t.noneSetUp}</p>}
       {checks?.map(({ provider, works, detail }) => (
         <p key={provider} class={works ? 'done' : 'alert'} role="status">
-          {provider}: {works ? t.works : t.fails} {!works && <small lang="en">{detail}</small>}
+          {t.providers[provider]}: {works ? t.works : t.fails} {!works && <small lang="en">{detail}</small>}
         </p>
       ))}
     </Card>
@@ -58,7 +58,7 @@ function Unexplained() {
         rows={listed.data?.payments.map(({ id, sale, provider, chargeId, amount, currency, createdAt }) => [
           sale,
           <>
-            {provider} <small>{chargeId}</small>
+            {t.payments.providers[provider]} <small>{chargeId}</small>
             <small>{id}</small>
           </>,
           `${amount} ${currency}`,

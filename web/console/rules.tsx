@@ -68,7 +68,11 @@ function RuleForm({ first }: { first: Rule[] }) {
       const label = `${t.ruleFields[name]} ${key + 1}`;
       if (!text) return [];
       if (name === 'windowSeconds' && /^\d+\.\d+$/.test(text) && !mayMeanThousands(text)) return [[name, Number(text)]];
-      return [[name, name === 'windowSeconds' || COUNTS.includes(name) ? readCount(text, label, t.wholeNumber) : text]];
+      try {
+        return [[name, name === 'windowSeconds' || COUNTS.includes(name) ? readCount(text, t) : text]];
+      } catch (error) {
+        throw new Error(`${label}: ${(error as Error).message}`);
+      }
     });
     return Object.fromEntries(entries);
   }

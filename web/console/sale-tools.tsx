@@ -1,7 +1,7 @@
 import type { StoredSale } from '../../src/contract/sale-document.ts';
 import { useAction, useAdmin } from './api.ts';
 import { Card, Field, Form, Outcome } from './parts.tsx';
-import { readSaleId, readTime } from './typed.ts';
+import { idFrom, randomTag, readTime } from './typed.ts';
 import { useWords } from './words.ts';
 import { OWN_ZONE } from './zones.ts';
 
@@ -10,9 +10,9 @@ export function CopySale({ sale }: { sale: StoredSale }) {
   const admin = useAdmin();
   const action = useAction();
   const zone = sale.timeZone ?? OWN_ZONE;
-  const copy = ({ id = '', opensAt = '' }: Record<string, string>) =>
+  const copy = ({ opensAt = '' }: Record<string, string>) =>
     action.run(async () => {
-      const json = { id: readSaleId(id, t), opensAt: readTime(opensAt, zone, t.fields.opensAt, t) };
+      const json = { id: idFrom(sale.name, randomTag()), opensAt: readTime(opensAt, zone, t) };
       await admin.call('POST', `/v1/admin/sales/${sale.id}/copies`, { json });
       location.assign(`#/sales/${json.id}/edit`);
     });
@@ -20,7 +20,6 @@ export function CopySale({ sale }: { sale: StoredSale }) {
     <Card title={t.life.copyTitle}>
       <p class="fine">{t.life.copyHint}</p>
       <Form onSubmit={copy}>
-        <Field label={t.life.copyId} name="id" required />
         <Field label={t.life.copyOpens(zone)} name="opensAt" type="datetime-local" required />
         <button type="submit">{t.life.copy}</button>
       </Form>

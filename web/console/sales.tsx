@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
 import type { SaleEntry } from '../../src/contract/admin-views.ts';
 import { useAction, useAdmin, useRead } from './api.ts';
-import { Badge, Button, Card, Outcome, Table, When } from './parts.tsx';
+import { Badge, Button, Card, Outcome, Pictured, Table, When } from './parts.tsx';
 import { Only, useMay } from './roles.tsx';
 import { useWords } from './words.ts';
 
@@ -37,16 +37,17 @@ export function Sales() {
       </p>
       <Outcome of={action} />
       <Table
-        heads={[t.fields.name, t.fields.id, t.state, t.fields.opensAt, t.fields.closesAt]}
+        heads={[t.sale, t.state, t.fields.opensAt, t.fields.closesAt]}
         keys={sales.data?.sales.map(({ id }) => id)}
-        rows={sales.data?.sales.map(({ id, name, state, draft, opensAt, closesAt }) => [
-          <a class="link" href={`#/sales/${id}`}>
-            {name}
-          </a>,
-          id,
+        rows={sales.data?.sales.map(({ id, name, imageUrl, state, draft, opensAt, closesAt, timeZone }) => [
+          <Pictured url={imageUrl}>
+            <a class="link" href={`#/sales/${id}`}>
+              {name}
+            </a>
+          </Pictured>,
           <Badge state={draft ? 'draft' : state} />,
-          <When time={opensAt} />,
-          <When time={closesAt} />,
+          <When time={opensAt} zone={timeZone} />,
+          <When time={closesAt} zone={timeZone} />,
         ])}
       />
     </Card>

@@ -5,7 +5,7 @@ import { useAction } from './api.ts';
 import { Field, Form, Outcome } from './parts.tsx';
 import type { KeySignIn } from './use-session.ts';
 import { clientOf } from './use-session.ts';
-import { useWords } from './words.ts';
+import { type StaffWords, useWords } from './words.ts';
 
 export function SignIn({ hasStaff, onDone }: { hasStaff: boolean; onDone(withKey?: KeySignIn): void }) {
   const t = useWords();
@@ -22,20 +22,28 @@ export function SignIn({ hasStaff, onDone }: { hasStaff: boolean; onDone(withKey
 }
 
 /** Turns a refusal with this code into the form's own sentence. */
-const explain = (code: string, sentence: string) => (error: unknown) =>
+export const explain = (code: string, sentence: string) => (error: unknown) =>
   Promise.reject(refusalCodeOf(error) === code ? new Error(sentence) : error);
 
 function WithPassword({ onDone }: { onDone(): void }) {
   const t = useWords();
   const action = useAction(onDone);
-  const submit = (json: Record<string, string>) =>
-    action.run(() =>
-      clientOf().call('POST', '/admin/session', { json }).catch(explain('unauthenticated', t.team.wrongPassword)),
-    );
+  const [needsCode, setNeedsCode] = useState(false);
+  async function signIn(json: Record<string, string>) {
+    try {
+      await clientOf().call('POST', '/admin/session', { json }).catch(explain('unauthenticated', t.team.wrongPassword));
+    } catch (error) {
+      if (refusalCodeOf(error) !== 'second_factor_required') throw error;
+      if (needsCode) throw new Error(t.account.wrongCode);
+      setNeedsCode(true);
+    }
+  }
+  const submit = (json: Record<string, string>) => action.run(() => signIn(json));
   return (
     <Form onSubmit={submit}>
       <Field label={t.team.email} name="email" type="email" autocomplete="username" required />
       <Field label={t.team.password} name="password" type="password" autocomplete="current-password" required />
+      {needsCode && <Field label={t.account.codeOrRecovery} name="code" autocomplete="one-time-code" required />}
       <button type="submit" class="main">
         {t.signIn}
       </button>
@@ -66,14 +74,18 @@ function WithKey({ onDone }: { onDone(withKey: KeySignIn): void }) {
   );
 }
 
+export function readNewPassword({ password = '', again }: Record<string, string>, t: StaffWords): string {
+  if ([...password].length < 12) throw new Error(t.team.tooShort);
+  if (password !== again) throw new Error(t.team.differ);
+  return password;
+}
+
 export function AcceptInvitation({ invitation, onDone }: { invitation: string; onDone(): void }) {
   const t = useWords();
   const action = useAction();
-  const submit = ({ password = '', again }: Record<string, string>) =>
+  const submit = (values: Record<string, string>) =>
     action.run(async () => {
-      if ([...password].length < 12) throw new Error(t.team.tooShort);
-      if (password !== again) throw new Error(t.team.differ);
-      const json = { invitation, password };
+      const json = { invitation, password: readNewPassword(values, t) };
       await clientOf().call('POST', '/admin/invitations', { json }).catch(explain('not_found', t.team.noInvitation));
       onDone();
       location.replace('#/sales');

@@ -3,27 +3,19 @@ import type { Role } from '../../src/contract/roles.ts';
 import { ROLES, STAFF_ROLES } from '../../src/contract/roles.ts';
 import type { Invitation, KeyView, MemberView } from '../../src/contract/staff.ts';
 import { useAction, useAdmin, useRead } from './api.ts';
-import { Button, Card, Field, Form, Outcome, Table, When } from './parts.tsx';
+import { Button, Card, Field, Form, Outcome, ShownOnce, Table, When } from './parts.tsx';
+import { Tick } from './sale-form/controls.tsx';
+import { explain } from './sign-in.tsx';
 import type { StaffWords } from './words.ts';
 import { useWords } from './words.ts';
 
 const namesOf = (roles: readonly Role[], t: StaffWords) =>
   Object.fromEntries(roles.map((role) => [role, t.team.roles[role]]));
 
-/** Shows a secret that the server will not give again. */
-function ShownOnce({ hint, text }: { hint: string; text: string }) {
-  return (
-    <div class="preview" role="status">
-      <p>{hint}</p>
-      <code class="secret">{text}</code>
-    </div>
-  );
-}
-
 export function Staff() {
   const t = useWords();
   const admin = useAdmin();
-  const listed = useRead<{ staff: MemberView[] }>('/v1/admin/staff');
+  const listed = useRead<{ staff: MemberView[]; requiresSecondFactor: boolean }>('/v1/admin/staff');
   const action = useAction(listed.reload);
   const [invited, setInvited] = useState<{ name: string; path: string }>();
 
@@ -31,19 +23,26 @@ export function Staff() {
     setInvited({ name, path: (await admin.call<Invitation>('POST', route, { json })).path });
   }
   async function remove({ id }: MemberView) {
-    await admin.call('DELETE', `/v1/admin/staff/${id}`);
+    await admin.call('DELETE', `/v1/admin/staff/${id}`).catch(explain('wrong_state', t.team.onlyOwner));
     setInvited(undefined);
   }
-  const setRole = ({ id }: MemberView, role: string) =>
-    action.run(async () => {
-      await admin.call('PATCH', `/v1/admin/staff/${id}`, { json: { role } });
-      return t.saved;
-    });
+  const setRole = ({ id, name }: MemberView, role: Role) =>
+    action.run(
+      async () => {
+        await admin
+          .call('PATCH', `/v1/admin/staff/${id}`, { json: { role } })
+          .catch(explain('wrong_state', t.team.onlyOwner));
+        return t.saved;
+      },
+      t.team.askRole(name, t.team.roles[role]),
+    );
+  const requireSecondFactor = (requiresSecondFactor: boolean) =>
+    action.run(() => admin.call('PUT', '/v1/admin/staff-rules', { json: { requiresSecondFactor } }));
 
   return (
     <Card title={t.team.staff}>
       <Table
-        heads={[t.fields.name, t.role, t.state, '']}
+        heads={[t.name, t.role, t.state, '']}
         keys={listed.data?.staff.map(({ id }) => id)}
         rows={listed.data?.staff.map((member) => [
           <>
@@ -53,7 +52,10 @@ export function Staff() {
           <select
             aria-label={`${t.role}: ${member.name}`}
             value={member.role}
-            onChange={(event) => setRole(member, event.currentTarget.value)}
+            onChange={({ currentTarget: select }) => {
+              void setRole(member, select.value as Role);
+              select.value = member.role;
+            }}
           >
             {STAFF_ROLES.map((role) => (
               <option key={role} value={role}>
@@ -61,7 +63,7 @@ export function Staff() {
               </option>
             ))}
           </select>,
-          member.hasJoined ? t.team.joined : t.team.invited,
+          member.hasSecondFactor ? t.team.hasSecondFactor : member.hasJoined ? t.team.joined : t.team.invited,
           <span class="actions">
             <Button
               onClick={() =>
@@ -78,7 +80,7 @@ export function Staff() {
         ])}
       />
       <Form key={invited?.path} onSubmit={(json) => action.run(() => invite(json.name ?? '', '/v1/admin/staff', json))}>
-        <Field label={t.fields.name} name="name" required />
+        <Field label={t.name} name="name" required />
         <Field label={t.team.email} name="email" type="email" required />
         <Field label={t.role} name="role" choices={namesOf(STAFF_ROLES, t)} />
         <button type="submit" class="main">
@@ -86,6 +88,11 @@ export function Staff() {
         </button>
       </Form>
       <p class="fine">{t.team.rolesHint}</p>
+      <Tick
+        {...t.team.requireSecondFactor}
+        isOn={listed.data?.requiresSecondFactor ?? false}
+        onChange={requireSecondFactor}
+      />
       <Outcome of={action} />
       {invited && <ShownOnce hint={t.team.sendLink(invited.name)} text={location.origin + invited.path} />}
     </Card>
@@ -107,7 +114,7 @@ export function Keys() {
   return (
     <Card title={t.team.keys}>
       <Table
-        heads={[t.fields.name, t.role, t.time, '']}
+        heads={[t.name, t.role, t.time, '']}
         keys={listed.data?.keys.map(({ id }) => id)}
         rows={listed.data?.keys.map((key) => [
           key.name,

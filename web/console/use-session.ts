@@ -36,5 +36,5 @@ export function useSession() {
     signedIn();
   }
 
-  return { admin, session: data, error, signedIn, signOut };
+  return { admin, session: data, error, reload, signedIn, signOut };
 }

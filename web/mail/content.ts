@@ -15,6 +15,10 @@ export function contentOf(facts: MailFacts) {
   const words = wordsIn(PARTS, language);
   const order = 'id' in about ? about : undefined;
   const mustPay = type === 'order.held' || type === 'order.expiring';
+  const parcel = type === 'order.shipped' ? order?.shipment : undefined;
+  const link = parcel?.trackingUrl
+    ? { label: words.track, url: parcel.trackingUrl }
+    : { label: mustPay ? words.pay : words.open, url: saleUrl };
   const nameOf = (sku: string) => sale.items.find((item) => item.sku === sku)?.name ?? sku;
   const priceOf = (amount: string) => formatPrice(amount, sale.currency, words.locale);
   const rows = order
@@ -29,6 +33,8 @@ export function contentOf(facts: MailFacts) {
             formatPrice(refund.amount, refund.currency, words.locale),
           ]),
         [words.order, order.number ?? order.id],
+        ...(parcel?.carrier ? [[words.carrier, parcel.carrier]] : []),
+        ...(parcel?.trackingNumber ? [[words.trackingNumber, parcel.trackingNumber]] : []),
       ]
     : (('lines' in about && about.lines) || []).map(({ sku, quantity }) => [nameOf(sku), `× ${quantity}`]);
   return {
@@ -38,7 +44,7 @@ export function contentOf(facts: MailFacts) {
     rows,
     note: mustPay && !sale.checkoutUrl ? sale.paymentNote : undefined,
     // The link signs nobody in, so a message that is forwarded gives nothing away.
-    button: type === 'sign_in' ? undefined : { label: mustPay ? words.pay : words.open, url: saleUrl },
+    button: type === 'sign_in' ? undefined : link,
     stop: stopUrl ? { label: words.stopReminders, url: stopUrl } : undefined,
   };
 }

@@ -38,7 +38,8 @@ export class Checkout {
       .findOneBy({ code: won.sale, channelToken: ctx.channel.token });
     const lines = won.lines.map(({ sku, quantity, unitPrice }) => {
       const item = sale?.items.find((each) => each.sku === sku);
-      if (!item || won.shippingFee) throw new UserInputError('This order is not for a sale that this shop has made.');
+      if (!item || won.shippingFee || won.country)
+        throw new UserInputError('This order is not for a sale that this shop has made.');
       return { variantId: item.variantId, quantity, priceWithTax: this.flashgate.toMinorUnits(unitPrice) };
     });
     const { id: orderId } = await this.orders.create(ctx, ctx.activeUserId);

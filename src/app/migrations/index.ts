@@ -12,6 +12,7 @@ import { teamMigration } from './010-team.ts';
 import { ownershipMigration } from './011-ownership.ts';
 import { moneyMigration } from './012-money.ts';
 import { asksMigration } from './013-asks.ts';
+import { parcelsMigration } from './014-parcels.ts';
 
 /** Migration n leads to format n. A released migration never changes. */
 export const MIGRATIONS: Migration[] = [
@@ -28,4 +29,5 @@ export const MIGRATIONS: Migration[] = [
   ownershipMigration,
   moneyMigration,
   asksMigration,
+  parcelsMigration,
 ];

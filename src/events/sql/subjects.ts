@@ -43,6 +43,7 @@ const READERS: { [About in Kind]: Read<About> } = {
       facts: {
         ...order,
         isPaymentPending: Boolean(order.pendingSince),
+        isShipped: Boolean(order.shipment),
         hasMadeRefund: refundsOf(order).some(isMade),
       },
     }));

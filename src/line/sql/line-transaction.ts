@@ -81,7 +81,7 @@ export class LineTransaction {
     return haveEntriesClosed(this.head) ? ++this.head.lastPlace : null;
   }
 
-  insert(fields: Pick<Entry, 'entrant' | 'buyer' | 'choice' | 'contact' | 'network' | 'joinedAt'>): Entry {
+  insert(fields: Pick<Entry, 'entrant' | 'buyer' | 'choice' | 'country' | 'contact' | 'network' | 'joinedAt'>): Entry {
     const entry: Entry = {
       entry: ++this.head.entries,
       ...fields,

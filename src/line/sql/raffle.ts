@@ -30,7 +30,7 @@ export async function purchasesOfWinners(
   if (calls.length === 0) return purchases;
   const sale = await selectSale(line.trx, line.sale);
   for (const call of calls) {
-    const { buyer, contact = null, state } = entries.get(call.entry) ?? {};
+    const { buyer, country = null, contact = null, state } = entries.get(call.entry) ?? {};
     if (state !== 'waiting') continue;
     const lines = call.lines.map(({ item, quantity }) => {
       const { sku, price } = sale.items[item] as Item;
@@ -39,7 +39,7 @@ export async function purchasesOfWinners(
     invariant(buyer, "a raffle's entry has a buyer");
     purchases.set(
       call.entry,
-      purchaseOf(sale, { buyer, buyerTag: buyerTagOf(buyer) }, { key: KEY, lines, contact }, now),
+      purchaseOf(sale, { buyer, buyerTag: buyerTagOf(buyer) }, { key: KEY, lines, country, contact }, now),
     );
   }
   return purchases;

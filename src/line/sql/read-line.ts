@@ -6,7 +6,7 @@ import { selectStock } from '../../sales/sql/read-sales.ts';
 import { selectSaleRow, selectSaleVersions } from '../../sales/sql/sale-row.ts';
 import type { SaleRow } from '../../sales/tables.ts';
 import { entrantOf } from '../draw.ts';
-import type { Entry, EntryState } from '../entry.ts';
+import { type Entry, type EntryState, parseChoice } from '../entry.ts';
 import type { LineHead } from '../head.ts';
 
 const CHANGES_PER_PAGE = 5000;
@@ -16,6 +16,7 @@ export const ENTRY_COLUMNS = [
   'buyer',
   'latePlace',
   'choice',
+  'country',
   'state',
   'turn',
   'turnsGivenBack',
@@ -137,6 +138,13 @@ export function entriesOfBuyers({ dialect }: Store, saleId: string, buyers: stri
 /** One read shows which of all the lines have changed, so that an idle one costs next to nothing. */
 export async function listLines({ db }: Store, closingAfter: number) {
   return (await selectSaleVersions(db, closingAfter)).filter(({ lineRevision }) => lineRevision > 0);
+}
+
+export async function itemsInEntries({ dialect }: Store, saleId: string): Promise<number[]> {
+  const choices = await dialect.snapshot((trx) =>
+    trx.selectFrom('entries').select('choice').distinct().where('saleKey', '=', saleKeyOf(saleId)).execute(),
+  );
+  return [...new Set(choices.flatMap(({ choice }) => parseChoice(choice).map(({ item }) => item)))];
 }
 
 /** Counts a line's entries by their state and their choice. */

@@ -22,7 +22,7 @@ export const NOT_IN_ROOM = refuse('not_found', 'This buyer has not joined the ro
  * none. Both are answers to the roll call too.
  */
 export type Visit = { buyer: string } & (
-  | ({ kind: 'enter' | 'choose'; choice: string } & Origin)
+  | ({ kind: 'enter' | 'choose'; choice: string; country: string | null } & Origin)
   | { kind: 'answer'; sighting: Sighting }
   | { kind: 'leave' }
 );
@@ -53,9 +53,9 @@ export function visitLine(store: Store, saleId: string, visits: Visit[], now: nu
       // The key of a draw that a restore has lost may be public, so nobody may enter knowing it.
       if (!haveEntriesClosed(line.head) && now >= line.orders.terms.opensAt) return refuse('paused');
       if (isFull(line) || line.head.entries >= MAX_ENTRIES) return FULL;
-      const { buyer, choice, contact, network, mailbox } = visit;
+      const { buyer, choice, country, contact, network, mailbox } = visit;
       if (mailbox && !mailboxes.add(mailbox, line.head.entries + 1)) return MAILBOX_HAS_ENTERED;
-      const made = line.insert({ entrant, buyer, choice, contact, network, joinedAt: now });
+      const made = line.insert({ entrant, buyer, choice, country, contact, network, joinedAt: now });
       if (line.isRaffle) line.notify('entry.received', made);
       return made;
     });
@@ -91,6 +91,8 @@ function revisit(line: LineTransaction, entry: Entry, visit: Visit, now: number)
   if (entry.buyer === null) line.change(entry, { buyer: visit.buyer });
   if (entry.buyer && 'contact' in visit && visit.contact && visit.contact !== entry.contact)
     line.change(entry, { contact: visit.contact });
+  if ('country' in visit && visit.country && visit.country !== entry.country)
+    line.change(entry, { country: visit.country });
 
   if (visit.kind === 'leave') {
     if (!hasPlace(entry)) return entry;

@@ -8,7 +8,7 @@ import type { Audit } from '../../orders/audit.ts';
 import type { Clock } from '../../platform/clock.ts';
 import type { UnitsByItem } from '../../sales/claims.ts';
 import type { Sale } from '../../sales/sale.ts';
-import { totalStock } from '../../sales/sale.ts';
+import { itemsOnOffer, totalStock } from '../../sales/sale.ts';
 import type { MonitoringQueries } from '../queries.ts';
 import { type SaleTraffic, unmetName } from '../sale-traffic.ts';
 import { OrderTotals } from './order-totals.ts';
@@ -53,11 +53,11 @@ export async function reportOn(sale: Sale, { audit, saleTraffic, queries, clock 
       disputed: sumOf('disputed'),
       cancelledAfterPayment: sumOf('unreported'),
     },
-    items: sale.items.map(({ item, sku, name, stock }) => ({
+    items: itemsOnOffer(sale).map(({ item, sku, name, stock }, index) => ({
       sku,
       name,
       stock,
-      sold: items[item]?.sold ?? 0,
+      sold: items[index]?.sold ?? 0,
       unmet: line ? (line.unmet[item] ?? 0) : (counts[unmetName(item)] ?? 0) + (totals.rejected[item] ?? 0),
     })),
     refusals: Object.entries(counts)

@@ -11,11 +11,11 @@ export function encodeOrder(order: Order): string {
   const items = lines?.map((line) => line.item) ?? order.item;
   const quantities = lines?.map((line) => line.quantity) ?? order.quantity;
   const keyHash = (order.keyHash >>> 0).toString(16).padStart(KEY_HASH_LENGTH, '0');
-  const { seq = 0, moreLines, shippingFee, contact, buyer, sku, unitPrice, createdAt, expiresAt } = order;
-  const extras = moreLines || shippingFee || contact ? { moreLines, shippingFee, contact } : 0;
+  const { seq = 0, moreLines, shippingFee, country, contact, buyer, sku, unitPrice, createdAt, expiresAt } = order;
+  const extras = moreLines || shippingFee || country || contact ? { moreLines, shippingFee, country, contact } : 0;
   const rest: unknown[] = [RECORD_VERSION, seq, extras, buyer, sku, unitPrice, createdAt, expiresAt];
   if (order.version > 1 || order.reason) {
-    rest.push(order.reason, order.paidAt, order.checkoutReference, order.paymentReference, moneyIn(order));
+    rest.push(order.reason, order.paidAt, order.checkoutReference, order.paymentReference, laterFieldsOf(order));
   }
   const sold = order.refunds && order.paymentReference ? takenLinesOf(order).map((line) => line.quantity) : [];
   // After a refund the scripts count what is still sold, and the order's own state and quantity are in the JSON.
@@ -23,8 +23,16 @@ export function encodeOrder(order: Order): string {
   return `${order.buyerTag}\t${order.orderTag}\t${state}\t${order.version}\t${items}\t${counted}\t${keyHash}\t${JSON.stringify(rest)}`;
 }
 
-function moneyIn({ settledBy, refunds, disputed, pendingSince, state, quantity }: Order): Partial<Order> {
-  return { settledBy, disputed, pendingSince, ...(refunds && { refunds, state, quantity }) };
+function laterFieldsOf({
+  settledBy,
+  refunds,
+  disputed,
+  pendingSince,
+  shipment,
+  state,
+  quantity,
+}: Order): Partial<Order> {
+  return { settledBy, disputed, pendingSince, shipment, ...(refunds && { refunds, state, quantity }) };
 }
 
 /** A record of format 4 has no version, and begins with its buyer. One may still be queued after an upgrade. */
@@ -42,10 +50,10 @@ export function decodeOrder(line: string): Order {
   if (!buyerTag || !orderTag || !keyHash || !json) throw new Error('The line is not an order.');
   const fields = JSON.parse(json);
   const [, seq, extras] = fields[0] === RECORD_VERSION ? fields.splice(0, 3) : [];
-  const [buyer, sku, unitPrice, createdAt, expiresAt, reason, paidAt, checkoutReference, paymentReference, money] =
+  const [buyer, sku, unitPrice, createdAt, expiresAt, reason, paidAt, checkoutReference, paymentReference, later] =
     fields;
   if (typeof buyer !== 'string') throw new Error('The order was written by a newer Flashgate.');
-  if (quantity === '0' && !money?.quantity) throw new Error('The line is not an order.');
+  if (quantity === '0' && !later?.quantity) throw new Error('The line is not an order.');
   return {
     seq: seq || undefined,
     buyerTag,
@@ -57,6 +65,7 @@ export function decodeOrder(line: string): Order {
     unitPrice,
     moreLines: extras?.moreLines ?? null,
     shippingFee: extras?.shippingFee ?? null,
+    country: extras?.country ?? null,
     contact: extras?.contact ?? null,
     keyHash: readKeyHash(keyHash),
     createdAt,
@@ -67,7 +76,7 @@ export function decodeOrder(line: string): Order {
     paidAt,
     checkoutReference,
     paymentReference,
-    ...(typeof money === 'object' && money),
+    ...(typeof later === 'object' && later),
   };
 }
 

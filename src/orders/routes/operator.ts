@@ -1,24 +1,14 @@
 import Type from 'typebox';
-import { OrderPage, OrderStep } from '../../contract/admin-views.ts';
-import { ORDER_STATES } from '../../contract/order-states.ts';
-import { Choice, Digits, Strict, Typed } from '../../contract/schema.ts';
+import { OrderStep, Takings } from '../../contract/admin-views.ts';
+import { formatMoney } from '../../contract/money.ts';
 import { formatTime } from '../../contract/time.ts';
-import { tidyText } from '../../contract/typed-text.ts';
 import { AuditView } from '../../contract/views.ts';
 import type { Api } from '../../platform/http/api.ts';
 import type { Catalog } from '../../sales/catalog.ts';
 import { findSaleOrDraft, SaleParams } from '../../sales/find-sale.ts';
 import type { Audit } from '../audit.ts';
-import { viewOrder } from '../order.ts';
 import type { OrderQueries } from '../queries.ts';
-import { ORDERS_PER_SEARCH } from '../sql/search-orders.ts';
 import { locateOrder, ORDER_NOT_FOUND, OrderParams } from './locate-order.ts';
-
-const Search = Strict({
-  q: Type.Optional(Typed(200, "An order's number, or any part of its id, its buyer or a reference.")),
-  state: Type.Optional(Choice(ORDER_STATES)),
-  before: Type.Optional(Digits("The previous page's `next`.")),
-});
 
 export interface OperatorOrderParts {
   catalog: Catalog;
@@ -28,28 +18,19 @@ export interface OperatorOrderParts {
 
 export function operatorOrderRoutes(api: Api, { catalog, bulkQueries, audit }: OperatorOrderParts): void {
   api.get(
-    '/v1/admin/sales/:sale/orders',
+    '/v1/admin/sales/:sale/takings',
     {
       schema: {
-        'x-role': 'support',
-        summary: 'Search orders, the latest first.',
+        'x-role': 'viewer',
+        summary: "Count a sale's orders, and add up the money that it has kept.",
         params: SaleParams,
-        querystring: Search,
-        response: { 200: OrderPage },
+        response: { 200: Takings },
       },
     },
-    async ({ params, query: { q, state, before } }) => {
-      const sale = await findSaleOrDraft(catalog, params.sale);
-      const orders = await bulkQueries.searchOrders(sale.id, {
-        text: q && tidyText(q),
-        state,
-        beforeSeq: Number(before ?? Number.MAX_SAFE_INTEGER),
-      });
-      const details = await bulkQueries.readDetails(sale.id, orders);
-      return {
-        orders: orders.map((order, index) => ({ ...viewOrder(sale, order), details: details[index] ?? undefined })),
-        next: orders[ORDERS_PER_SEARCH - 1]?.seq.toString(),
-      };
+    async ({ params }) => {
+      const { id, currency, decimals } = await findSaleOrDraft(catalog, params.sale);
+      const { kept, ...counts } = await bulkQueries.readTakings(id, { currency, decimals });
+      return { ...counts, revenue: formatMoney(BigInt(kept), decimals), currency };
     },
   );
 

@@ -1,6 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import Type, { type TSchema } from 'typebox';
 import type { Admission } from '../../admission/admission.ts';
+import { Country } from '../../contract/details.ts';
 import { MAX_LINES_BODY_BYTES, PresaleCode, Quantity, WantedLines } from '../../contract/lines.ts';
 import { isRefusal, refuse } from '../../contract/refusals.ts';
 import { checker, Money, Strict } from '../../contract/schema.ts';
@@ -18,7 +19,7 @@ import { viewOrder } from '../order.ts';
 import type { SoldOutMemory } from '../sold-out-memory.ts';
 
 const IDEMPOTENCY_KEY = /^[!-~]{1,128}$/;
-const COMMON_FIELDS = { expectedTotal: Type.Optional(Money), code: PresaleCode };
+const COMMON_FIELDS = { expectedTotal: Type.Optional(Money), code: PresaleCode, country: Type.Optional(Country) };
 const OneItemBody = Strict({ quantity: Quantity, ...COMMON_FIELDS });
 const LinesBody = Strict({ lines: WantedLines, ...COMMON_FIELDS });
 const checkOneItemBody = checker(OneItemBody);
@@ -75,10 +76,10 @@ export function purchaseRoutes({ catalog, soldOut, admission, buy, onSoldOut }: 
     sale: Sale,
     key: string,
     lines: OrderLine[],
-    { expectedTotal, code }: { expectedTotal?: string; code?: string },
+    { expectedTotal, code, country }: { expectedTotal?: string; code?: string; country?: string },
   ): Promise<Answer> {
     const request = admission.describe(response, 'orders', sale, lines[0], code);
-    const result = await buy(request, { key, lines, expectedTotal });
+    const result = await buy(request, { key, lines, expectedTotal, country });
     if (isRefusal(result)) return result.code === 'sold_out' ? refuseAsSoldOut(sale, lines) : problem(result);
     const status = !result.isNew ? 200 : result.order.state === 'queued' ? 202 : 201;
     return answer(status, JSON_TYPE, 'no-store', JSON.stringify(viewOrder(sale, result.order)));

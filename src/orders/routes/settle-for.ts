@@ -40,5 +40,8 @@ function orderChanges(before: OrderView, after: OrderView): string[] {
   const refunds = (after.refunds ?? [])
     .slice(before.refunds?.length ?? 0)
     .map(({ amount, restock }) => `refund: ${amount}${restock ? ', back on sale' : ''}`);
-  return [...fields, ...refunds].map((change) => `${after.number} ${change}`);
+  // A tracking number leads to an address, so it stays out of the log.
+  const isShipmentNew = JSON.stringify(before.shipment) !== JSON.stringify(after.shipment);
+  const shipment = isShipmentNew ? [`shipment: ${after.shipment ? (after.shipment.carrier ?? '✓') : '-'}`] : [];
+  return [...fields, ...refunds, ...shipment].map((change) => `${after.number} ${change}`);
 }

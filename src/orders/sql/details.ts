@@ -1,10 +1,10 @@
-import { contactOf, emailIn } from '../../buyers/contact.ts';
+import { contactOf, emailIn, readContact } from '../../buyers/contact.ts';
 import type { Details } from '../../contract/details.ts';
-import type { Refusal } from '../../contract/refusals.ts';
+import { type Refusal, refuse } from '../../contract/refusals.ts';
 import type { Db, Store } from '../../platform/sql/store.ts';
 import { isEmpty } from '../../platform/sql/store.ts';
 import { saleKeyOf } from '../../sales/sale-key.ts';
-import { NO_SUCH_ORDER, wrongState } from '../order.ts';
+import { isErased, NO_SUCH_ORDER, wrongState } from '../order.ts';
 import type { Tags } from '../order-id.ts';
 import { inSaleTransaction } from './sale-transaction.ts';
 
@@ -13,17 +13,19 @@ export function saveDetails(
   saleId: string,
   tags: Tags,
   details: Details,
-  languages: string | undefined,
+  from: 'staff' | { languages?: string | undefined },
   now: number,
-): Promise<Refusal | null> {
+): Promise<Refusal | { seq: number }> {
   const key = { saleKey: saleKeyOf(saleId), buyerTag: tags.buyerTag, orderTag: tags.orderTag };
   return inSaleTransaction(store, saleId, now, async (transaction, trx) => {
     await transaction.load([tags], []);
     const order = transaction.find(tags);
     if (!order) return NO_SUCH_ORDER;
     const [given] = await selectDetails(trx, saleId, [tags]);
-    // The seller may have sent the parcel of a paid order already.
-    if (order.state !== 'held' && (order.state !== 'paid' || given)) return wrongState(order);
+    if (isErased(order)) return refuse('wrong_state', "The order's buyer has been erased.");
+    // The seller may have sent the parcel of a paid order already, so only they can correct it.
+    if (from !== 'staff' && order.state !== 'held' && (order.state !== 'paid' || given)) return wrongState(order);
+    const languages = from === 'staff' ? readContact(order.contact ?? '').language : from.languages;
     // A buyer whose token has no address gets their mail at the one that they give here.
     if (details.email && (!order.contact || emailIn(order.contact) === given?.email)) {
       const update = trx.updateTable('orders').set({ contact: contactOf(details.email, languages) });
@@ -37,7 +39,7 @@ export function saveDetails(
       .insertInto('order_details')
       .values({ ...key, details: JSON.stringify(details) })
       .execute();
-    return null;
+    return { seq: order.seq };
   });
 }
 

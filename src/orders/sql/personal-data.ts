@@ -77,7 +77,13 @@ export function eraseOrders(store: Store, saleId: string, buyers: Tags[], actor:
       .flatMap((buyerTag) => transaction.ordersOf(buyerTag))
       .filter((order) => order.buyer !== '' && !isUnfinished(order));
     if (orders.length === 0) return [];
-    for (const order of orders) transaction.change(order, { buyer: '', contact: null }, actor, now);
+    for (const order of orders) {
+      // A tracking number leads to an address.
+      const untracked = order.shipment && {
+        shipment: JSON.stringify({ shippedAt: JSON.parse(order.shipment).shippedAt }),
+      };
+      transaction.change(order, { buyer: '', contact: null, ...untracked }, actor, now);
+    }
     const orderTags = orders.map(({ orderTag }) => orderTag);
     const ofSale = trx.deleteFrom('order_details').where('saleKey', '=', saleKeyOf(saleId));
     await ofSale.where('buyerTag', 'in', buyerTags).where('orderTag', 'in', orderTags).execute();

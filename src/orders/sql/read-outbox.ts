@@ -27,6 +27,7 @@ const UNSET = {
   refunds: null,
   disputed: null,
   pendingSince: null,
+  shipment: null,
 };
 
 export function progressOf(order: Order): Progress {

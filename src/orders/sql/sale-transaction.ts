@@ -94,6 +94,7 @@ export class SaleTransaction {
       unitPrice: purchase.unitPrice,
       moreLines: purchase.moreLines,
       shippingFee: purchase.shippingFee,
+      country: purchase.country,
       contact: purchase.contact,
       keyHash: purchase.keyHash,
       createdAt: purchase.createdAt,
@@ -119,6 +120,8 @@ export class SaleTransaction {
     // The refund that ends an order is told by its new state.
     if (change.refunds && change.state !== 'refunded' && madeIn(change) > madeIn(order))
       this.#notices.push(['order.partly_refunded', String(order.seq)]);
+    // An erasure changes a shipment too, and that is no news.
+    if (change.shipment && change.buyer === undefined) this.#notices.push(['order.shipped', String(order.seq)]);
     this.#count(order, -1);
     Object.assign(order, update);
     this.#count(order, 1);

@@ -7,7 +7,7 @@ import { type WebApp, webFile } from './web-page.ts';
 
 export const HTML_RESPONSE = { description: 'The page.', content: { 'text/html': {} } };
 export const SCRIPT_TYPE = 'text/javascript; charset=utf-8';
-const FOR_A_YEAR = 'public, max-age=31536000, immutable';
+export const FOR_A_YEAR = 'public, max-age=31536000, immutable';
 const NO_SUCH_FILE = problem(refuse('not_found', 'There is no such file.'));
 
 /** Every buyer fetches these within the same minute, so they are answered from memory and not by a file server. */

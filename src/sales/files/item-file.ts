@@ -10,7 +10,7 @@ import { cellError, idIn, numberIn, type Row } from '../../files/row.ts';
 import { readTable } from '../../files/table.ts';
 import type { Upload } from '../../files/uploads.ts';
 import { readItem } from '../read-document.ts';
-import type { ItemTerms, Sale } from '../sale.ts';
+import { type ItemTerms, itemsOnOffer, type Sale } from '../sale.ts';
 import { viewItem } from '../views.ts';
 import { type ItemField, isInCents, itemTableShape, setsAValue, withoutPieces } from './item-columns.ts';
 import { offerTest } from './offer-dates.ts';
@@ -31,7 +31,7 @@ export async function readItemFile(
   sale: Sale,
   now: number,
 ): Promise<{ items: ItemTerms[]; reading: TableReading }> {
-  const known = new Map(sale.items.map((item) => [item.sku, viewItem(item, sale.decimals)]));
+  const known = new Map(itemsOnOffer(sale).map((item) => [item.sku, viewItem(item, sale.decimals)]));
   const readFields = fieldReader(sale, now);
   const items: ItemTerms[] = [];
   const rowOfSku = new Map<string, number>();

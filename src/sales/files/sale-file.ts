@@ -22,7 +22,7 @@ import { messageOf } from '../../platform/errors.ts';
 
 /** The parser needs far more memory than the text does, so a file with more than any sale can have is not parsed. */
 const MAX_TOKENS = MAX_ITEMS_PER_SALE * 120;
-const PRICES = ['price', 'listPrice', 'shippingFee'];
+const PRICES = ['price', 'listPrice', 'shippingFee', 'fee'];
 const FIELD_SCHEMAS: Record<string, object | undefined> = {
   ...SaleDocument.properties,
   ...SaleDocument.properties.room.properties,

@@ -41,7 +41,7 @@ export function itemImportRoutes(api: Api, { clock, catalog, editor, queries }: 
       const notes = notesOn(request.query, reading, [items, changes]);
       if (!notes.preview) await editor.saveItems(sale, items);
       noteChanges(request, notes.preview ? 'nothing' : changes);
-      const skus = new Set(sale.items.map(({ sku }) => sku));
+      const skus = new Set(viewSale(sale).items.map(({ sku }) => sku));
       const updated = items.filter(({ sku }) => skus.has(sku)).length;
       const unchanged = changes.length === 0 ? whyUnchanged(reading) : undefined;
       return { added: items.length - updated, updated, changes, unchanged, ...notes };

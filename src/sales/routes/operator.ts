@@ -2,7 +2,7 @@ import Type from 'typebox';
 import { SaleEntry } from '../../contract/admin-views.ts';
 import { MAX_SALE_DOCUMENT_BYTES, SaleDocument, SaleId, StoredSale } from '../../contract/sale-document.ts';
 import { SaleEdit } from '../../contract/sale-edit.ts';
-import { Choice, Strict, Time } from '../../contract/schema.ts';
+import { Choice, Line, Strict, Time } from '../../contract/schema.ts';
 import { formatTime, parseTime } from '../../contract/time.ts';
 import type { Clock } from '../../platform/clock.ts';
 import type { Api } from '../../platform/http/api.ts';
@@ -12,8 +12,11 @@ import { saleChanges } from '../describe-changes.ts';
 import type { SaleEditor } from '../editor.ts';
 import { findSaleOrDraft, SaleParams } from '../find-sale.ts';
 import type { SaleQueries } from '../queries.ts';
-import { stateOf } from '../sale.ts';
+import { pictureOf, stateOf } from '../sale.ts';
 import { viewSale } from '../views.ts';
+
+/** A sale's picture may be an item's, so finding it reads the whole sale. */
+const MAX_PICTURED = 30;
 
 export interface SaleRouteParts {
   catalog: Catalog;
@@ -35,19 +38,25 @@ export function saleRoutes(api: Api, { catalog, editor, bulkQueries, clock }: Sa
         response: { 200: Type.Object({ sales: Type.Array(SaleEntry) }) },
       },
     },
-    async ({ query }) => ({
-      sales: (await bulkQueries.listSales(Number.MIN_SAFE_INTEGER))
-        .filter(({ archived = false }) => archived === (query.archived === 'true'))
-        .map((sale) => ({
+    async ({ query }) => {
+      const listed = (await bulkQueries.listSales(Number.MIN_SAFE_INTEGER)).filter(
+        ({ archived = false }) => archived === (query.archived === 'true'),
+      );
+      const latest = await Promise.all(listed.slice(0, MAX_PICTURED).map(({ id }) => catalog.getEvenIfDraft(id)));
+      return {
+        sales: listed.map((sale, index) => ({
           id: sale.id,
           name: sale.name,
+          imageUrl: latest[index] && pictureOf(latest[index].sale),
           opensAt: formatTime(sale.opensAt),
           closesAt: formatTime(sale.closesAt),
+          timeZone: sale.timeZone,
           state: stateOf(sale, clock.now()),
           rehearsal: sale.rehearsal ?? false,
           draft: sale.draft ?? false,
         })),
-    }),
+      };
+    },
   );
 
   api.post(
@@ -95,12 +104,30 @@ export function saleRoutes(api: Api, { catalog, editor, bulkQueries, clock }: Sa
       schema: {
         ...oneSale,
         'x-role': 'manager',
-        summary: 'Change fields that nobody else has changed, and add items.',
+        summary: 'Change fields that nobody else has changed, and add or remove items.',
         body: SaleEdit,
       },
     },
     async (request) => {
       const { sale, before } = await editor.edit(request.params.sale, request.body);
+      noteChanges(request, saleChanges(viewSale(before), viewSale(sale)));
+      return viewSale(sale);
+    },
+  );
+
+  api.delete(
+    '/v1/admin/sales/:sale/items/:sku',
+    {
+      schema: {
+        ...oneSale,
+        'x-role': 'manager',
+        summary: 'Remove an item that no order or entry names.',
+        params: Type.Object({ ...SaleParams.properties, sku: Line(64) }),
+      },
+    },
+    async (request) => {
+      const { id } = await findSaleOrDraft(catalog, request.params.sale);
+      const { sale, before } = await editor.edit(id, { changes: [], removedItems: [request.params.sku] });
       noteChanges(request, saleChanges(viewSale(before), viewSale(sale)));
       return viewSale(sale);
     },

@@ -1,12 +1,9 @@
-import { MAX_ITEMS_PER_SALE } from '../../contract/ceilings.ts';
 import type { Refusal } from '../../contract/refusals.ts';
 import { refuse } from '../../contract/refusals.ts';
-import type { Trx } from '../../platform/sql/store.ts';
+import { destinationsOf, feeTo, needsCountry } from '../../contract/shipping.ts';
 import type { UnitsByItem } from '../claims.ts';
-import type { ItemTerms } from '../sale.ts';
+import { type Item, type ItemTerms, itemsOnOffer, type Terms } from '../sale.ts';
 import type { ItemRow, SaleRow } from '../tables.ts';
-import { selectSale } from './read-sales.ts';
-
 // These refuse the edits that would break a promise to the buyers that a sale already has.
 
 export function checkItems(
@@ -20,9 +17,6 @@ export function checkItems(
     if (stock >= held + sold + inTurns) continue;
     const committed = `${held} held, ${sold} sold${inTurns > 0 ? `, ${inTurns} set aside for turns` : ''}`;
     return refuse('stock_below_committed', `The stock of "${sku}" cannot be ${stock}: ${committed}.`);
-  }
-  if (known.size + items.filter(({ sku }) => !known.has(sku)).length > MAX_ITEMS_PER_SALE) {
-    return refuse('invalid_request', `items: a sale has at most ${MAX_ITEMS_PER_SALE}.`);
   }
   return undefined;
 }
@@ -47,22 +41,18 @@ export function checkStage(row: SaleRow, next: SaleRow, now: number): Refusal | 
 }
 
 /** Stored prices are bare minor units: under another currency they would mean something else. */
-export function checkCurrency(row: SaleRow, next: SaleRow, known: Map<string, ItemRow>, items: ItemTerms[]) {
+export function checkCurrency(row: SaleRow, next: SaleRow, stored: Item[], items: ItemTerms[]) {
   const before = row.terms;
   const after = next.terms;
   if (before.currency === after.currency && before.decimals === after.decimals) return undefined;
   if (row.orderCount > 0) return refuse('invalid_request', 'currency cannot change once a sale has orders.');
-  if (items.filter(({ sku }) => known.has(sku)).length === known.size) return undefined;
+  const priced = new Set(items.map(({ sku }) => sku));
+  if (stored.every(({ sku, isRemoved }) => isRemoved || priced.has(sku))) return undefined;
   return refuse('invalid_request', 'currency can change only in a document that prices every item again.');
 }
 
 /** A raffle's winners get their orders unasked, so they must never pay more than they saw when they entered. */
-export async function checkRaffle(
-  trx: Trx,
-  row: SaleRow,
-  next: SaleRow,
-  items: ItemTerms[],
-): Promise<Refusal | undefined> {
+export function checkRaffle(row: SaleRow, next: SaleRow, stored: Item[], items: ItemTerms[]): Refusal | undefined {
   const before = row.terms;
   const after = next.terms;
   if ((before.entry !== 'raffle' && after.entry !== 'raffle') || row.entryCount === 0) return undefined;
@@ -70,9 +60,24 @@ export async function checkRaffle(
     return refuse('wrong_state', 'A sale with entries cannot become a raffle, or stop being one.');
   if (before.currency !== after.currency)
     return refuse('wrong_state', 'currency cannot change once a raffle has entries.');
-  if ((after.shippingFee ?? 0) > (before.shippingFee ?? 0))
-    return refuse('wrong_state', 'shippingFee cannot rise once a raffle has entries.');
-  const prices = new Map((await selectSale(trx, row)).items.map(({ sku, price }) => [sku, price]));
+  if (!keepsShippingFees(before, after))
+    return refuse(
+      'wrong_state',
+      'Once a raffle has entries, no shippingFee can rise, and none can be dropped or split by country.',
+    );
+  const prices = new Map(itemsOnOffer({ items: stored }).map(({ sku, price }) => [sku, price]));
   const dearer = items.find(({ sku, price }) => price > (prices.get(sku) ?? Infinity));
   return dearer && refuse('wrong_state', `The price of "${dearer.sku}" cannot rise once the raffle has entries.`);
+}
+
+/** An entry has a country if the fees were by country. It may also have none, if they were all the same. */
+function keepsShippingFees(before: Terms, after: Terms): boolean {
+  const countries = [
+    ...(before.shippingFees?.length ? destinationsOf(before) : []),
+    ...(needsCountry(before) ? [] : [null]),
+  ];
+  return countries.every((country) => {
+    const fee = feeTo(after, country) ?? (after.shippingFees?.length ? Infinity : 0);
+    return fee <= (feeTo(before, country) ?? 0);
+  });
 }

@@ -16,6 +16,7 @@ export type SaleSummary = Pick<
   | 'name'
   | 'opensAt'
   | 'closesAt'
+  | 'timeZone'
   | 'entry'
   | 'beacon'
   | 'edition'
@@ -72,12 +73,14 @@ export async function listSales({ dialect }: Store, closingAfter: number): Promi
       .execute(),
   );
   return rows.map(({ id, terms, edition, revision, paused }) => {
-    const { name, opensAt, closesAt, entry, beacon, rehearsal, listed, draft, archived }: Terms = JSON.parse(terms);
+    const { name, opensAt, closesAt, timeZone, entry, beacon, rehearsal, listed, draft, archived }: Terms =
+      JSON.parse(terms);
     return {
       id,
       name,
       opensAt,
       closesAt,
+      timeZone,
       entry,
       beacon,
       rehearsal,

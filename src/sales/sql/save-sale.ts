@@ -1,8 +1,9 @@
+import { MAX_ITEMS_PER_SALE } from '../../contract/ceilings.ts';
 import { type Refusal, refuse } from '../../contract/refusals.ts';
 import type { Store, Trx } from '../../platform/sql/store.ts';
 import { claimsInForce } from '../claims.ts';
 import { numberPrefixOf } from '../number-prefix.ts';
-import { type ItemTerms, NO_SUCH_SALE, type Sale, type Terms } from '../sale.ts';
+import { type Item, type ItemTerms, NO_SUCH_SALE, type Sale, type Terms } from '../sale.ts';
 import { saleKeyOf } from '../sale-key.ts';
 import type { ItemRow, SaleRow } from '../tables.ts';
 import { checkCurrency, checkItems, checkRaffle, checkStage } from './check-edit.ts';
@@ -100,14 +101,18 @@ async function edit(
   const next = { ...row, ...fields, edition: row.edition + 1 };
   // Turns from before a sale closed must not stop it from opening again. The line withdraws those whose units are gone.
   const setAside = (claimsInForce(row, now) && claimsInForce(next, now)?.setAside) ?? {};
+  const { items: stored } = await selectSale(trx, row);
   const refusal =
     checkItems(known, items, setAside) ??
-    checkCurrency(row, next, known, items) ??
+    checkCurrency(row, next, stored, items) ??
     checkStage(row, next, now) ??
-    (await checkRaffle(trx, row, next, items));
+    checkRaffle(row, next, stored, items);
   if (refusal) return refusal;
+  const numbers = numbersForNewItems(stored, items);
+  if (numbers.length < items.filter(({ sku }) => !known.has(sku)).length)
+    return refuse('invalid_request', `items: a sale has at most ${MAX_ITEMS_PER_SALE}.`);
 
-  await writeItems(trx, row.saleKey, known, items);
+  await writeItems(trx, row.saleKey, known, items, numbers.values());
   if (row.stockVersion === 0 || items.some(({ sku, stock }) => known.get(sku)?.stock !== stock)) {
     next.stockVersion++;
     next.revision++;
@@ -125,17 +130,31 @@ async function edit(
   return { sale: await selectSale(trx, next), created: row.edition === 0 };
 }
 
-async function writeItems(trx: Trx, saleKey: number, known: Map<string, ItemRow>, items: ItemTerms[]): Promise<void> {
-  let nextItem = known.size;
+/** A removed item's number is given to another only once no new one is left. */
+function numbersForNewItems(stored: Item[], items: ItemTerms[]): number[] {
+  const isRemoved = new Map([...stored, ...items].map((item) => [item.sku, item.isRemoved]));
+  const unused = Array.from({ length: MAX_ITEMS_PER_SALE - stored.length }, (_number, index) => stored.length + index);
+  return [...unused, ...stored.filter(({ sku }) => isRemoved.get(sku)).map(({ item }) => item)];
+}
+
+/** Removed items must come first in `items`, because a new one may take the number of one. */
+async function writeItems(
+  trx: Trx,
+  saleKey: number,
+  known: Map<string, ItemRow>,
+  items: ItemTerms[],
+  newNumbers: Iterator<number>,
+): Promise<void> {
   for (let start = 0; start < items.length; start += ROWS_PER_INSERT) {
-    const chunk = items.slice(start, start + ROWS_PER_INSERT).map((terms) => {
-      const { item = nextItem++, held = 0, sold = 0 } = known.get(terms.sku) ?? {};
+    const rows = items.slice(start, start + ROWS_PER_INSERT).map((terms) => {
+      const { item = newNumbers.next().value as number, held = 0, sold = 0 } = known.get(terms.sku) ?? {};
       const { sku, stock, limitPerBuyer } = terms;
       return {
         counters: { saleKey, item, sku, stock, held, sold, limitPerBuyer },
         details: { saleKey, item, details: JSON.stringify(terms) },
       };
     });
+    const chunk = [...new Map(rows.map((each) => [each.counters.item, each])).values()];
     // Delete and insert is the one upsert that every engine and proxy spells alike; the sale's lock makes it safe.
     const numbers = chunk.map(({ counters }) => counters.item);
     for (const table of ['items', 'item_details'] as const) {

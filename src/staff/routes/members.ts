@@ -5,18 +5,25 @@ import { Choice, Shaped, Strict, Typed } from '../../contract/schema.ts';
 import { Invitation, MemberView } from '../../contract/staff.ts';
 import { bareEmail, tidyText } from '../../contract/typed-text.ts';
 import type { Api } from '../../platform/http/api.ts';
+import type { SettingsFeature } from '../../settings/feature.ts';
 import { noteChanges } from '../action-log.ts';
+import { callerOf } from '../behind-roles.ts';
 import { memberIdOf, newCredential } from '../credentials.ts';
 import type { Member } from '../tables.ts';
 import type { StaffRouteParts } from './keys.ts';
 
 const params = Type.Object({ id: Shaped('^[0-9a-f]{24}$', "a member's id") });
 
+const StaffRules = Strict({ requiresSecondFactor: Type.Boolean() });
+
 const EMAIL = /^[^\s@\p{C}]{1,64}@[^\s@\p{C}]{1,135}$/u;
 
 export const Email = Typed(300, 'An e-mail address.');
 
-export function memberRoutes(api: Api, { queries, callers, clock, chance }: StaffRouteParts): void {
+export function memberRoutes(
+  api: Api,
+  { queries, callers, clock, chance, settings }: StaffRouteParts & { settings: SettingsFeature },
+): void {
   async function invite(id: string): Promise<{ member: Member; invitation: Invitation }> {
     const { text, row } = newCredential('invitation', id, { clock, chance });
     const member = orThrow(await queries.invite(row));
@@ -31,10 +38,31 @@ export function memberRoutes(api: Api, { queries, callers, clock, chance }: Staf
       schema: {
         'x-role': 'owner',
         summary: 'The staff.',
-        response: { 200: Type.Object({ staff: Type.Array(MemberView) }) },
+        response: { 200: Type.Object({ staff: Type.Array(MemberView), ...StaffRules.properties }) },
       },
     },
-    async () => ({ staff: (await queries.listMembers()).map(viewMember) }),
+    async () => ({
+      staff: (await queries.listMembers()).map(viewMember),
+      requiresSecondFactor: (await settings.get()).requiresSecondFactor ?? false,
+    }),
+  );
+
+  api.put(
+    '/v1/admin/staff-rules',
+    {
+      schema: {
+        'x-role': 'owner',
+        summary: 'Require a second factor of all staff, or stop.',
+        body: StaffRules,
+        response: { 200: StaffRules },
+      },
+    },
+    async (request) => {
+      await settings.save(request.body);
+      callers.checkAllAgain();
+      noteChanges(request, [`requiresSecondFactor: ${request.body.requiresSecondFactor}`]);
+      return request.body;
+    },
   );
 
   api.post(
@@ -52,7 +80,7 @@ export function memberRoutes(api: Api, { queries, callers, clock, chance }: Staf
       if (!name) throw invalid('name is required.');
       if (!EMAIL.test(email)) throw invalid('email must be an e-mail address.');
       const id = memberIdOf(email);
-      orThrow(await queries.addMember({ id, email, name, role, passwordHash: '' }));
+      orThrow(await queries.addMember({ id, email, name, role, passwordHash: '', secondFactor: null }));
       noteChanges(request, [`${name}: ${role}`]);
       return reply.code(201).send((await invite(id)).invitation);
     },
@@ -63,7 +91,7 @@ export function memberRoutes(api: Api, { queries, callers, clock, chance }: Staf
     {
       schema: {
         'x-role': 'owner',
-        summary: 'Invite a member again, which ends their password and their sessions.',
+        summary: 'Invite a member again, which ends their password, their second factor and their sessions.',
         params,
         response: { 201: Invitation },
       },
@@ -99,7 +127,7 @@ export function memberRoutes(api: Api, { queries, callers, clock, chance }: Staf
     '/v1/admin/staff/:id',
     { schema: { 'x-role': 'owner', summary: 'Remove a member.', params, response: { 200: MemberView } } },
     async (request) => {
-      const member = orThrow(await queries.removeMember(request.params.id));
+      const member = orThrow(await queries.removeMember(request.params.id, callerOf(request).via === 'admin_key'));
       callers.checkAllAgain();
       noteChanges(request, [`${member.name}: ${member.role} → -`]);
       return viewMember(member);
@@ -107,6 +135,6 @@ export function memberRoutes(api: Api, { queries, callers, clock, chance }: Staf
   );
 }
 
-function viewMember({ id, name, email, role, passwordHash }: Member): MemberView {
-  return { id, name, email, role, hasJoined: passwordHash !== '' };
+function viewMember({ id, name, email, role, passwordHash, secondFactor }: Member): MemberView {
+  return { id, name, email, role, hasJoined: passwordHash !== '', hasSecondFactor: secondFactor !== null };
 }

@@ -1,10 +1,11 @@
 import type { IncomingMessage } from 'node:http';
 import { stringifySetCookie } from 'cookie';
 import type { FastifyReply } from 'fastify';
+import Type from 'typebox';
 import type { Refusal } from '../../contract/refusals.ts';
 import { orThrow, Refused, refuse } from '../../contract/refusals.ts';
 import { CONSOLE_HEADER } from '../../contract/roles.ts';
-import { Line, Shaped, Strict } from '../../contract/schema.ts';
+import { Line, Shaped, Strict, Typed } from '../../contract/schema.ts';
 import { ConsoleSession } from '../../contract/staff.ts';
 import { bareEmail } from '../../contract/typed-text.ts';
 import { onOutage } from '../../platform/errors.ts';
@@ -13,6 +14,7 @@ import type { Api } from '../../platform/http/api.ts';
 import { hashPassword, isPassword } from '../../platform/passwords.ts';
 import { SESSION_COOKIE, sessionOf } from '../callers.ts';
 import { hashOfCredential, LASTS_MS, memberIdOf, newCredential } from '../credentials.ts';
+import { useCode } from '../second-factor.ts';
 import type { Member } from '../tables.ts';
 import type { StaffRouteParts } from './keys.ts';
 import { Email } from './members.ts';
@@ -20,6 +22,9 @@ import { Email } from './members.ts';
 const PATH = '/admin/session';
 const FRESH_FOR_MS = 200;
 const WRONG_PASSWORD = refuse('unauthenticated', 'The address or the password is wrong.');
+export const WRONG_CODE = refuse('second_factor_required', 'The code is wrong, or has been used.');
+export const NewPassword = Shaped('^\\P{Cc}{12,200}$', 'text of 12 to 200 characters');
+export const Code = Typed(60, 'A one-time password, or a recovery code.');
 const NO_INVITATION = refuse('not_found', 'This invitation is used, replaced or too old. Ask for a new one.');
 
 const about = (summary: string) => ({ tags: ['console'], summary, response: { 200: ConsoleSession } });
@@ -32,11 +37,14 @@ export interface SignInParts extends StaffRouteParts {
 
 /** These routes are the console's own. They are under /admin, so a proxy closes them to strangers with the rest. */
 export function signInRoutes(api: Api, { queries, callers, adminKey, countGuess, clock, chance }: SignInParts): void {
-  async function signIn(reply: FastifyReply, { id, name, role, passwordHash }: Member): Promise<ConsoleSession> {
-    const { text, row } = newCredential('session', id, { clock, chance });
-    if (!(await queries.startSession(row, passwordHash))) throw new Refused(WRONG_PASSWORD);
+  async function signIn(reply: FastifyReply, member: Member, code?: string): Promise<ConsoleSession> {
+    const used = member.secondFactor && code && useCode(JSON.parse(member.secondFactor), code, clock.now());
+    if (member.secondFactor && !used) throw new Refused(code ? WRONG_CODE : refuse('second_factor_required'));
+    const { text, row } = newCredential('session', member.id, { clock, chance });
+    const caller = await queries.startSession(row, member, used ? JSON.stringify(used) : null);
+    if (!caller) throw new Refused(used ? WRONG_CODE : WRONG_PASSWORD);
     setCookie(reply, text, LASTS_MS.session);
-    return { caller: { name, role, via: 'staff' }, hasStaff: true };
+    return { caller, hasStaff: true };
   }
 
   // Staff could not sign in while SQL is away, so the key is what to ask for then.
@@ -51,7 +59,9 @@ export function signInRoutes(api: Api, { queries, callers, adminKey, countGuess,
 
   api.post(
     PATH,
-    { schema: { ...about('Sign in.'), body: Strict({ email: Email, password: Line(200) }) } },
+    {
+      schema: { ...about('Sign in.'), body: Strict({ email: Email, password: Line(200), code: Type.Optional(Code) }) },
+    },
     async ({ raw, body }, reply) => {
       requireConsole(raw);
       const id = memberIdOf(bareEmail(body.email));
@@ -59,7 +69,7 @@ export function signInRoutes(api: Api, { queries, callers, adminKey, countGuess,
       // An older member's id comes from the address exactly as it was typed.
       const member = (await queries.readMember(id)) ?? (await queries.readMember(memberIdOf(body.email)));
       if (!(await isPassword(body.password, member?.passwordHash)) || !member) throw new Refused(WRONG_PASSWORD);
-      return signIn(reply, member);
+      return signIn(reply, member, body.code);
     },
   );
 
@@ -76,7 +86,7 @@ export function signInRoutes(api: Api, { queries, callers, adminKey, countGuess,
     {
       schema: {
         ...about('Accept an invitation by choosing a password, and sign in.'),
-        body: Strict({ invitation: Line(100), password: Shaped('^\\P{Cc}{12,200}$', 'text of 12 to 200 characters') }),
+        body: Strict({ invitation: Line(100), password: NewPassword }),
       },
     },
     async ({ raw, body }, reply) => {

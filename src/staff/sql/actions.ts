@@ -12,8 +12,11 @@ export async function logAction({ db }: Store, action: Action): Promise<void> {
 /** Lists the latest first. Pages are found by time, so one never ends among the actions of a single millisecond. */
 export async function listActions({ db }: Store, before: number, text: string | null): Promise<Action[]> {
   const all = db.selectFrom('actions').selectAll();
+  // A buyer's address is logged as part of a URL, and so encoded.
+  const parts = text ? [...new Set([text, encodeURIComponent(text)])] : [];
+  const columns = ['operator', 'address', 'action'] as const;
   const matching = text
-    ? all.where(({ or, ref }) => or([contains(ref('operator'), text), contains(ref('action'), text)]))
+    ? all.where(({ or, ref }) => or(columns.flatMap((column) => parts.map((part) => contains(ref(column), part)))))
     : all;
   const page = await matching.where('at', '<', before).orderBy('at', 'desc').limit(ACTIONS_PER_PAGE).execute();
   const last = page[ACTIONS_PER_PAGE - 1];

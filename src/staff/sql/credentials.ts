@@ -3,8 +3,8 @@ import { refuse } from '../../contract/refusals.ts';
 import type { Caller } from '../../contract/staff.ts';
 import type { Store } from '../../platform/sql/store.ts';
 import { LASTS_MS } from '../credentials.ts';
-import type { Credential } from '../tables.ts';
-import { memberRow } from './members.ts';
+import type { Credential, Member } from '../tables.ts';
+import { callerFor, memberRow } from './members.ts';
 
 const MAX_KEYS = 200;
 
@@ -17,9 +17,18 @@ export function findCallers({ dialect }: Store, hashes: string[], now: number): 
       if (now - createdAt >= LASTS_MS[kind]) continue;
       if (kind === 'key' && name && role) callers.set(hash, { name, role, via: 'key' });
       const member = kind === 'session' && (await memberRow(trx, holder).executeTakeFirst());
-      if (member) callers.set(hash, { name: member.name, role: member.role, via: 'staff' });
+      if (member) callers.set(hash, await callerFor(trx, member));
     }
     return hashes.map((hash) => callers.get(hash) ?? null);
+  });
+}
+
+/** Gives the member whom a session is for, or null if it has ended. */
+export function memberOfSession({ dialect }: Store, hash: string, now: number): Promise<Member | null> {
+  return dialect.snapshot(async (trx) => {
+    const session = await trx.selectFrom('credentials').selectAll().where('hash', '=', hash).executeTakeFirst();
+    const isLive = session?.kind === 'session' && now - session.createdAt < LASTS_MS.session;
+    return (isLive && (await memberRow(trx, session.holder).executeTakeFirst())) || null;
   });
 }
 
