@@ -40,6 +40,11 @@ groups:
         for: 1m
         labels: { severity: warning }
         annotations: { summary: The mail server is not taking messages. }
+      - alert: FlashgateTexts
+        expr: max(flashgate_alerts{kind="texts"}) > 0
+        for: 1m
+        labels: { severity: warning }
+        annotations: { summary: Text messages are held up, or their budget is used up. }
       - alert: FlashgatePayments
         expr: max(flashgate_alerts{kind="payments"}) > 0
         labels: { severity: critical }

@@ -59,6 +59,10 @@ rules:
       staff: { actualDataNodes: ds_0.staff, databaseStrategy: { none: {} } }
       credentials: { actualDataNodes: ds_0.credentials, databaseStrategy: { none: {} } }
       pictures: { actualDataNodes: ds_0.pictures, databaseStrategy: { none: {} } }
+      series: { actualDataNodes: ds_0.series, databaseStrategy: { none: {} } }
+      series_slots: { actualDataNodes: ds_0.series_slots, databaseStrategy: { none: {} } }
+      day_claims: { actualDataNodes: ds_0.day_claims, databaseStrategy: { none: {} } }
+      text_counts: { actualDataNodes: ds_0.text_counts, databaseStrategy: { none: {} } }
       actions: { actualDataNodes: ds_0.actions, databaseStrategy: { none: {} } }
     shardingAlgorithms:
       database_of_sale:

@@ -1,5 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { buyerTagOf } from '../buyers/buyer-tag.ts';
+import { provedBy } from '../buyers/contact.ts';
+import type { Identity } from '../buyers/identity.ts';
 import { mailboxHashOf } from '../buyers/mailbox.ts';
 import type { SignOuts } from '../buyers/sign-outs.ts';
 import { ACCOUNT_PREFIX, buyerIdOfAccount } from '../contract/buyer-ids.ts';
@@ -11,14 +13,12 @@ import type { Keyring } from '../platform/secrets.ts';
 import { deriveKeys, sameSecret } from '../platform/secrets.ts';
 import type { AccountQueries } from './queries.ts';
 import { mailboxHashOfAccount } from './sql/accounts.ts';
+import { rulesOfCode } from './sql/codes.ts';
 
 const WRONG_PASSWORD = refuse('unauthenticated', 'The name or the password is wrong.');
 const WRONG_CODE = refuse('unauthenticated', 'The code is wrong, used or too old.');
 
-export interface SignedInAccount {
-  buyer: string;
-  email: string | undefined;
-}
+export type SignedInAccount = Pick<Identity, 'buyer' | 'email' | 'phone'>;
 
 export interface CodeAnswer {
   code: string;
@@ -40,7 +40,7 @@ export class Accounts {
 
   async signUp(buyer: string, password: string, now: number): Promise<SignedInAccount | Refusal> {
     const isNew = await this.#queries.createAccount(buyer, await hashPassword(password), now);
-    return isNew ? { buyer, email: undefined } : refuse('name_taken');
+    return isNew ? { buyer } : refuse('name_taken');
   }
 
   /** An older account's name keeps whatever was pasted along with it, so the exact text is tried before its mailbox. */
@@ -53,7 +53,10 @@ export class Accounts {
     const accounts = named && ofMailbox && named.name !== ofMailbox.name ? [named, ofMailbox] : [named ?? ofMailbox];
     for (const account of accounts) {
       if (!(await isPassword(password, account?.passwordHash)) || !account) continue;
-      return { buyer: account.name, email: account.verifiedAt ? account.name.slice(ACCOUNT_PREFIX.length) : undefined };
+      return {
+        buyer: account.name,
+        ...(account.verifiedAt ? provedBy(account.name.slice(ACCOUNT_PREFIX.length)) : {}),
+      };
     }
     return WRONG_PASSWORD;
   }
@@ -73,7 +76,7 @@ export class Accounts {
     { code, password, newPassword }: CodeAnswer,
     now: number,
   ): Promise<SignedInAccount | Refusal> {
-    const row = await this.#queries.countTry(mailboxHashOf(typedAddress), now);
+    const row = await this.#queries.countTry(typedAddress, now);
     const digits = plainText(code).replace(/\D/g, '');
     if (!row) return WRONG_CODE;
     const { nonce } = row;
@@ -89,12 +92,13 @@ export class Accounts {
     const newHash = newPassword ? await hashPassword(newPassword) : null;
     const verified = await this.#queries.verifyAccount({ address, nonce, knownHash, newHash }, now);
     if (verified?.endedSessions) this.#signOuts.note(buyerTagOf(buyer), now);
-    return verified ? { buyer, email: address } : WRONG_CODE;
+    return verified ? { buyer, ...provedBy(address) } : WRONG_CODE;
   }
 }
 
 /** Each spelling has its own code, because some mail servers give what looks like an alias to another person. */
 function codeOf(key: string, nonce: string, address: string): string {
   const digest = createHmac('sha256', key).update(`${nonce} ${address.toLowerCase()}`).digest();
-  return String(digest.readUIntBE(0, 6)).slice(-8).padStart(8, '0');
+  const { digits } = rulesOfCode(address);
+  return String(digest.readUIntBE(0, 6)).slice(-digits).padStart(digits, '0');
 }

@@ -1,6 +1,7 @@
 import type { AdmissionFeature } from '../admission/feature.ts';
 import type { LimitStore } from '../admission/limits/limit.ts';
 import type { BuyersFeature } from '../buyers/feature.ts';
+import { invalid } from '../contract/refusals.ts';
 import type { Connections, Feature, Foundation } from '../feature/feature.ts';
 import type { NodesFeature } from '../nodes/feature.ts';
 import type { SalesFeature } from '../sales/feature.ts';
@@ -22,7 +23,7 @@ interface Needs extends Foundation {
   sales: SalesFeature;
   nodes: NodesFeature;
   admission: AdmissionFeature;
-  messages: Pick<SignInParts, 'queueCode'>;
+  messages: Pick<SignInParts, 'queueCode' | 'texts'>;
 }
 
 export function start(app: Needs, { main: queries }: Connections<AccountQueries>): AccountsFeature {
@@ -39,6 +40,9 @@ export function start(app: Needs, { main: queries }: Connections<AccountQueries>
     tokens,
     queries,
     hasMail: app.nodes.membership.hasMail,
+    get texts() {
+      return app.messages.texts;
+    },
     queueCode: (saleId, contact) => app.messages.queueCode(saleId, contact),
   });
   return {
@@ -49,6 +53,10 @@ export function start(app: Needs, { main: queries }: Connections<AccountQueries>
       admin: (api) => simulatedBuyerRoutes(api, tokens, clock),
     },
     jobs: [{ name: 'old codes', on: 'one worker', everyMs: 600_000, run: () => queries.pruneCodes(clock.now()) }],
+    checkSale(_id, { signInWith }) {
+      if (signInWith?.includes('wechat') && !config.wechat)
+        throw invalid('signInWith: wechat needs FLASHGATE_WECHAT_APP_ID and FLASHGATE_WECHAT_APP_SECRET.');
+    },
     personalData: buyersInAccounts(queries, signOuts, clock),
   };
 }

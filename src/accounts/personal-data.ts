@@ -1,5 +1,6 @@
 import { buyerTagOf } from '../buyers/buyer-tag.ts';
 import { mailboxHashOf } from '../buyers/mailbox.ts';
+import { numbersMeantBy } from '../buyers/phone.ts';
 import type { SignOuts } from '../buyers/sign-outs.ts';
 import { ACCOUNT_PREFIX, buyerIdOfAccount } from '../contract/buyer-ids.ts';
 import { formatTime } from '../contract/time.ts';
@@ -12,6 +13,7 @@ import { mailboxHashOfAccount } from './sql/accounts.ts';
 export function buyersInAccounts(queries: AccountQueries, signOuts: SignOuts, clock: Clock): PersonalData {
   return {
     async find({ kind, text }) {
+      if (kind === 'phone') return queries.findAccountsOfPhones(numbersMeantBy(text));
       if (kind !== 'mailbox') return [buyerIdOfAccount(text)];
       const accounts = await queries.readAccountsOfMailbox(mailboxHashOf(text));
       const code = await queries.readCode(mailboxHashOf(text));

@@ -1,6 +1,13 @@
 import type { Bound } from '../platform/sql/queries.ts';
 import type { OwnedTables } from '../platform/sql/store.ts';
-import { createAccount, eraseAccount, readAccount, readAccountsOfMailbox, verifyAccount } from './sql/accounts.ts';
+import {
+  createAccount,
+  eraseAccount,
+  findAccountsOfPhones,
+  readAccount,
+  readAccountsOfMailbox,
+  verifyAccount,
+} from './sql/accounts.ts';
 import { countTry, pruneCodes, readCode, renewCode } from './sql/codes.ts';
 
 declare module '../platform/sql/store.ts' {
@@ -36,6 +43,7 @@ export const queries = {
   createAccount,
   readAccount,
   readAccountsOfMailbox,
+  findAccountsOfPhones,
   verifyAccount,
   eraseAccount,
   renewCode,

@@ -2,23 +2,26 @@ import Type from 'typebox';
 import type { Admission } from '../admission/admission.ts';
 import type { SignOuts } from '../buyers/sign-outs.ts';
 import { orThrow, Refused, refuse } from '../contract/refusals.ts';
-import { Shaped, Strict, Typed } from '../contract/schema.ts';
+import { Line, Shaped, Strict, Typed } from '../contract/schema.ts';
 import { ChallengeView, CodeSent, SessionView } from '../contract/views.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Api } from '../platform/http/api.ts';
 import { AS_BUYER } from '../platform/http/api.ts';
 import type { Catalog } from '../sales/catalog.ts';
 import { findSale, SaleParams } from '../sales/find-sale.ts';
-import { type SignIn, tagOfName } from './sign-in.ts';
+import type { SignIn } from './sign-in.ts';
 
 const Credentials = Strict({
   name: Typed(100, 'Such as an e-mail address or a phone number. Letter case does not count.'),
   password: Shaped('^.{8,200}$', 'text of 8 to 200 characters'),
 });
 
-const Email = Typed(100, 'An e-mail address.');
+const Recipient = Strict({
+  email: Type.Optional(Typed(100, 'An e-mail address.')),
+  phone: Type.Optional(Typed(40, 'A mobile number, in place of an address.')),
+});
 const CodeBody = Strict({
-  email: Email,
+  ...Recipient.properties,
   code: Typed(40),
   password: Type.Optional(Credentials.properties.password),
   newPassword: Type.Optional(Credentials.properties.password),
@@ -59,12 +62,12 @@ export function accountRoutes(api: Api, { catalog, admission, signIn, signOuts, 
     {
       schema: {
         ...about('Send a code to an address. The answer is the same whether or not it has an account.'),
-        body: Strict({ email: Email }),
+        body: Recipient,
         response: { 202: CodeSent },
       },
     },
     async ({ params, body }, reply) => {
-      return reply.code(202).send(await signIn.askForCode(reply.raw, await findSale(catalog, params.sale), body.email));
+      return reply.code(202).send(await signIn.askForCode(reply.raw, await findSale(catalog, params.sale), body));
     },
   );
 
@@ -77,9 +80,19 @@ export function accountRoutes(api: Api, { catalog, admission, signIn, signOuts, 
       },
     },
     async ({ params, body }, reply) =>
-      reply
-        .code(201)
-        .send(await signIn.logInWithCode(reply.raw, await findSale(catalog, params.sale), body.email, body)),
+      reply.code(201).send(await signIn.logInWithCode(reply.raw, await findSale(catalog, params.sale), body)),
+  );
+
+  api.post(
+    '/v1/sales/:sale/wechat-sessions',
+    {
+      schema: {
+        ...about("Sign in with the code that WeChat's log-in sent me back with."),
+        body: Strict({ code: Line(200) }),
+      },
+    },
+    async ({ params, body }, reply) =>
+      reply.code(201).send(await signIn.logInWithWeChat(reply.raw, await findSale(catalog, params.sale), body.code)),
   );
 
   api.post(
@@ -96,7 +109,7 @@ export function accountRoutes(api: Api, { catalog, admission, signIn, signOuts, 
     async ({ params, body }, reply) => {
       const sale = await findSale(catalog, params.sale);
       orThrow(await admission.admitAnyone(reply.raw, sale));
-      return admission.challenges.issue(sale, tagOfName(body.name), clock.now());
+      return admission.challenges.issue(sale, await signIn.tagOfChallenge(sale, body.name), clock.now());
     },
   );
 

@@ -15,7 +15,7 @@ import { bearerOf } from '../platform/http/request.ts';
 import type { Sale } from '../sales/sale.ts';
 import { Challenges } from './challenges.ts';
 import { presaleCodes } from './codes/guard.ts';
-import { requireKindOfBuyer, requireOpen, requireVerifiedEmail } from './eligibility.ts';
+import { requireKindOfBuyer, requireOpen, requireVerification } from './eligibility.ts';
 import { slowGuessing } from './guessing.ts';
 import { identify } from './identify.ts';
 import { limitTraffic } from './limits/guard.ts';
@@ -35,12 +35,14 @@ export interface AdmissionParts extends Foundation {
   queries: AdmissionQueries;
   limitStore: LimitStore;
   hasMail(): boolean;
+  hasTexts: boolean;
 }
 
 /** Decides who may try to buy, by running a list of guards over each request. */
 export class Admission {
   readonly #addressOf: AdmissionParts['addressOf'];
-  readonly #hasMail: () => boolean;
+  readonly hasMail: () => boolean;
+  readonly #hasTexts: boolean;
   readonly #clock: Clock;
   readonly challenges: Challenges;
   readonly codes: ReturnType<typeof presaleCodes>;
@@ -56,7 +58,8 @@ export class Admission {
     const suspects = new Suspects(parts);
     this.#chance = parts.chance;
     this.#addressOf = addressOf;
-    this.#hasMail = hasMail;
+    this.hasMail = hasMail;
+    this.#hasTexts = parts.hasTexts;
     this.#clock = clock;
     this.challenges = new Challenges(keyrings.secret, limitStore, suspects);
     this.codes = presaleCodes(queries, limitStore, this.challenges, clock);
@@ -70,7 +73,7 @@ export class Admission {
       requireOpen,
       requirePass,
       requireKindOfBuyer,
-      requireVerifiedEmail,
+      requireVerification,
       lists.guard,
       this.challenges.guard,
       slowGuessing(limitStore, this.challenges),
@@ -113,21 +116,23 @@ export class Admission {
     const isAskedOnce = refusal?.code === 'challenge_required' || refusal?.code === 'code_required';
     if (!(isAskedOnce && request.identity && (await isInside?.(request.identity)))) orThrow(refusal);
     invariant(request.identity, 'an admitted buyer is known');
-    const { buyer, buyerTag, expiresAt, email, signedInAt } = request.identity;
+    const { buyer, buyerTag, expiresAt, email, phone, signedInAt } = request.identity;
     return {
       buyer,
       buyerTag,
       expiresAt,
       email,
+      phone,
       signedInAt,
       address: request.address,
       contact: this.contactOf(request),
     };
   }
 
-  /** An address is kept only if mail may be sent to it. */
+  /** An address is kept only if messages may be sent to it. */
   contactOf({ identity, languages }: AdmissionRequest): Contact | null {
-    return identity?.email && this.#hasMail() ? contactOf(identity.email, languages) : null;
+    const to = identity?.email ? this.hasMail() && identity.email : this.#hasTexts && identity?.phone;
+    return to ? contactOf(to, languages) : null;
   }
 
   /** Public reads name no buyer and are cheaper to answer than to shed, so only the traffic rules apply. */

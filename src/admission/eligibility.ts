@@ -1,5 +1,6 @@
 import { ACCOUNT_PREFIX, REHEARSAL_PREFIX } from '../contract/buyer-ids.ts';
 import { refuse } from '../contract/refusals.ts';
+import { wayOf } from '../contract/sign-in-ways.ts';
 import { needsVerifiedEmail, refuseUnlessOpen } from '../sales/sale.ts';
 import type { Guard } from './request.ts';
 import { isEntryPoint } from './request.ts';
@@ -19,9 +20,15 @@ export const requireKindOfBuyer: Guard = ({ endpoint, sale, identity }) => {
   return refuse('not_eligible', 'A rehearsal is for simulated buyers, and they buy nowhere else.');
 };
 
-export const requireVerifiedEmail: Guard = (request) => {
+export const requireVerification: Guard = (request) => {
   const { sale, identity } = request;
-  return sale && needsVerifiedEmail(sale) && isEntryPoint(request) && !identity?.email
-    ? refuse('verification_required')
-    : undefined;
+  if (!sale || !identity || !isEntryPoint(request)) return undefined;
+  if (needsVerifiedEmail(sale) && !identity.email) return refuse('verification_required');
+  if (
+    !sale.signInWith ||
+    !identity.buyer.startsWith(ACCOUNT_PREFIX) ||
+    sale.signInWith.some((way) => way === wayOf(identity))
+  )
+    return undefined;
+  return refuse('verification_required', `Sign in with ${sale.signInWith.join(' or ')}.`);
 };

@@ -39,11 +39,20 @@ interface Needs extends Foundation {
 export function start(app: Needs, { main: queries }: Connections<AdmissionQueries>): AdmissionFeature {
   const { clock, limitStore } = app;
   const { catalog, status, liveSales } = app.sales;
-  const { hasMail } = app.nodes.membership;
+  const { hasMail, hasTexts } = app.nodes.membership;
   const policies = new Policies(queries, app.settings);
   const lists = new Lists(queries, policies, app.chance);
   const passes = new Passes(app.keyrings.secret);
-  const admission = new Admission({ ...app, tokens: app.buyers.tokens, passes, policies, lists, queries, hasMail });
+  const admission = new Admission({
+    ...app,
+    tokens: app.buyers.tokens,
+    passes,
+    policies,
+    lists,
+    queries,
+    hasMail,
+    hasTexts,
+  });
   const turnEndOf: AdmissionRouteParts['turnEndOf'] = (sale, buyer) => app.line.rooms.turnOf(sale, buyer);
   return {
     admission,

@@ -20,8 +20,8 @@ export class Passes {
     this.#tokens = new Hs256(...deriveKeys(secret, 'passes'));
   }
 
-  issue(sale: Sale, { buyer, email }: Identity, expiresAt: number): PassView {
-    const pass = PASS_PREFIX + this.#tokens.sign({ sub: buyer, aud: sale.id, until: expiresAt, email });
+  issue(sale: Sale, { buyer, email, phone }: Identity, expiresAt: number): PassView {
+    const pass = PASS_PREFIX + this.#tokens.sign({ sub: buyer, aud: sale.id, until: expiresAt, email, phone });
     return { pass, expiresAt: formatTime(expiresAt) };
   }
 
@@ -29,8 +29,14 @@ export class Passes {
   read(pass: string): Identity | undefined {
     const claims = this.#tokens.verify(pass.slice(PASS_PREFIX.length));
     if (!claims) return undefined;
-    const { sub, aud, until, email } = claims as { sub: string; aud: string; until: number; email?: string };
-    return { buyer: sub, buyerTag: buyerTagOf(sub), expiresAt: until, passFor: aud, email };
+    const { sub, aud, until, email, phone } = claims as {
+      sub: string;
+      aud: string;
+      until: number;
+      email?: string;
+      phone?: string;
+    };
+    return { buyer: sub, buyerTag: buyerTagOf(sub), expiresAt: until, passFor: aud, email, phone };
   }
 }
 

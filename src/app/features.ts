@@ -14,6 +14,7 @@ export const FEATURES = {
   storefront: { data: await import('../storefront/queries.ts'), load: () => import('../storefront/feature.ts') },
   orders: { data: await import('../orders/queries.ts'), load: () => import('../orders/feature.ts') },
   parcels: { data: await import('../parcels/queries.ts'), load: () => import('../parcels/feature.ts') },
+  series: { data: await import('../series/queries.ts'), load: () => import('../series/feature.ts') },
   line: { data: await import('../line/queries.ts'), load: () => import('../line/feature.ts') },
   reminders: { data: await import('../reminders/queries.ts'), load: () => import('../reminders/feature.ts') },
   events: { data: await import('../events/queries.ts'), load: () => import('../events/feature.ts') },

@@ -29,6 +29,7 @@ export interface Surroundings
   providers: Providers;
   beacon: Beacon;
   mailer?: Mailer;
+  texter?: Mailer;
   eventBroker?: Broker;
   /** Gives the metrics of all the processes that share this one's port. */
   allMetrics?(): Promise<string>;

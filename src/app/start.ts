@@ -22,7 +22,7 @@ export interface App {
 }
 
 /** The demo puts a mailer and providers in the place of outside services. No setting can. */
-export type StartOptions = Partial<Pick<Surroundings, 'allMetrics' | 'mailer' | 'providers'>>;
+export type StartOptions = Partial<Pick<Surroundings, 'allMetrics' | 'mailer' | 'texter' | 'providers'>>;
 
 /** Starts one node in the real world: its stores, its features, its HTTP server and its jobs. */
 export async function startApp(config: Config, env: Environment, options: StartOptions = {}): Promise<App> {
@@ -31,6 +31,9 @@ export async function startApp(config: Config, env: Environment, options: StartO
   const clock = steadyClock(globalThis);
   const log = createLog(config.logLevel);
   const mailer = smtp ? (await import('../messages/smtp.ts')).smtpMailer({ ...config, smtp }) : options.mailer;
+  const texter = config.smsUrl
+    ? await (await import('../messages/texts/load.ts')).loadTexter(config.smsUrl)
+    : options.texter;
   const database = openAppDatabase(config);
   const secrets = ensureSecrets(config, env);
   const keyrings = keyringsOf(secrets, env);
@@ -48,6 +51,7 @@ export async function startApp(config: Config, env: Environment, options: StartO
     postWebhook,
     publicUrl: () => config.publicUrl ?? url,
     mailer,
+    texter,
     beacon: drandBeacon(config.beaconUrl),
     providers: options.providers ?? (await loadProviders(env, log)),
     eventBroker: eventsUrl && role !== 'api' ? await Broker.at(eventsUrl, 'events') : undefined,

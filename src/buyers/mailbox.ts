@@ -23,8 +23,9 @@ function parseAddress(text: string): string | undefined {
     : undefined;
 }
 
-/** Gives one spelling for all aliases of a mailbox: any letter case, a `+tag`, and Gmail's dots. */
+/** Gives one spelling for all aliases of a mailbox: any letter case, a `+tag`, and Gmail's dots. A stored phone number has one already. */
 export function mailboxOf(address: string): string {
+  if (!address.includes('@')) return address;
   const [local = '', domain = ''] = address.toLowerCase().split('@');
   const name = local.replace(/(?<=.)\+.*/, '');
   return domain === 'gmail.com' || domain === 'googlemail.com'

@@ -55,10 +55,10 @@ export class BuyerTokens {
   }
 
   /** Gives a token for a built-in account or a simulated buyer. */
-  startSession({ buyer, email }: Pick<Identity, 'buyer' | 'email'>, now: number): SessionView {
+  startSession({ buyer, email, phone }: Pick<Identity, 'buyer' | 'email' | 'phone'>, now: number): SessionView {
     const exp = Math.floor((now + SESSION_MS) / 1000);
     return {
-      token: SESSION_PREFIX + this.#sessions.sign({ sub: buyer, exp, at: now, email }),
+      token: SESSION_PREFIX + this.#sessions.sign({ sub: buyer, exp, at: now, email, phone }),
       buyer,
       expiresAt: formatTime(exp * 1000),
     };
@@ -114,6 +114,7 @@ function identityOf(claims: Claims | undefined, isOwn: boolean, now: number): Id
     buyerTag: buyerTagOf(sub),
     expiresAt: exp * 1000,
     email,
+    phone: isOwn ? (claims.phone as string | undefined) : undefined,
     signedInAt: isOwn ? Number(claims.at ?? 0) : undefined,
   };
 }

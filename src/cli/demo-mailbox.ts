@@ -4,8 +4,8 @@ import { escapeHtml } from '../platform/http/web-page.ts';
 
 const MAX_KEPT = 200;
 
-/** Stands in for a mail server, and shows what it was given on a page. */
-export function demoMailbox(): Mailer & { show: RequestListener } {
+/** Stands in for a mail server or a provider of text messages, and shows what it was given on a page. */
+export function demoMailbox(kind: 'mail' | 'text messages'): Mailer & { show: RequestListener } {
   let mails: Mail[] = [];
   return {
     async send(mail) {
@@ -15,13 +15,15 @@ export function demoMailbox(): Mailer & { show: RequestListener } {
     close() {},
     show(_request, response) {
       const sandbox = 'allow-popups allow-popups-to-escape-sandbox';
-      const shown = mails.map(
-        ({ to, subject, html }) => `<h2>${escapeHtml(subject)}</h2><p>To ${escapeHtml(to)}</p>
+      const shown = mails.map(({ to, subject, html, short }) =>
+        kind !== 'mail'
+          ? `<h2>${escapeHtml(to)}</h2><p>${escapeHtml(short?.text ?? '')}</p>`
+          : `<h2>${escapeHtml(subject)}</h2><p>To ${escapeHtml(to)}</p>
 <iframe title="The message" sandbox="${sandbox}" width="100%" height="480" srcdoc="${escapeHtml(html)}"></iframe>`,
       );
       response.setHeader('content-type', 'text/html; charset=utf-8').end(`<!doctype html><html lang="en">
-<meta name="viewport" content="width=device-width"><title>The demo's mail</title>
-<body style="font-family:system-ui;max-width:40rem;margin:auto;padding:1rem"><h1>The demo's mail</h1>
+<meta name="viewport" content="width=device-width"><title>The demo's ${kind}</title>
+<body style="font-family:system-ui;max-width:40rem;margin:auto;padding:1rem"><h1>The demo's ${kind}</h1>
 <p>Nothing is really sent. The latest is first. <a href="">Look again</a></p>${shown.join('')}`);
     },
   };

@@ -1,4 +1,5 @@
 import type { SaleDocument } from '../contract/sale-document.ts';
+import type { SeriesDocument } from '../contract/series.ts';
 import { formatTime } from '../contract/time.ts';
 
 const MINUTE_MS = 60_000;
@@ -62,6 +63,26 @@ export function demoSales(shopUrl: string): Record<string, SaleDocument> {
         stock: 5,
         limitPerBuyer: 2,
       })),
+    },
+  };
+}
+
+/** Its slots follow each other without a gap, so one is always open. */
+export function demoSeries(shopUrl: string): SeriesDocument {
+  return {
+    times: ['04:00', '12:00', '20:00'],
+    timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+    minutes: 480,
+    limitPerDay: 1,
+    sale: {
+      name: 'Daily deal 每日秒杀',
+      description: `Sign in with a mobile number, such as 138 0013 8000, and find its code at ${shopUrl}/texts.`,
+      imageUrl: `${shopUrl}/mug.svg`,
+      currency: 'CNY',
+      ...WITHOUT_A_SHOP,
+      signInWith: ['phone'],
+      shipTo: ['CN'],
+      items: [{ sku: 'cup', name: 'Tea cup 茶杯', price: '9.90', listPrice: '59', stock: 20 }],
     },
   };
 }

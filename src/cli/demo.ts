@@ -9,7 +9,7 @@ import { AdminClient } from '../client/admin.ts';
 import { packageFile } from '../platform/package-files.ts';
 import { demoMailbox } from './demo-mailbox.ts';
 import { demoProvider } from './demo-provider.ts';
-import { demoSales } from './demo-sales.ts';
+import { demoSales, demoSeries } from './demo-sales.ts';
 import { closeOnSignal } from './options.ts';
 import { startThrowaway } from './throwaway.ts';
 
@@ -22,7 +22,7 @@ export const demo = new Command('demo')
     await once(shop.listen(0, '127.0.0.1'), 'listening');
     const shopUrl = `http://127.0.0.1:${(shop.address() as AddressInfo).port}`;
     const webhookSecret = `whsec_${randomBytes(32).toString('base64')}`;
-    const mailer = demoMailbox();
+    const [mailer, texter] = [demoMailbox('mail'), demoMailbox('text messages')];
     const provider = demoProvider(`${shopUrl}/pay`);
     const { url, secrets, close } = await startThrowaway(
       {
@@ -30,7 +30,7 @@ export const demo = new Command('demo')
         FLASHGATE_WEBHOOK_URL: `${shopUrl}/webhooks`,
         FLASHGATE_WEBHOOK_SECRET: webhookSecret,
       },
-      { mailer, providers: { ready: new Map([['stripe', provider]]), faults: new Map(), unset: [] } },
+      { mailer, texter, providers: { ready: new Map([['stripe', provider]]), faults: new Map(), unset: [] } },
     );
     closeOnSignal(close);
     const { exampleShop } = await import(pathToFileURL(packageFile('examples/shop/shop.js')).href);
@@ -42,6 +42,7 @@ export const demo = new Command('demo')
     });
     const standIns = new Map([
       ['/mail', mailer.show],
+      ['/texts', texter.show],
       ['/pay', provider.show],
     ]);
     shop.on('request', (request, response) =>
@@ -50,12 +51,15 @@ export const demo = new Command('demo')
     const admin = new AdminClient({ url, key: secrets.adminKey });
     await admin.call('PUT', '/v1/admin/storefront', { json: { name: 'Example shop', logoUrl: `${shopUrl}/logo.svg` } });
     for (const [id, sale] of Object.entries(demoSales(shopUrl))) await admin.applySale(id, sale);
+    await admin.call('PUT', '/v1/admin/texts', { json: { countries: ['CN', 'US', 'GB', 'DE'], perDay: 1000 } });
+    await admin.call('PUT', '/v1/admin/series/daily', { json: demoSeries(shopUrl) });
 
     const buyerToken = buyerTokenSigner(secrets.buyerSecret, Date.now() + DAY_SECONDS * 1000)('demo-buyer');
     console.log(`Flashgate is selling. Nothing is kept after Ctrl-C.
 
   The sales    ${url}/s/
   The mail     ${shopUrl}/mail
+  The texts    ${shopUrl}/texts
   The console  ${url}/admin   (key: ${secrets.adminKey})
 
 Or buy a unit from here:

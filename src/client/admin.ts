@@ -53,6 +53,11 @@ export class AdminClient {
     return this.#upload('POST', path`/v1/admin/sales/${sale}/items.csv`, file, options);
   }
 
+  /** Gives the slots of a series their own items. */
+  importSlotItems(series: string, file: Blob, options?: UploadOptions): Promise<ItemImport> {
+    return this.#upload('POST', path`/v1/admin/series/${series}/items.csv`, file, options);
+  }
+
   /** Replaces a sale's allow-list or, with no sale, the block list. */
   importList(sale: string | undefined, file: Blob, options?: UploadOptions): Promise<ListImport> {
     return this.#upload('PUT', listRoute(sale), file, options);

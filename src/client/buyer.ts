@@ -118,18 +118,28 @@ export class BuyerClient {
     return this.#postAs(name, 'sessions', { name, password });
   }
 
-  /** Has a code sent to the address. The answer is the same whether or not it has an account. */
-  askForCode(email: string): Promise<CodeSent> {
-    return this.#postAs(email, 'sign-in-codes', { email });
+  /** Has a code sent to an e-mail address or a phone. The answer is the same whether or not it has an account. */
+  askForCode(to: string | { phone: string }): Promise<CodeSent> {
+    return this.#postFor(to, 'sign-in-codes');
   }
 
   /** `password` keeps an account's old password through its first verification, and `newPassword` sets another. */
   logInWithCode(
-    email: string,
+    to: string | { phone: string },
     code: string,
     passwords: { password?: string; newPassword?: string } = {},
   ): Promise<SessionView> {
-    return this.#postAs(email, 'verified-sessions', { email, code, ...passwords });
+    return this.#postFor(to, 'verified-sessions', { code, ...passwords });
+  }
+
+  /** Takes the code that WeChat's log-in has sent the buyer back with. */
+  logInWithWeChat(code: string): Promise<SessionView> {
+    return this.#call('POST', `${this.#base}/wechat-sessions`, { json: { code } });
+  }
+
+  /** Gives a token with which another browser can read and pay this order, and do nothing else. */
+  async linkTo(id: string): Promise<string> {
+    return (await this.#call<{ token: string }>('POST', path`/v1/orders/${id}/links`)).token;
   }
 
   /** Ends a built-in account's token. */
@@ -305,6 +315,12 @@ export class BuyerClient {
           ? Promise.reject(refusal)
           : purchase().catch((error) => Promise.reject(isRetryable(error) ? error : refusal)),
     );
+  }
+
+  #postFor<Result>(to: string | { phone: string }, route: string, json?: object): Promise<Result> {
+    return typeof to === 'string'
+      ? this.#postAs(to, route, { email: to, ...json })
+      : this.#postAs(to.phone, route, { ...to, ...json });
   }
 
   #postAs<Result>(name: string, route: string, json: object): Promise<Result> {

@@ -137,6 +137,7 @@ export const ALERT_KINDS = [
   'deliveries',
   'event_backlog',
   'mail',
+  'texts',
   'payments',
   'unexplained',
   'restored',

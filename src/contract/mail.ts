@@ -1,9 +1,10 @@
 import type { Static } from 'typebox';
 import { Type } from 'typebox';
+import { Country } from './details.ts';
 import type { BuyerEvent, OrderEvent } from './events.ts';
 import { MESSAGE_TYPES, type MessageType } from './messages.ts';
 import type { PublicSale } from './sale-document.ts';
-import { Choice } from './schema.ts';
+import { Choice, Strict, Whole } from './schema.ts';
 import type { Look } from './storefront.ts';
 
 export const MESSAGE_STATES = ['failed', 'pending', 'sent', 'dropped'] as const;
@@ -38,4 +39,22 @@ export interface WrittenMail {
   subject: string;
   text: string;
   html: string;
+  /** An urgent message also has this form, for a text message. A provider with templates takes only the values. */
+  short?: { text: string; values: Record<string, string> } | undefined;
 }
+
+export const TextSettings = Strict({
+  countries: Type.Array(Country, {
+    maxItems: 250,
+    description: 'Texts go only to these. A number with no calling code is of the first that fits.',
+  }),
+  perDay: Whole(0, 10_000_000, 'The most that are sent in a day.'),
+});
+export type TextSettings = Static<typeof TextSettings>;
+
+export const TextsView = Type.Object({
+  ...TextSettings.properties,
+  isSetUp: Type.Boolean(),
+  sentToday: Type.Integer(),
+});
+export type TextsView = Static<typeof TextsView>;

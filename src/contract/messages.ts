@@ -79,6 +79,18 @@ export type MessageType = keyof typeof MESSAGES;
 export type NoticeType = Exclude<MessageType, 'sign_in'>;
 export const MESSAGE_TYPES = Object.keys(MESSAGES) as MessageType[];
 
+/** Each text message costs money, so only these are sent as one. The names are those of a provider's templates. */
+export const TEXT_KINDS = {
+  sign_in: 'code',
+  'turn.started': 'turn',
+  'order.held': 'win',
+  'order.expiring': 'deadline',
+  'reminder.due': 'reminder',
+} as const satisfies Partial<Record<MessageType, string>>;
+
+export const textKindOf = (type: MessageType) =>
+  TEXT_KINDS[type as keyof typeof TEXT_KINDS] as (typeof TEXT_KINDS)[keyof typeof TEXT_KINDS] | undefined;
+
 /** A language words each message from these. Times are written out in the sale's zone. */
 interface Wording {
   sale: string;
@@ -92,3 +104,8 @@ interface Wording {
 }
 
 export type Wordings = Record<MessageType, (facts: Wording) => { subject: string; body: string }>;
+
+export type TextWordings = Record<
+  NonNullable<ReturnType<typeof textKindOf>>,
+  (values: Record<string, string>) => string
+>;

@@ -4,6 +4,7 @@ import { Country, MAX_QUESTIONS, Question } from './details.ts';
 import { ENTRY_KINDS } from './entry-kinds.ts';
 import { PROVIDERS } from './own-checkout.ts';
 import { Choice, Line, Money, Prose, Shaped, Strict, Time, WebUrl, Whole } from './schema.ts';
+import { SIGN_IN_WAYS } from './sign-in-ways.ts';
 
 export const MAX_LINES_PER_ORDER = 20;
 export const MAX_UNITS = 10_000_000;
@@ -54,6 +55,20 @@ export const SaleDocument = Strict({
   ),
   challenge: Optional(Choice(['never', 'suspicious', 'always'], 'Default suspicious.')),
   accounts: Optional(Type.Boolean({ description: "Lets Flashgate's own accounts buy. Default false." })),
+  signInWith: Optional(
+    Type.Array(Choice(SIGN_IN_WAYS), {
+      minItems: 1,
+      uniqueItems: true,
+      description: 'Built-in accounts must have signed in in one of these ways.',
+      'x-expected': `a list of some of ${SIGN_IN_WAYS.join(', ')}`,
+    }),
+  ),
+  series: Optional(
+    Strict(
+      { id: Type.String(), day: Type.String(), limitPerDay: Optional(Type.Integer()) },
+      { description: 'Only a series sets this. A document may repeat it, as it was read.' },
+    ),
+  ),
   beacon: Optional(
     Type.Boolean({ description: "A raffle's draw also takes a drand round from after its entries closed." }),
   ),
@@ -132,6 +147,8 @@ export const PUBLIC_SALE_FIELDS = [
   'room',
   'challenge',
   'accounts',
+  'signInWith',
+  'series',
   'beacon',
   'verifiedEmail',
   'rehearsal',

@@ -23,6 +23,8 @@ export type Look = Static<typeof Look>;
 export const Shop = Type.Object({
   ...Look.properties,
   hasMail: Type.Boolean({ description: 'Buyers can sign in with a code, and are sent mail.' }),
+  hasTexts: Type.Boolean({ description: 'The same by text message.' }),
+  wechatLoginUrl: Optional(Type.String({ description: "WeChat's log-in, without its redirect_uri and what follows." })),
 });
 export type Shop = Static<typeof Shop>;
 

@@ -19,6 +19,8 @@ export interface TableShape<Field extends string> {
   minFields?: number;
   /** A workbook's date is refused in every other field. */
   dateFields?: Field[];
+  /** These take a workbook's time of day, as it is shown. */
+  timeFields?: Field[];
   /** Splits a unit off the end of a header that has no brackets, such as "Price in cents". */
   trailingUnit?: RegExp;
   /** Has the last word on the columns that the operator has not assigned. It may change them or throw. */

@@ -28,7 +28,7 @@ export const cellError = (row: number, column: string, cause: string) =>
 export function readRow<Field extends string>(
   { number, cells }: SheetRow,
   columns: Column<Field>[],
-  { dateFields }: TableShape<Field>,
+  { dateFields, timeFields }: TableShape<Field>,
   { separator }: Sheet,
 ): Row<Field> {
   const row: Row<Field> = { number, cells: {}, exactNumbers: {}, columns, separator };
@@ -38,7 +38,7 @@ export function readRow<Field extends string>(
     const cell = cells[index] ?? '';
     const field = columns[index]?.field;
     if (field) {
-      row.cells[field] = usableText(cell, number, field, dateFields?.includes(field));
+      row.cells[field] = usableText(cell, number, field, dateFields?.includes(field), timeFields?.includes(field));
       if (typeof cell !== 'string' && cell.kind === 'number') row.exactNumbers[field] = cell.exact;
     } else if (!columns[index]?.header && hasContent(cell)) {
       const cure = separator ? 'Put quotation marks round a cell that holds the separator.' : 'Give its column one.';
@@ -48,7 +48,7 @@ export function readRow<Field extends string>(
   return row;
 }
 
-function usableText(written: Cell, row: number, field: string, takesDates = false): string {
+function usableText(written: Cell, row: number, field: string, takesDates = false, takesTimes = false): string {
   // ="007" is how an export keeps Excel from dropping the zeros.
   const text = textOf(written)
     .trim()
@@ -56,7 +56,7 @@ function usableText(written: Cell, row: number, field: string, takesDates = fals
   const cell = FORMULA_ERROR.test(text) ? failedFormula(text) : written;
   if (typeof cell === 'string' || cell.kind === 'number') return text;
   if (cell.kind === 'unusable') throw cellError(row, field, cell.cause);
-  if (takesDates) return cell.day;
+  if (takesDates || takesTimes) return takesDates ? cell.day : text;
   const cause = `the spreadsheet has made this a date or a time, "${text.slice(0, 40)}".`;
   throw cellError(row, field, `${cause} Format the cell as text, and enter it again.`);
 }

@@ -1,10 +1,12 @@
 import type { Lists } from '../admission/lists/lists.ts';
-import { emailIn } from '../buyers/contact.ts';
+import { provedBy, readContact } from '../buyers/contact.ts';
+import { isRefusal } from '../contract/refusals.ts';
 import type { Membership } from '../nodes/membership.ts';
 import type { OrderPlacer } from '../orders/placer.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { Units } from '../sales/lines.ts';
 import { freeUnits, type Sale, stateOf } from '../sales/sale.ts';
+import type { DailyLimit } from '../series/daily-limit.ts';
 import { hasMissedDeadline, hasOpenDeadline, isReached } from './asks.ts';
 import { drawStepDue, haveEntriesClosed, type LineHead } from './head.ts';
 import { lineTimeOf, SPEED_BY_SERVICE, STALL_MS } from './line-clock.ts';
@@ -13,6 +15,7 @@ import type { LineCopy } from './line-copy.ts';
 import { pauseSecondsFor } from './pace.ts';
 import { changesAnything, type Plan, planLine } from './plan.ts';
 import type { LineQueries } from './queries.ts';
+import { purchaseOfWinner } from './sql/raffle.ts';
 
 const ENTRIES_PER_TRANSACTION = 500;
 const KEEP_TIME_EVERY_MS = STALL_MS / 3;
@@ -26,6 +29,7 @@ export interface CallerParts {
   membership: Pick<Membership, 'service' | 'restoredAt'>;
   lists: Lists;
   placer: OrderPlacer;
+  dailyLimit: DailyLimit;
   clock: Clock;
   /** Creates a sale's line, and makes its draw if that is due. */
   openLine(saleId: string): Promise<LineHead>;
@@ -127,7 +131,9 @@ export class Caller {
     const { queries, lists, clock } = this.#parts;
     const changes = [];
     for (const { entry, state, buyer, contact } of await queries.readEntries(sale.id, numbers)) {
-      const isBlocked = buyer !== null && (await lists.check(sale, buyer, emailIn(contact))) !== undefined;
+      const isBlocked =
+        buyer !== null &&
+        (await lists.check(sale, { buyer, ...(contact && provedBy(readContact(contact).to)) })) !== undefined;
       if (isBlocked !== (state === 'blocked')) changes.push({ entry, isBlocked });
     }
     if (changes.length > 0) await queries.setBlocked(sale.id, changes, clock.now());
@@ -157,6 +163,7 @@ export class Caller {
     const plan = this.#plan(run);
     const called = plan?.calls.map(({ entry }) => entry) ?? [];
     if (called.length > 0 && (await this.#applyLists(sale, called))) return 'again';
+    if (plan && called.length > 0 && (await this.#applyDailyLimit(sale, plan.calls))) return 'again';
     const mustKeepTime = hasDeadlines(copy) && Math.abs(now - copy.state.head.servedAt) >= KEEP_TIME_EVERY_MS;
     if (!mustKeepTime && !(plan && changesAnything(plan, copy))) return plan && !plan.isUnfinished ? undefined : 'busy';
 
@@ -164,6 +171,26 @@ export class Caller {
     if (orders.length > 0) await placer.follow(sale.id, orders);
     this.#credit -= sale.entry === 'room' ? turnsGiven : 0;
     return turnsGiven === ENTRIES_PER_TRANSACTION || turnsGiven < called.length ? 'again' : 'busy';
+  }
+
+  /** A raffle's win is an order at once, so it needs its claim first. Returns true if an entry has been passed over. */
+  async #applyDailyLimit(sale: Sale, calls: Plan['calls']): Promise<boolean> {
+    if (sale.entry !== 'raffle' || !sale.series?.limitPerDay) return false;
+    const { queries, dailyLimit, clock } = this.#parts;
+    const choices = new Map(calls.map(({ entry, lines }) => [entry, lines]));
+    const entries = (await queries.readEntries(sale.id, [...choices.keys()])).filter(
+      ({ state }) => state === 'waiting',
+    );
+    const claims = await Promise.all(
+      entries.map((entry) =>
+        dailyLimit.claim(sale, purchaseOfWinner(sale, entry, choices.get(entry.entry) ?? [], clock.now())),
+      ),
+    );
+    const over = entries.filter((_entry, index) => isRefusal(claims[index])).map(({ entry }) => entry);
+    if (over.length === 0) return false;
+    await Promise.all(claims.map((claim) => (isRefusal(claim) ? undefined : claim.release())));
+    await queries.passOverForLimit(sale.id, over, clock.now());
+    return true;
   }
 
   #plan({ sale, copy, isOpen, now }: Run): Plan | undefined {

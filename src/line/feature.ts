@@ -4,6 +4,7 @@ import type { NodesFeature } from '../nodes/feature.ts';
 import type { OrderPlacer } from '../orders/placer.ts';
 import { Batcher } from '../platform/batcher.ts';
 import type { SalesFeature } from '../sales/feature.ts';
+import type { SeriesFeature } from '../series/feature.ts';
 import type { Beacon } from './beacon.ts';
 import { BeaconDraws } from './beacon-draws.ts';
 import { DrawPages } from './draw-pages.ts';
@@ -36,6 +37,7 @@ interface Needs extends Foundation {
   sales: SalesFeature;
   nodes: NodesFeature;
   admission: AdmissionFeature;
+  series: SeriesFeature;
 }
 
 export async function start(app: Needs, connections: Connections<LineQueries>): Promise<LineFeature> {
@@ -52,7 +54,7 @@ export async function start(app: Needs, connections: Connections<LineQueries>): 
     return Array(askers.length).fill(await queries.openLine(saleId, clock.now()));
   });
   const openLine = (saleId: string) => openings.add(saleId, null);
-  const parts = { queries, copies, membership, lists, placer, clock, openLine };
+  const parts = { queries, copies, membership, lists, placer, dailyLimit: app.series.dailyLimit, clock, openLine };
   const rooms = new Rooms(parts);
   const drawPages = new DrawPages(bulk, copies);
   const excluded = new ExcludedLists(bulk);

@@ -33,7 +33,7 @@ export function networkOf(address: string): string | null {
 /** A name's digits become `#`. A name of digits alone, as QQ's are, has no pattern. */
 function patternsOf({ contact, buyer }: Origin): string[] {
   const name = contact
-    ? readContact(contact).email
+    ? readContact(contact).to
     : buyer?.startsWith(ACCOUNT_PREFIX)
       ? buyer.slice(ACCOUNT_PREFIX.length)
       : '';

@@ -13,7 +13,7 @@ import {
   findBuyersOfEntries,
   pageNamedEntries,
 } from './sql/personal-data.ts';
-import { tellLosers, tellOfMove } from './sql/raffle.ts';
+import { passOverForLimit, tellLosers, tellOfMove } from './sql/raffle.ts';
 import { entriesOfBuyers, itemsInEntries, listLines, readEntries, readLine, readLineChanges } from './sql/read-line.ts';
 import { serveLine } from './sql/serve.ts';
 import { buyInTurn, passOver, setBlocked, withdrawTurns } from './sql/turns.ts';
@@ -42,6 +42,7 @@ export const queries = {
   withdrawTurns,
   listExcluded,
   buyInTurn,
+  passOverForLimit,
   tellLosers,
   tellOfMove,
   pageEntrants,

@@ -88,7 +88,7 @@ export class Rooms {
   /** Looking also answers the roll call. A buyer whom a list bars is refused, and the refusal has their place. */
   async look(sale: Sale, identity: Identity, isHidden = false): Promise<PlaceView> {
     const standing = orThrow(await this.#look(sale, identity));
-    const barred = hasPlace(standing.entry) && (await this.#parts.lists.check(sale, identity.buyer, identity.email));
+    const barred = hasPlace(standing.entry) && (await this.#parts.lists.check(sale, identity));
     const view = await this.#view(
       sale,
       await this.#answer(sale, identity, standing, { isHidden, isBlocked: Boolean(barred) }),

@@ -1,8 +1,10 @@
 import type { WrittenMail } from '../contract/mail.ts';
+import type { MessageType } from '../contract/messages.ts';
 
 export interface Mail extends WrittenMail {
   /** It is the same for every attempt, so that a mailbox can drop a repeat. */
   id: string;
+  type: MessageType;
   to: string;
   stopUrl: string | undefined;
 }
@@ -14,6 +16,7 @@ export interface Handover {
   result: string;
 }
 
+/** A provider of text messages is one too. `send` never rejects. */
 export interface Mailer {
   send(mail: Mail): Promise<Handover>;
   close(): void;

@@ -37,5 +37,5 @@ export function messageRoutes(api: Api, queries: MessageQueries, bulkQueries: Me
 }
 
 export function viewMessage({ id, type, sale, contact, state, attempts, result, dueAt }: MessageRow): MessageView {
-  return { id, type, sale, to: readContact(contact).email, state, attempts, result, at: formatTime(dueAt) };
+  return { id, type, sale, to: readContact(contact).to, state, attempts, result, at: formatTime(dueAt) };
 }

@@ -1,10 +1,11 @@
-import { MESSAGES } from '../contract/messages.ts';
+import type { Channel } from '../buyers/contact.ts';
 import type { Foundation } from '../feature/feature.ts';
 import { WHEN_WOKEN } from '../platform/scheduler.ts';
 import { CONNECTIONS, type Handover, type Mail, type Mailer } from './mailer.ts';
 import type { MessageQueries } from './queries.ts';
-import { type MessageAttempt, URGENCIES } from './sql/queue.ts';
+import type { MessageAttempt } from './sql/queue.ts';
 import type { MessageRow } from './tables.ts';
+import { urgenciesOf } from './urgencies.ts';
 
 /** After a crash, the messages that were in flight are sent again this much later. */
 const CLAIM_MS = 20_000;
@@ -16,17 +17,15 @@ const AWAY_PAUSE_MS = { first: 500, longest: 15_000 };
 const GATHER_MS = 100;
 const STOP_WITHIN_MS = 2000;
 
-const CODES = MESSAGES.sign_in.urgency;
-const CODES_LAST = [...URGENCIES.filter((urgency) => urgency !== CODES), CODES];
-
 export interface SenderParts extends Pick<Foundation, 'config' | 'clock'> {
+  channel: Channel;
   queries: MessageQueries;
   mailer: Mailer;
   /** Gives nothing if the message has become untrue. */
   write(row: MessageRow, now: number): Promise<Mail | undefined>;
 }
 
-/** Hands messages to the mail server. Each is on its own, so one that hangs or is turned away delays no other. */
+/** Hands one channel's messages over. Each is on its own, so one that hangs or is turned away delays no other. */
 export class Sender {
   readonly #parts: SenderParts;
   readonly #inFlight = new Map<MessageRow, Promise<void>>();
@@ -48,9 +47,9 @@ export class Sender {
       // A connection that comes free is used at once.
       if (this.#inFlight.size > 0) await Promise.race([...this.#inFlight.values(), clock.sleep(GATHER_MS)]);
       if (this.#attempted.length > 0 || this.#inFlight.size > 0) return this.#attempted.length > 0;
-      return Math.min(WHEN_WOKEN, ...(await queries.readHeads()).map(({ dueAt }) => dueAt));
+      return Math.min(WHEN_WOKEN, ...(await queries.readHeads(this.#parts.channel)).map(({ dueAt }) => dueAt));
     }
-    this.#hasSentCodes = rows[0]?.urgency === CODES;
+    this.#hasSentCodes = rows[0]?.type === 'sign_in';
     const mails = await Promise.all(rows.map((row) => write(row, now)));
     const sending = rows.map((row, index) => this.#send(row, mails[index]));
     await Promise.race([Promise.all(sending), clock.sleep(GATHER_MS)]);
@@ -74,8 +73,9 @@ export class Sender {
   /** Codes go first, but only in every other turn, so that a flood of them leaves half the rate to the winners. */
   async #recordAndClaim(limit: number): Promise<MessageRow[]> {
     const { queries, clock } = this.#parts;
+    const [codes = 0, ...others] = urgenciesOf(this.#parts.channel);
     const claim = {
-      urgencies: this.#hasSentCodes ? CODES_LAST : URGENCIES,
+      urgencies: this.#hasSentCodes ? [...others, codes] : [codes, ...others],
       limit,
       except: [...this.#inFlight.keys()].map(({ id }) => id),
       until: clock.now() + CLAIM_MS,

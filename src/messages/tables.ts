@@ -23,5 +23,6 @@ export interface MessageRow {
 declare module '../platform/sql/store.ts' {
   interface Tables {
     messages: MessageRow;
+    text_counts: { day: string; sent: number };
   }
 }

@@ -34,11 +34,11 @@ export async function writeMessage(
   now: number,
 ): Promise<Mail | undefined> {
   const { type } = row;
-  const { language, email } = readContact(row.contact);
+  const { language, to } = readContact(row.contact);
 
   async function readSubject(): Promise<MailFacts['about'] | undefined> {
     if (type === 'sign_in') {
-      const code = await app.accounts.accounts.codeFor(email, now);
+      const code = await app.accounts.accounts.codeFor(to, now);
       return code ? { code } : undefined;
     }
     const [described] = await queries.describeNotices(row.sale, [[type, row.subject]], now);
@@ -63,5 +63,5 @@ export async function writeMessage(
     about,
     stopUrl,
   });
-  return { id: row.id, to: email, stopUrl, ...written };
+  return { id: row.id, type, to, stopUrl, ...written };
 }

@@ -13,13 +13,19 @@ export interface NodesFeature extends Feature {
 }
 
 export async function start(
-  app: Foundation & { mailer?: object },
+  app: Foundation & { mailer?: object; texter?: object },
   { main }: Connections<NodeQueries>,
 ): Promise<NodesFeature> {
-  const membership = new Membership({ ...app, queries: main, sendsMail: Boolean(app.mailer) });
+  const membership = new Membership({
+    ...app,
+    queries: main,
+    sendsMail: Boolean(app.mailer),
+    sendsTexts: Boolean(app.texter),
+  });
   await membership.beat();
-  // A node of a cluster cannot know which receivers another node will be started with.
-  await main.writeOutboxFor(app.peers ? ['gate', ...EVENT_RECEIVERS] : (await main.readDeployment()).receivers);
+  // A node of a cluster cannot know which receivers another node will be started with, except for texts.
+  const possible = EVENT_RECEIVERS.filter((receiver) => receiver !== 'text' || app.texter);
+  await main.writeOutboxFor(app.peers ? ['gate', ...possible] : (await main.readDeployment()).receivers);
   async function isFreshlyRestored(): Promise<boolean> {
     const [{ restoredAt }, now] = [membership, app.clock.now()];
     return restoredAt !== undefined && (now - restoredAt < RESTORE_ALERTS_MS || main.hasSalesPausedByRestore(now));

@@ -16,6 +16,7 @@ const BEATS = { maxBatchSize: 1000, maxWaiting: 1000 };
 export interface MembershipParts extends Foundation {
   queries: NodeQueries;
   sendsMail: boolean;
+  sendsTexts: boolean;
 }
 
 /**
@@ -59,6 +60,11 @@ export class Membership {
   /** In a cluster only the workers need the mail server, and the other nodes learn of it here. */
   readonly hasMail = (): boolean =>
     this.#parts.sendsMail || Boolean(this.#parts.peers && this.#deployment?.receivers.includes('mail'));
+
+  /** Every node has the settings for these. */
+  get hasTexts(): boolean {
+    return this.#parts.sendsTexts;
+  }
 
   /** Whether this node should leave the alerts to another, because only that one can post them. */
   leavesAlertsToOthers(): boolean {
@@ -136,7 +142,7 @@ const positionOf = ({ timeline, beat, progress }: Position): Position => ({ time
 
 const fingerprintOf = (setting: string) => deriveKey(setting, 'fingerprint').slice(0, 16);
 
-function setupOf({ config, secrets, keyrings, sendsMail }: MembershipParts): Omit<NodeSetup, 'service'> {
+function setupOf({ config, secrets, keyrings, sendsMail, sendsTexts }: MembershipParts): Omit<NodeSetup, 'service'> {
   const { role, jwks, webhook, alertWebhook, eventsUrl, redisUrl } = config;
   const settings: Record<string, string[] | undefined> = {
     FLASHGATE_ADMIN_KEY: [secrets.adminKey],
@@ -159,6 +165,7 @@ function setupOf({ config, secrets, keyrings, sendsMail }: MembershipParts): Omi
       ...(webhook ? ['webhook' as const] : []),
       ...(eventsUrl ? ['broker' as const] : []),
       ...(sendsMail ? ['mail' as const] : []),
+      ...(sendsTexts ? ['text' as const] : []),
     ],
     postsAlerts: alertWebhook !== undefined,
     isApiOnly: role === 'api',

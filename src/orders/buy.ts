@@ -8,7 +8,7 @@ import { invariant } from '../platform/errors.ts';
 import type { OrderLine } from '../sales/lines.ts';
 import { readDestination } from '../sales/read-shipping.ts';
 import type { Sale } from '../sales/sale.ts';
-import type { Placed } from './order.ts';
+import type { Placed, Purchase } from './order.ts';
 import { isErased, linesOf, purchaseOf, totalOf } from './order.ts';
 import type { OrderPlacer } from './placer.ts';
 import type { SoldOutMemory } from './sold-out-memory.ts';
@@ -46,9 +46,10 @@ export interface BuyParts {
   soldOut: SoldOutMemory;
   /** Places a purchase in a sale with a room, where the buyer's turn decides. */
   placeInTurn: OrderPlacer['place'];
+  claimDay(sale: Sale, purchase: Purchase): Promise<{ release(): Promise<void> } | Refusal>;
 }
 
-export function createBuy({ admission, placer, soldOut, placeInTurn }: BuyParts): Buy {
+export function createBuy({ admission, placer, soldOut, placeInTurn, claimDay }: BuyParts): Buy {
   return async (request, details) => {
     const destination = readDestination(request.sale, details.country);
     const country = isRefusal(destination) ? null : destination;
@@ -65,13 +66,15 @@ export function createBuy({ admission, placer, soldOut, placeInTurn }: BuyParts)
       { key: details.key, lines: details.lines, country, contact: admission.contactOf(request) },
       now,
     );
-    if (refusal) {
+    const claim = refusal ?? (sale.series?.limitPerDay ? await claimDay(sale, purchase) : undefined);
+    if (isRefusal(claim)) {
       const order = await placer.findRepeat(sale, purchase);
-      return order ? checkRepeat({ order, isNew: false }, details.lines) : refusal;
+      return order ? checkRepeat({ order, isNew: false }, details.lines) : claim;
     }
 
     const hasRoom = hasLine(sale);
     const placed = await (hasRoom ? placeInTurn(sale, purchase) : placer.place(sale, purchase));
+    if (claim && (isRefusal(placed) || !placed.isNew)) await claim.release();
     if (isRefusal(placed)) {
       // The sold-out memory stays out of a room, where units may be set aside for a buyer at any moment.
       if (placed.code === 'sold_out' && !hasRoom) soldOut.suspect(sale);

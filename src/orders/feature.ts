@@ -4,9 +4,10 @@ import { alertIf, type Connections, type Feature, type Foundation } from '../fea
 import type { SalesFeature } from '../sales/feature.ts';
 import type { Sale } from '../sales/sale.ts';
 import { type Audit, createAudit } from './audit.ts';
-import { type Buy, createBuy } from './buy.ts';
+import { type Buy, type BuyParts, createBuy } from './buy.ts';
 import { driftCheck } from './drift.ts';
 import type { Gate } from './gate/gate.ts';
+import { OrderLinks } from './links.ts';
 import { buyersInOrders } from './personal-data.ts';
 import type { OrderPlacer } from './placer.ts';
 import type { OrderQueries } from './queries.ts';
@@ -27,6 +28,7 @@ const MAX_BACKLOG_SECONDS = 10;
 
 export interface OrdersFeature extends Feature {
   buy: Buy;
+  links: OrderLinks;
   settlements: Settlements;
   audit: Audit;
 }
@@ -38,6 +40,7 @@ interface Needs extends Foundation {
   sales: SalesFeature;
   admission: AdmissionFeature;
   line: { rooms: Pick<OrderPlacer, 'place'> };
+  series: { dailyLimit: { claim: BuyParts['claimDay'] } };
   payments: { auditMoney(sale: Sale): Promise<Pick<AuditView, 'money' | 'problems'>> };
   monitoring: { countUnmet: PurchaseRouteParts['onSoldOut'] };
 }
@@ -55,10 +58,13 @@ export function start(app: Needs, connections: Connections<OrderQueries>): Order
     placer,
     soldOut,
     placeInTurn: (sale, purchase) => app.line.rooms.place(sale, purchase),
+    claimDay: (sale, purchase) => app.series.dailyLimit.claim(sale, purchase),
   });
-  const parts = { catalog, admission, placer, settlements, clock };
+  const links = new OrderLinks(app.keyrings.secret, clock);
+  const parts = { catalog, admission, placer, settlements, links, clock };
   return {
     buy,
+    links,
     settlements,
     audit,
     fastRoutes: () => purchaseRoutes({ ...parts, soldOut, buy, onSoldOut: app.monitoring.countUnmet }),

@@ -8,3 +8,6 @@ export function mayOrderAgain(terms: Terms, orders: Order[]): boolean {
   const unpaid = orders.filter(({ state }) => state === 'expired' || state === 'cancelled').length;
   return unpaid < terms.maxUnpaidPerBuyer && orders.length < MAX_ORDERS_PER_BUYER;
 }
+
+/** In a series with a daily limit, a purchase counts only while the claim that was stored for it lasts. */
+export const CLAIM_LASTS_MS = 300_000;

@@ -59,7 +59,8 @@ export function start(app: Needs, { main: queries, bulk }: Connections<PaymentQu
     auditMoney: ({ id, currency, decimals }) => bulk.auditMoney(id, { currency, decimals }),
     fastRoutes: () => [notificationRoute(desks, app.log)],
     routes: {
-      open: (api) => paymentRoute(api, { ...app, catalog, admission: app.admission.admission, desks }),
+      open: (api) =>
+        paymentRoute(api, { ...app, catalog, admission: app.admission.admission, links: app.orders.links, desks }),
       admin: (api) =>
         operatorPaymentRoutes(api, {
           ...parts,

@@ -4,8 +4,9 @@ import { PaymentStart } from '../contract/payments.ts';
 import { invalid, Refused, refuse } from '../contract/refusals.ts';
 import { Choice, Line, Strict } from '../contract/schema.ts';
 import type { Foundation } from '../feature/feature.ts';
+import type { OrderLinks } from '../orders/links.ts';
 import { wrongState } from '../orders/order.ts';
-import { locateOwnOrder, OrderParams, type OwnOrderParts } from '../orders/routes/locate-order.ts';
+import { locateLinkedOrder, OrderParams, type OwnOrderParts } from '../orders/routes/locate-order.ts';
 import { messageOf, Outage } from '../platform/errors.ts';
 import { answer, problem } from '../platform/http/answers.ts';
 import { type Api, AS_BUYER } from '../platform/http/api.ts';
@@ -25,6 +26,7 @@ const NOT_VERIFIED = problem(refuse('invalid_request', "The notification is not 
 interface PaymentRouteParts extends OwnOrderParts, Pick<Foundation, 'config' | 'publicUrl' | 'addressOf'> {
   desks: Map<ProviderName, Desk>;
   providers: Providers;
+  links: OrderLinks;
 }
 
 export function paymentRoute(api: Api, parts: PaymentRouteParts): void {
@@ -54,7 +56,7 @@ export function paymentRoute(api: Api, parts: PaymentRouteParts): void {
       },
     },
     async ({ params, body: { provider, returnUrl, wechatCode }, headers, raw }, reply) => {
-      const { sale, tags, order } = await locateOwnOrder(parts, reply, params.id);
+      const { sale, tags, order } = await locateLinkedOrder(parts, reply, params.id);
       if (!sale.payWith?.includes(provider)) throw invalid(`provider: this sale is not paid with ${provider}.`);
       if (order.state === 'queued') throw new Refused(wrongState(order));
       const desk = desks.get(provider);

@@ -38,6 +38,8 @@ export interface Config {
   brokerTypes: EventType[];
   smtp: { url: string; from: string } | undefined;
   mailPerSecond: number;
+  smsUrl: string | undefined;
+  wechat: OfficialAccount | undefined;
 }
 
 export function readConfig(env: Environment): Config {
@@ -86,6 +88,7 @@ export function readConfig(env: Environment): Config {
   const smtpUrl = text('FLASHGATE_SMTP_URL');
   const jwksUrl = url('FLASHGATE_JWKS_URL', WEB);
   const metricsKey = text('FLASHGATE_METRICS_KEY');
+  const [appId, appSecret] = [text('FLASHGATE_WECHAT_APP_ID'), text('FLASHGATE_WECHAT_APP_SECRET')];
   const config: Config = {
     host: text('FLASHGATE_HOST') ?? '127.0.0.1',
     port: integer('FLASHGATE_PORT', 8080, 0, 65_535),
@@ -112,6 +115,9 @@ export function readConfig(env: Environment): Config {
     brokerTypes: eventTypes('FLASHGATE_EVENTS_TYPES'),
     smtp: smtpUrl ? { url: smtpUrl, from: text('FLASHGATE_MAIL_FROM') ?? '' } : undefined,
     mailPerSecond: integer('FLASHGATE_MAIL_PER_SECOND', 50, 1, 10_000),
+    smsUrl: text('FLASHGATE_SMS_URL'),
+    wechat:
+      appId && appSecret ? { appId, appSecret, url: url('FLASHGATE_WECHAT_URL', WEB)?.replace(/\/+$/, '') } : undefined,
     trustedProxies: list('FLASHGATE_TRUSTED_PROXIES'),
     jwks: jwksUrl
       ? { url: jwksUrl, issuer: text('FLASHGATE_JWT_ISSUER') ?? '', audience: text('FLASHGATE_JWT_AUDIENCE') ?? '' }
@@ -148,6 +154,13 @@ function checkUrl(name: string, value: string, schemes: string[]): string {
 export function listenUrl(host: string, port: number): string {
   const reachable = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host;
   return `http://${reachable.includes(':') ? `[${reachable}]` : reachable}:${port}`;
+}
+
+export interface OfficialAccount {
+  appId: string;
+  appSecret: string;
+  /** This replaces WeChat's own addresses. */
+  url?: string | undefined;
 }
 
 export interface WebhookTarget {

@@ -1,4 +1,4 @@
-import { cluesIn } from '../buyers/clues.ts';
+import { cluesIn, isMeant } from '../buyers/clues.ts';
 import { ACCOUNT_PREFIX, buyerIdOfAccount } from '../contract/buyer-ids.ts';
 import type { BuyerData } from '../contract/privacy.ts';
 import { isRefusal, type Refusal, refuse } from '../contract/refusals.ts';
@@ -82,12 +82,24 @@ export class People {
     return this.#features.map(({ personalData }) => personalData).filter((keeper) => keeper !== undefined);
   }
 
-  /** Only an address is followed here, because a shop's id may look like someone else's phone number or name. */
-  #named(text: string) {
-    return this.#find(
+  /** A shop's id may look like someone else's name or number. So a number counts only if it is no id, and is one account's own. */
+  async #named(text: string) {
+    const clues = cluesIn(text);
+    const found = await this.#find(
       text,
-      cluesIn(text).filter(({ kind }) => kind === 'mailbox'),
+      clues.filter(({ kind }) => kind === 'mailbox'),
     );
+    if (isRefusal(found) || found.size > 0) return found;
+    const byPhone = await this.#find(
+      text,
+      clues.filter(({ kind }) => kind === 'phone'),
+    );
+    const accounts = isRefusal(byPhone)
+      ? []
+      : [...byPhone].filter(
+          ([buyer]) => clues.some((clue) => isMeant(clue, buyer)) && buyer.startsWith(`${ACCOUNT_PREFIX}+`),
+        );
+    return accounts.length === 1 ? new Map(accounts) : found;
   }
 
   async #find(text: string, clues: Clue[]): Promise<Map<string, Kept> | Refusal> {

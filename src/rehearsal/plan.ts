@@ -24,8 +24,8 @@ const HABITS: Kind[] = ['double-clicker', 'double-clicker', 'quitter', 'non-paye
 /** Three in four of a room's people are there before the opening. */
 export const headStartMs = ({ entry, rushSeconds }: Plan) => (entry === 'room' ? rushSeconds * 750 : 0);
 
-/** A buyer who waits takes about 3 KB, and the collector needs as much again. */
-export const heapMbFor = ({ buyers }: Plan) => 256 + Math.ceil(buyers * 0.006);
+/** A buyer who waits takes up to 7 KB, and the collector needs room beside that. */
+export const heapMbFor = ({ buyers }: Plan) => 256 + Math.ceil(buyers * 0.011);
 
 export const botsOf = ({ buyers, botPercent }: Plan) => Math.round((buyers * botPercent) / 100);
 

@@ -13,7 +13,6 @@ interface Directory {
 }
 
 const ALL = 'all';
-const BEFORE_ALL_TIME = Number.MIN_SAFE_INTEGER;
 
 /** Every request finds its sale here. A filter stops ids that no sale has, before any store is asked. */
 export class Catalog {
@@ -77,8 +76,8 @@ export class Catalog {
   }
 
   async #loadDirectory(): Promise<Directory> {
-    const sales = await this.#queries.listSales(BEFORE_ALL_TIME);
-    return { edition: sales.length, hashes: sales.map((sale) => hash32(sale.id)) };
+    const ids = await this.#queries.listSaleIds();
+    return { edition: ids.length, hashes: ids.map((id) => hash32(id)) };
   }
 }
 

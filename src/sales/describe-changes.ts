@@ -7,7 +7,7 @@ const shown = (value: unknown) => {
   return text.length > MAX_VALUE_LENGTH ? `${[...text].slice(0, MAX_VALUE_LENGTH).join('')}…` : text;
 };
 
-function differences(before: object, after: object, prefix: string): string[] {
+export function differences(before: object, after: object, prefix: string): string[] {
   return Object.keys({ ...before, ...after }).flatMap((field) => {
     const was = Reflect.get(before, field);
     const is = Reflect.get(after, field);

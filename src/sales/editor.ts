@@ -2,13 +2,14 @@ import { invalid, isRefusal, orThrow, type Refusal, Refused, refuse } from '../c
 import type { SaleDocument } from '../contract/sale-document.ts';
 import type { SaleEdit } from '../contract/sale-edit.ts';
 import { formatTime } from '../contract/time.ts';
+import { moveAlong } from '../contract/wall-time.ts';
 import type { Clock } from '../platform/clock.ts';
 import { applyEdit } from './apply-edit.ts';
 import type { Catalog } from './catalog.ts';
 import type { SaleQueries } from './queries.ts';
 import { readSaleDocument } from './read-document.ts';
 import type { Terms } from './sale.ts';
-import { type ItemTerms, NO_SUCH_SALE, type Sale } from './sale.ts';
+import { type ItemTerms, itemsOnOffer, NO_SUCH_SALE, type Sale } from './sale.ts';
 import type { Saved } from './sql/save-sale.ts';
 import { viewSale } from './views.ts';
 
@@ -58,13 +59,34 @@ export class SaleEditor {
     }
   }
 
-  /** The copy lasts as long as the original. It is a draft, because it has none of the original's codes and lists. */
+  /** Throws what saving such a sale would, and saves nothing. */
+  async check(id: string, document: SaleDocument): Promise<void> {
+    await this.#read(id, document);
+  }
+
+  /** Makes a series' sale, or replaces all of one that is still as in `before`. It refuses if someone else was first. */
+  async saveSlot(id: string, document: SaleDocument, series: Terms['series'], before: Sale | null): Promise<Saved> {
+    const { terms, items } = readSaleDocument(document, null, series);
+    if (!terms.draft) await this.#checkSetup(id, terms, items);
+    if (!before) return this.#publish(await this.#queries.saveSale(id, terms, items, this.#clock.now(), 'refuse'));
+    const kept = new Set(items.map(({ sku }) => sku));
+    const removed = await this.#removals(
+      before,
+      itemsOnOffer(before).flatMap(({ sku }) => (kept.has(sku) ? [] : sku)),
+      items,
+    );
+    return this.#publish(
+      await this.#queries.saveEdit(id, before.edition, terms, [...removed, ...items], this.#clock.now()),
+    );
+  }
+
+  /** The copy closes at the same time of day. It is a draft, because it has none of the original's codes and lists. */
   async copy(original: Sale, id: string, opensAt: number): Promise<Saved> {
     const { paused: _paused, ...document } = viewSale(original);
     const { terms, items } = await this.#read(id, {
       ...document,
       opensAt: formatTime(opensAt),
-      closesAt: formatTime(opensAt + original.closesAt - original.opensAt),
+      closesAt: formatTime(moveAlong(original.closesAt, original.opensAt, opensAt, original.timeZone ?? 'UTC')),
       draft: true,
       archived: false,
     });

@@ -1,6 +1,6 @@
 import type { Bound } from '../platform/sql/queries.ts';
 import type { OwnedTables } from '../platform/sql/store.ts';
-import { listSales, readSale } from './sql/read-sales.ts';
+import { listSaleIds, listSales, readSale } from './sql/read-sales.ts';
 import { saveEdit, saveSale, setPaused } from './sql/save-sale.ts';
 
 export const tables: OwnedTables = {
@@ -10,5 +10,5 @@ export const tables: OwnedTables = {
   number_prefixes: 'nobody',
   outbox: 'hashes',
 };
-export const queries = { readSale, listSales, saveSale, saveEdit, setPaused };
+export const queries = { readSale, listSales, listSaleIds, saveSale, saveEdit, setPaused };
 export type SaleQueries = Bound<typeof queries>;

@@ -7,7 +7,11 @@ import { readShipping } from './read-shipping.ts';
 import type { ItemTerms, Sale, Terms } from './sale.ts';
 
 /** A stored sale keeps the decimals that it was saved with, because its prices and orders are counted in them. */
-export function readSaleDocument(document: SaleDocument, stored?: Sale | null): { terms: Terms; items: ItemTerms[] } {
+export function readSaleDocument(
+  document: SaleDocument,
+  stored?: Sale | null,
+  series = stored?.series,
+): { terms: Terms; items: ItemTerms[] } {
   const { id: _id, paused, items, room, ...fields } = document;
   // Obeying an old copy would resume a sale that someone has just paused, and ignoring the field would mislead.
   if (paused === !stored?.paused)
@@ -30,7 +34,15 @@ export function readSaleDocument(document: SaleDocument, stored?: Sale | null): 
     currency,
     decimals,
     ...readShipping(fields, decimals),
+    series,
   };
+  // The ledger keeps a buyer within the day's limit in this sale, and the series does so between sales.
+  if (series?.limitPerDay) terms.limitPerBuyer = Math.min(series.limitPerDay, terms.limitPerBuyer ?? Infinity);
+  if (terms.signInWith && !terms.accounts) throw invalid('signInWith needs accounts: true.');
+  if (terms.verifiedEmail && terms.signInWith?.some((way) => way !== 'email'))
+    throw invalid(
+      'verifiedEmail would turn away those who sign in by phone or WeChat. Leave it out: signInWith verifies everyone.',
+    );
   if (terms.closesAt <= terms.opensAt) throw invalid('closesAt must be later than opensAt.');
   if (terms.beacon && terms.entry !== 'raffle') throw invalid('beacon is only for a raffle.');
   if (terms.timeZone) checkTimeZone(terms.timeZone);

@@ -20,7 +20,7 @@ export interface Terms {
   decimals: number;
   holdSeconds: number;
   checkoutSeconds: number;
-  limitPerBuyer?: number;
+  limitPerBuyer?: number | undefined;
   /** Sales that were stored before format 6 lack this, and take one item in an order. */
   maxItemsPerOrder?: number;
   maxUnpaidPerBuyer: number;
@@ -28,6 +28,9 @@ export interface Terms {
   room: { admitPerSecond: number; turnSeconds: number; pollsPerSecond: number };
   challenge: 'never' | 'suspicious' | 'always';
   accounts: boolean;
+  signInWith?: SaleDocument['signInWith'];
+  /** While the sale's `edition` is still this one's, nobody has edited it, and it follows the template with this `stamp`. */
+  series?: (NonNullable<SaleDocument['series']> & { edition: number; stamp: string }) | undefined;
   beacon?: boolean;
   verifiedEmail?: boolean;
   rehearsal?: boolean;
@@ -113,7 +116,8 @@ export function refuseUnlessOpen(sale: Sale, now: number): Refusal | undefined {
 }
 
 /** Accounts are free to make, so a raffle that takes them asks for an address unless it is told not to. */
-export const needsVerifiedEmail = (terms: Terms) => terms.verifiedEmail ?? (terms.entry === 'raffle' && terms.accounts);
+export const needsVerifiedEmail = (terms: Terms) =>
+  terms.verifiedEmail ?? (terms.entry === 'raffle' && terms.accounts && !terms.signInWith);
 
 export function freeUnits({ stock, queued, held, sold }: ItemStock): number {
   return Math.max(0, stock - queued - held - sold);

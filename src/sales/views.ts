@@ -25,6 +25,7 @@ export function viewSale(sale: Sale): StoredSale {
     draft: false,
     archived: false,
     ...fields,
+    series: sale.series && pick(sale.series, ['id', 'day', 'limitPerDay']),
     opensAt: formatTime(sale.opensAt),
     closesAt: formatTime(sale.closesAt),
     shippingFee: sale.shippingFee === undefined ? undefined : formatMoney(sale.shippingFee, decimals),

@@ -1,3 +1,4 @@
+import { loginUrlOf } from '../accounts/wechat.ts';
 import type { Connections, Feature, Foundation } from '../feature/feature.ts';
 import type { NodesFeature } from '../nodes/feature.ts';
 import { Hs256 } from '../platform/hs256.ts';
@@ -23,7 +24,10 @@ interface Needs extends Foundation {
 
 export function start(app: Needs, { main: queries }: Connections<StorefrontQueries>): StorefrontFeature {
   const { settings, sales, placer, clock } = app;
-  const shop = shopReader(settings, app.nodes.membership.hasMail);
+  const shop = shopReader(settings, app.nodes.membership.hasMail, {
+    hasTexts: app.nodes.membership.hasTexts,
+    wechatLoginUrl: app.config.wechat && loginUrlOf(app.config.wechat),
+  });
   const listJson = saleList({ ...sales, stock: (sale) => placer.stock(sale), clock });
   const previews = new Hs256(...deriveKeys(app.keyrings.secret, 'previews'));
   const parts = { catalog: sales.catalog, settings, queries, previews, clock };

@@ -5,8 +5,14 @@ import { checkUrl } from '../sales/read-document.ts';
 import type { SettingsFeature } from '../settings/feature.ts';
 
 /** Gives what the pages show of the shop. It is the same object until something in it changes. */
-export function shopReader(settings: SettingsFeature, hasMail: () => boolean) {
-  const shopOf = latest((look: Look | undefined, mail: boolean): Shop => ({ version: 0, ...look, hasMail: mail }));
+export function shopReader(
+  settings: SettingsFeature,
+  hasMail: () => boolean,
+  ways: Pick<Shop, 'hasTexts' | 'wechatLoginUrl'>,
+) {
+  const shopOf = latest(
+    (look: Look | undefined, mail: boolean): Shop => ({ version: 0, ...look, ...ways, hasMail: mail }),
+  );
   return {
     peek(): Shop | undefined {
       const known = settings.peek();

@@ -1,3 +1,4 @@
+import { SLOTS_AHEAD_MS } from '../contract/ceilings.ts';
 import type { ListedSale } from '../contract/storefront.ts';
 import { formatTime } from '../contract/time.ts';
 import type { Clock } from '../platform/clock.ts';
@@ -25,6 +26,8 @@ export function saleList({ catalog, liveSales, stock, clock }: SaleListParts): (
     const now = clock.now();
     const summaries = (await liveSales())
       .filter(({ listed, draft, rehearsal, closesAt }) => listed && !draft && !rehearsal && closesAt > now)
+      // A slot of a series exists early if it has been edited.
+      .filter(({ series, opensAt }) => !series || opensAt <= now + SLOTS_AHEAD_MS)
       .sort((a, b) => a.opensAt - b.opensAt || a.id.localeCompare(b.id));
     const sales: ListedSale[] = [];
     for (const { id } of summaries.slice(0, MAX_LISTED_SALES)) {

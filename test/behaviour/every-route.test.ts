@@ -32,6 +32,7 @@ const REAL = {
   provider: 'stripe',
   name: `${'0'.repeat(32)}-large.jpg`,
   initial: 'A',
+  slot: 'none',
 };
 /** These routes check their body before the buyer's token. */
 const VALID_BODIES = {

@@ -16,7 +16,7 @@ const routes = Object.entries(paths)
 const ROUTES_BY_ROLE = {
   viewer: [
     'GET /metrics',
-    'GET ~/(live|rules|mode|retention|block-list|sales|payment-providers)',
+    'GET ~/(live|rules|mode|retention|block-list|sales|payment-providers|texts|series*)',
     'GET …(|/live|/audit|/takings|/report*|/preview|/codes|/allow-list)',
   ],
   shop: ['* /v1/shop/*'],
@@ -26,8 +26,11 @@ const ROUTES_BY_ROLE = {
     '* ~/(orders|unexplained-payments|block-list|messages|deliveries)*',
     'GET ~/(buyers*|dead-letters)',
   ],
-  manager: ['* …*', '* ~/(rules|mode|dead-letters|simulated-buyers|payment-checks|pictures|actions)'],
-  owner: ['* ~/(staff|keys|storefront|retention|buyers|event-receivers)*'],
+  manager: [
+    '* …*',
+    '* ~/(rules|mode|dead-letters|simulated-buyers|payment-checks|pictures|actions|series*|texts/tests)',
+  ],
+  owner: ['* ~/(staff|keys|texts|storefront|retention|buyers|event-receivers)*'],
 };
 const rows = Object.entries(ROUTES_BY_ROLE).map(([role, patterns]) => ({
   role,

@@ -29,9 +29,6 @@ const IN_WECHAT = { userAgent: `${PHONE.userAgent} MicroMessenger/8.0` };
 const ADDRESS = {
   'Full name': '李安',
   'Phone number': '13800000000',
-  'State or province': '浙江省',
-  'Town or city': '杭州市',
-  District: '西湖区',
   'Street and number': '文一路 1 号',
 };
 const latest = ({ payments }) => [...payments.values()].at(-1);
@@ -52,7 +49,6 @@ async function payThroughTheBridge(page) {
     paySign,
   } = await (await page.waitForFunction(() => window.invoked)).jsonValue();
   expect(wechat.merchant.verifies(`${appId}\n${timeStamp}\n${nonceStr}\n${prepay}\n`, paySign)).toBe(true);
-  await sees(page, 'To pay with Alipay, open this page in your browser.');
   await wechat.notify(wechat.pay(latest(wechat)));
 }
 
@@ -74,6 +70,8 @@ async function winAndGiveAddress(buyer, device) {
   await press(page, 'Buy now');
   await page.getByLabel('Country or region').selectOption('CN');
   for (const [label, value] of Object.entries(ADDRESS)) await page.getByLabel(label).fill(value);
+  for (const [name, place] of Object.entries({ region: '浙江省', city: '杭州市', district: '西湖区' }))
+    await page.locator(`select[name=${name}]`).selectOption(place);
   if (buyer === 'ann') await inspect(page, 'details');
   await press(page, 'Save and go on');
   await sees(page, '浙江省, 杭州市, 西湖区');
@@ -191,7 +189,7 @@ test("the form has each country's own fields, takes what is pasted, and points a
     return (await page.locator('form label:has(input)').allInnerTexts()).slice(3);
   };
   expect(await addressLabelsIn('CW')).toEqual(['Street and number', 'Town or city']);
-  expect(await addressLabelsIn('CN')).toContain('District (optional)');
+  expect(await addressLabelsIn('CN')).toEqual(['Street and number', 'Postal code (optional)']);
   expect(await addressLabelsIn('DE')).toEqual(['Street and number', 'Postal code', 'Town or city']);
   const pasted = {
     'Full name': 'Gus\u00a0Lee',
@@ -214,7 +212,9 @@ test('the demo sells with no shop: a code from its mail page, an address, and it
   const demo = await forThisTest(
     launch(process.execPath, [CLI, 'demo'], { env: { FLASHGATE_PORT: await freePort() } }),
   );
-  const [, list, mail] = await until('the addresses', () => /The sales +(\S+)\s+The mail +(\S+)/.exec(demo.output));
+  const [, list, mail] = await until('the addresses', () =>
+    /The sales +(\S+)\s+The mail +(\S+)\s+The texts/.exec(demo.output),
+  );
   const page = await newPage();
   await page.goto(list);
   await sees(page, 'Fair line');
@@ -242,4 +242,12 @@ test('the demo sells with no shop: a code from its mail page, an address, and it
   await press(page, 'Pretend to pay 34.00 USD');
   await sees(page, 'Paid. It is yours.');
   await expect.poll(mailPage).toContain('Your receipt');
+
+  await page.goto(list);
+  await page.getByRole('link', { name: 'Daily deal' }).first().click();
+  await page.getByLabel('Phone number').fill('138 0013 8000');
+  await press(page, 'Send me a code');
+  await expect
+    .poll(async () => (await page.request.get(mail.replace('mail', 'texts'))).text())
+    .toMatch(/\d{6} is your sign-in code/);
 });

@@ -7,6 +7,13 @@ export const CONTROLS = {
     to: 'false && (',
     finds: 'Nobody has more than their limit',
   },
+  'day-unclaimed': {
+    night: 'series',
+    file: 'series/daily-limit.js',
+    from: 'isVoid ? 0 : claim.units',
+    to: '0',
+    finds: "Nobody passes the day's limit",
+  },
   'draw-reversed': {
     file: 'line/draw-order.js',
     from: 'return order;',

@@ -8,12 +8,12 @@ function readSeeds(text) {
   return { first: Number(first), last: Number(last) };
 }
 
-const NIGHTS = ['sales', 'room'];
+const NIGHTS = ['sales', 'room', 'series'];
 
 const { seeds, only, control, history } = new Command('simulate')
   .description('play nights on a virtual clock; exits 1 if a promise is broken')
   .option('--seeds <range>', 'a seed, or a range of them', readSeeds, { first: 1, last: 20 })
-  .addOption(new Option('--only <night>', "play only one of each seed's two nights").choices(NIGHTS))
+  .addOption(new Option('--only <night>', "play only one of each seed's nights").choices(NIGHTS))
   .option('--history', 'print everything that happens')
   .addOption(new Option('--control <fault>', 'put this fault into the product').choices(Object.keys(CONTROLS)))
   .parse()
@@ -22,14 +22,15 @@ const { seeds, only, control, history } = new Command('simulate')
 if (control) register('./controls.js', import.meta.url, { data: control });
 const { playNight } = await import('./night.js');
 const { playRoom } = await import('./room/night.js');
+const { playSeries } = await import('./series.js');
+const PLAYS = { sales: playNight, room: playRoom, series: playSeries };
 const { BrokenPromise } = await import('./world.js');
 
 for (let seed = seeds.first; seed <= seeds.last; seed++) {
   let night;
   try {
     const digests = [];
-    for (night of only ? [only] : NIGHTS)
-      digests.push(await (night === 'room' ? playRoom : playNight)(seed, history && console.log));
+    for (night of only ? [only] : NIGHTS) digests.push(await PLAYS[night](seed, history && console.log));
     console.log(`Seed ${seed} kept every promise. History ${digests.join(' ')}.`);
   } catch (error) {
     console.log(`Seed ${seed} failed: ${error instanceof BrokenPromise ? error.message : error.stack}`);

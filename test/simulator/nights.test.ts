@@ -6,7 +6,7 @@ const simulate = (...args) => run(process.execPath, ['test/simulator/main.js', .
 
 test('a few nights keep every promise, and the same seed gives the same history twice', async () => {
   const [first, second] = [await simulate('--seeds', '1-5'), await simulate('--seeds', '5')];
-  expect(first.output).toMatch(/^(Seed \d kept every promise\. History \w{16} \w{16}\.\n){5}$/);
+  expect(first.output).toMatch(/^(Seed \d kept every promise\. History \w{16}( \w{16})+\.\n){5}$/);
   expect(first.output.endsWith(second.output) && second.output).toContain('Seed 5');
 });
 

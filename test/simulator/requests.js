@@ -25,10 +25,10 @@ export const saveSale = (id, document) => (app) => app.sales.editor.apply(id, do
 export const readSale = (id) => async (app) => JSON.parse((await findCachedSale(app.sales.catalog, id)).publicJson);
 
 export const askForCode = (who, saleId, email) => async (app) =>
-  app.accounts.signIn.askForCode(responseTo(who), await findSale(app.sales.catalog, saleId), email);
+  app.accounts.signIn.askForCode(responseTo(who), await findSale(app.sales.catalog, saleId), { email });
 
 export const logInWithCode = (who, saleId, email, code) => async (app) =>
-  app.accounts.signIn.logInWithCode(responseTo(who), await findSale(app.sales.catalog, saleId), email, { code });
+  app.accounts.signIn.logInWithCode(responseTo(who), await findSale(app.sales.catalog, saleId), { email, code });
 
 export const buy =
   (who, saleId, { key, lines: wanted, expectedTotal, country }) =>

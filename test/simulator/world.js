@@ -46,13 +46,14 @@ export class World {
   /** The node says that it sheds load. */
   isOverloaded = false;
   app = undefined;
-  #machine = createClock(START, Infinity);
+  #machine;
   #history = createHash('sha256');
   #corrections = [];
   #life = undefined;
   #fault = undefined;
 
-  constructor(seed, onNote = () => {}) {
+  constructor(seed, onNote = () => {}, start = START) {
+    this.#machine = createClock(start, Infinity);
     this.seed = seed;
     this.onNote = onNote;
     this.database = new SimulatedDatabase(this);

@@ -8,6 +8,7 @@ import type { LiveSale } from './use-sale.ts';
 import { phaseOf } from './view.ts';
 import { useWords } from './words.ts';
 
+const PHONE = { type: 'tel', autocomplete: 'tel' } as const;
 const PASSWORD = { type: 'password', minLength: 8, maxLength: 200 } as const;
 
 interface Props {
@@ -53,33 +54,43 @@ export function PasswordForm({ client, offersSignUp, onToken }: Props & { offers
 
 /** `againAt` is by the server's clock. */
 interface Asked {
-  email: string;
+  to: string;
   isNew: boolean;
   againAt: number;
 }
 
-export function CodeForm({ client, live, setsPassword, onToken }: Props & { live: LiveSale; setsPassword: boolean }) {
+export function CodeForm({ client, live, way, onToken }: Props & { live: LiveSale; way: 'email' | 'phone' | 'reset' }) {
   const words = useWords();
+  const isPhone = way === 'phone';
+  const [askedKey, own] = isPhone ? ['textAsked', words.byPhone] : ['codeAsked', words];
+  const recipientOf = (to: string) => (isPhone ? { phone: to } : to);
   // A phone may reload the page while its owner reads their mail.
-  const [asked, setAsked] = useState(sessionStore.get<Asked>('codeAsked'));
-  const asking = useSubmission({ invalid_request: 'bad_email' });
+  const [asked, setAsked] = useState(sessionStore.get<Asked>(askedKey));
+  const asking = useSubmission(
+    isPhone ? { invalid_request: 'bad_phone', wrong_state: 'no_texts' } : { invalid_request: 'bad_email' },
+  );
   const answering = useSubmission({ unauthenticated: 'wrong_code', forbidden: 'wrong_old_password' });
   const now = live.now ?? Date.now();
   function noteAsked(next: Asked | undefined) {
-    sessionStore.set('codeAsked', next);
+    sessionStore.set(askedKey, next);
     setAsked(next);
   }
-  async function ask(email: string) {
-    const { isNew, againInSeconds } = await client.askForCode(email);
-    noteAsked({ email, isNew, againAt: now + (againInSeconds + 1) * 1000 });
+  async function ask(to: string) {
+    const { isNew, againInSeconds } = await client.askForCode(recipientOf(to));
+    noteAsked({ to, isNew, againAt: now + (againInSeconds + 1) * 1000 });
   }
 
   if (!asked) {
     return (
-      <form key="ask" onSubmit={asking.handle(({ email = '' }) => ask(email))}>
+      <form key="ask" onSubmit={asking.handle(({ to = '' }) => ask(to))}>
         <label>
-          {words.email}
-          <input name="email" {...EMAIL_INPUT} required maxLength={100} autocomplete="email" />
+          {isPhone ? words.details.phone : words.email}
+          <input
+            name="to"
+            required
+            maxLength={isPhone ? 40 : 100}
+            {...(isPhone ? PHONE : { ...EMAIL_INPUT, autocomplete: 'email' })}
+          />
         </label>
         <Complaint cause={asking.cause} />
         <button type="submit" class="primary" aria-disabled={asking.isBusy}>
@@ -89,20 +100,27 @@ export function CodeForm({ client, live, setsPassword, onToken }: Props & { live
     );
   }
   const answer = answering.handle(async ({ code = '', password, newPassword }) => {
-    const { token } = await client.logInWithCode(asked.email, code, { password: password || undefined, newPassword });
+    const { token } = await client.logInWithCode(recipientOf(asked.to), code, {
+      password: password || undefined,
+      newPassword,
+    });
     noteAsked(undefined);
     onToken(token);
   });
   return (
     <form key="answer" onSubmit={answer}>
       <p role="status">
-        {words.codeSent[phaseOf(live) === 'closed' ? 'ifKnown' : asked.isNew ? 'now' : 'earlier'](asked.email)}
+        {phaseOf(live) === 'closed'
+          ? words.codeSent.ifKnown(asked.to)
+          : asked.isNew
+            ? own.codeSent.now(asked.to)
+            : words.codeSent.earlier(asked.to)}
       </p>
       <label>
-        {words.signInCode}
+        {own.signInCode}
         <input name="code" required maxLength={40} inputMode="numeric" autocomplete="one-time-code" />
       </label>
-      {setsPassword ? (
+      {live.sale.signInWith ? null : way === 'reset' ? (
         <label>
           {words.newPassword}
           <input name="newPassword" {...PASSWORD} required autocomplete="new-password" />
@@ -124,12 +142,12 @@ export function CodeForm({ client, live, setsPassword, onToken }: Props & { live
         {now < asked.againAt ? (
           <Countdown label={words.anotherCodeIn} until={new Date(asked.againAt).toISOString()} now={now} />
         ) : (
-          <button type="button" class="link" onClick={() => asking.run(() => ask(asked.email))}>
+          <button type="button" class="link" onClick={() => asking.run(() => ask(asked.to))}>
             {words.sendAgain}
           </button>
         )}
         <button type="button" class="link" onClick={() => noteAsked(undefined)}>
-          {words.otherAddress}
+          {own.otherAddress}
         </button>
       </div>
       <Complaint cause={asking.cause} />

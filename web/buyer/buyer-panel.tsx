@@ -3,6 +3,8 @@ import { isInLine } from '../../src/client/waiter.ts';
 import { ACCOUNT_PREFIX } from '../../src/contract/buyer-ids.ts';
 import { takesUnits } from '../../src/contract/order-states.ts';
 import { destinationsOf, needsCountry } from '../../src/contract/shipping.ts';
+import { wayOf } from '../../src/contract/sign-in-ways.ts';
+import type { Shop } from '../../src/contract/storefront.ts';
 import { localStore, sessionStore } from '../shared/storage.ts';
 import { ActionBar, ActionButton } from './action-bar.tsx';
 import { describeLines, type Lines, signatureOf } from './basket.ts';
@@ -27,17 +29,18 @@ interface Props {
   live: WatchedSale;
   controls: SessionControls;
   apiUrl: string;
-  hasMail: boolean;
+  look: Shop;
   picked: Lines;
   onPick(lines: Lines): void;
 }
 
 /** Gathers the facts about one visitor, and draws the view that follows from them. */
-export function BuyerPanel({ live, controls, apiUrl, hasMail, picked, onPick }: Props) {
+export function BuyerPanel({ live, controls, apiUrl, look, picked, onPick }: Props) {
   const words = useWords();
   const { sale, status } = live;
   const { session } = controls;
   const signedIn = session.state === 'signed_in' ? session : undefined;
+  const writesTo = (look.hasMail && signedIn?.email) || (look.hasTexts && signedIn?.phone) || undefined;
   const [refusal, setRefusal] = useState<Facts['refusal']>();
   const codeKey = `${sale.id}:${signedIn?.buyer}:code`;
   const [code, setCode] = useState(() => (signedIn && sessionStore.get<string>(codeKey)) || '');
@@ -109,7 +112,7 @@ export function BuyerPanel({ live, controls, apiUrl, hasMail, picked, onPick }: 
       live={live}
       apiUrl={apiUrl}
       onToken={controls.use}
-      hasMail={hasMail}
+      look={look}
       label={action?.does === 'signIn' ? action.label : words.renewSignIn}
     />
   );
@@ -129,6 +132,7 @@ export function BuyerPanel({ live, controls, apiUrl, hasMail, picked, onPick }: 
         orders.map((order, index) => (
           <OrderCard
             buyer={signedIn}
+            client={signedIn.client}
             key={order.id}
             order={order}
             live={live}
@@ -145,7 +149,7 @@ export function BuyerPanel({ live, controls, apiUrl, hasMail, picked, onPick }: 
           hasLost={view.hasLost}
           live={live}
           client={signedIn.client}
-          mailsTo={hasMail ? signedIn.email : undefined}
+          mailsTo={writesTo}
           onLeave={room.leave}
         />
       )}
@@ -213,14 +217,15 @@ export function BuyerPanel({ live, controls, apiUrl, hasMail, picked, onPick }: 
               />
             )}
       </ActionBar>
-      {hasMail && signedIn?.email && view.phase === 'upcoming' && !(sale.entry === 'raffle' && isInLine(place)) && (
+      {signedIn && writesTo && view.phase === 'upcoming' && !(sale.entry === 'raffle' && isInLine(place)) && (
         <RemindMe buyer={signedIn} live={live} />
       )}
       {view.step !== undefined && <NextSteps sale={sale} step={view.step} />}
       {signedIn && (
         <p class="line fine">
           <span>
-            {words.signedInAs} {signedIn.buyer.replace(ACCOUNT_PREFIX, '')}
+            {words.signedInAs}{' '}
+            {wayOf(signedIn) === 'wechat' ? words.wechatUser : signedIn.buyer.replace(ACCOUNT_PREFIX, '')}
           </span>
           <button type="button" class="link" onClick={() => controls.use(undefined)}>
             {words.signOut}

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import type { AddressField } from '../../src/contract/address-rules.ts';
 import { addressRulesOf, readPostalCode } from '../../src/contract/address-rules.ts';
 import { describeDetails } from '../../src/contract/describe-details.ts';
@@ -35,7 +35,7 @@ export interface DetailsStepProps {
 }
 
 /** Asks a winner for what the sale needs, and shows `children` once it has been given. */
-export function DetailsStep({ order, sale, buyer: { client, email }, children }: DetailsStepProps) {
+export function DetailsStep({ order, sale, buyer: { client, email, phone }, children }: DetailsStepProps) {
   const words = useWords();
   const read = () => client.details(order.id, { patienceMs: 0 });
   const [{ value: given, state }, setGiven] = useReading(read, [order.id, order.state]);
@@ -50,7 +50,7 @@ export function DetailsStep({ order, sale, buyer: { client, email }, children }:
         setGiven(stored);
         setChanging(false);
       });
-    return <DetailsForm sale={sale} order={order} first={given ?? { email }} onSave={save} />;
+    return <DetailsForm sale={sale} order={order} first={given ?? { email, phone }} onSave={save} />;
   }
   return (
     <>
@@ -87,6 +87,13 @@ function DetailsForm({
   const [country, setCountry] = useState(first.address?.country ?? order.country ?? likely);
   const contactFields = contactFieldsOf(sale, country);
   const addressFields = country ? addressRulesOf(country).fields : [];
+  // The lists are large, and only China needs them. If they do not come, the parts can be typed.
+  const [lists, setLists] = useState<typeof import('./china-regions.tsx') | 'failed'>();
+  useEffect(() => {
+    if (country === 'CN') import('./china-regions.tsx').then(setLists, () => setLists('failed'));
+  }, [country]);
+  const isPicked = ([name]: [AddressField, boolean]) =>
+    country === 'CN' && lists !== 'failed' && ['region', 'city', 'district'].includes(name);
   const labelOf = (label: string, isRequired: boolean | undefined) =>
     isRequired ? label : words.details.optional(label);
 
@@ -125,7 +132,11 @@ function DetailsForm({
           </select>
         </label>
       )}
-      {[...contactFields, ...addressFields].map(field)}
+      {contactFields.map(field)}
+      {country === 'CN' && typeof lists === 'object' && (
+        <lists.ChinaRegions first={first.address?.country === 'CN' ? first.address : undefined} />
+      )}
+      {addressFields.filter((each) => !isPicked(each)).map(field)}
       {questions.map((question, index) => (
         <Answer
           key={question.label}

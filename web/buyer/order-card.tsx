@@ -1,3 +1,4 @@
+import type { BuyerClient } from '../../src/client/buyer.ts';
 import { asksForDetails } from '../../src/contract/details-form.ts';
 import type { OrderView, Shipment } from '../../src/contract/views.ts';
 import { describeRefund } from '../shared/describe-refund.ts';
@@ -12,12 +13,14 @@ import { useWords } from './words.ts';
 interface Props {
   order: OrderView;
   live: LiveSale;
-  buyer: SignedIn;
+  client: BuyerClient;
+  /** Someone who has only a link to the order has neither of these two. */
+  buyer?: SignedIn;
+  onCancel?(): void;
   isLatest: boolean;
-  onCancel(): void;
 }
 
-export function OrderCard({ order, live: { sale, now }, buyer, isLatest, onCancel }: Props) {
+export function OrderCard({ order, live: { sale, now }, client, buyer, isLatest, onCancel }: Props) {
   const words = useWords();
   const { currency, shippingFee } = order;
   // The hold's end is known a moment before the server says so. A payment at the last second may still count.
@@ -26,7 +29,7 @@ export function OrderCard({ order, live: { sale, now }, buyer, isLatest, onCance
   const state = order.state === 'held' && !isHeld ? (isBeingClosed ? 'queued' : 'expired') : order.state;
   const isPending = order.isPaymentPending && (order.state === 'held' || order.state === 'expired');
   const awaitsPayment = isHeld && !isPending;
-  const waysToPay = awaitsPayment && <WaysToPay order={order} sale={sale} client={buyer.client} />;
+  const waysToPay = awaitsPayment && <WaysToPay order={order} sale={sale} client={client} />;
 
   function headline(): string {
     if (isPending) return words.paymentPending;
@@ -58,7 +61,7 @@ export function OrderCard({ order, live: { sale, now }, buyer, isLatest, onCance
         </div>
       ))}
       {awaitsPayment && order.expiresAt && <Countdown label={words.payLeft} until={order.expiresAt} now={now} />}
-      {asksForDetails(sale) && (isHeld || state === 'paid') ? (
+      {buyer && asksForDetails(sale) && (isHeld || state === 'paid') ? (
         <LazyDetailsStep order={order} sale={sale} buyer={buyer}>
           {waysToPay}
         </LazyDetailsStep>
@@ -70,7 +73,7 @@ export function OrderCard({ order, live: { sale, now }, buyer, isLatest, onCance
         <span>
           {words.orderId} <code>{order.number ?? order.id}</code>
         </span>
-        {awaitsPayment && !order.checkoutReference && (
+        {onCancel && awaitsPayment && !order.checkoutReference && (
           <button type="button" class="link" onClick={() => confirm(words.confirmCancel) && onCancel()}>
             {words.cancel}
           </button>

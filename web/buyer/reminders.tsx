@@ -5,7 +5,13 @@ import type { LiveSale } from './use-sale.ts';
 import type { SignedIn } from './use-session.ts';
 import { useWords } from './words.ts';
 
-export function RemindMe({ buyer: { buyer, client }, live: { sale, status } }: { buyer: SignedIn; live: LiveSale }) {
+export function RemindMe({
+  buyer: { buyer, client, phone },
+  live: { sale, status },
+}: {
+  buyer: SignedIn;
+  live: LiveSale;
+}) {
   const words = useWords();
   const request = useSubmission();
   const askedKey = `${sale.id}:${buyer}:reminder`;
@@ -33,7 +39,7 @@ export function RemindMe({ buyer: { buyer, client }, live: { sale, status } }: {
         </p>
       ) : (
         <button type="button" class="secondary" aria-disabled={request.isBusy} onClick={() => turn(true)}>
-          {words.remindMe}
+          {phone ? words.byPhone.remindMe : words.remindMe}
         </button>
       )}
       <Complaint cause={request.cause} />

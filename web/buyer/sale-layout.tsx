@@ -75,6 +75,7 @@ export function SaleLayout({ live, look, item, children }: Props) {
             </p>
           )}
           {limit ? <p class="fine">{limit}</p> : null}
+          {sale.series?.limitPerDay && <p class="fine">{words.dayLimit(sale.series.limitPerDay)}</p>}
           {phase && (
             <p class="line fine">
               <span>

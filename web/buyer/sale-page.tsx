@@ -38,7 +38,7 @@ export function SalePage({ first, look, apiUrl }: Props) {
         live={live}
         controls={controls}
         apiUrl={apiUrl}
-        hasMail={look.hasMail}
+        look={look}
         picked={picked}
         onPick={pick}
       />

@@ -1,22 +1,40 @@
 import { useState } from 'preact/hooks';
+import type { Shop } from '../../src/contract/storefront.ts';
 import { CodeForm, PasswordForm } from './account-forms.tsx';
+import { Complaint, useSubmission } from './forms.tsx';
 import { buyerClient, loginAddress } from './token.ts';
 import type { LiveSale } from './use-sale.ts';
+import { goToWeChatLogin, isInWeChat, useWeChatCode } from './wechat.ts';
 import { useWords } from './words.ts';
+
+type Way = 'wechat' | 'phone' | 'email' | 'password' | 'reset';
 
 interface Props {
   live: LiveSale;
   apiUrl: string;
-  hasMail: boolean;
+  look: Shop;
   label: string;
   onToken(token: string): void;
 }
 
+/** The first is the one that is shown. A sale that names its ways takes no password. */
+function waysOf({ signInWith }: LiveSale['sale'], { hasMail }: Shop): Way[] {
+  if (!signInWith) return hasMail ? ['email', 'password', 'reset'] : ['password'];
+  const others = signInWith.filter((way) => way !== 'wechat');
+  return signInWith.includes('wechat') && isInWeChat() ? ['wechat', ...others] : others;
+}
+
 /** A visitor goes to the shop's log-in only by their own tap, so onlookers never reach the shop. */
-export function SignIn({ live, apiUrl, hasMail, label, onToken }: Props) {
+export function SignIn({ live, apiUrl, look, label, onToken }: Props) {
   const { sale } = live;
   const words = useWords();
-  const [way, setWay] = useState<'code' | 'password' | 'reset'>(hasMail ? 'code' : 'password');
+  const ways = waysOf(sale, look);
+  const [chosen, setChosen] = useState<Way>();
+  const way = chosen && ways.includes(chosen) ? chosen : ways[0];
+  const client = buyerClient(apiUrl, sale.id);
+  const wechat = useSubmission();
+  useWeChatCode((code) => wechat.run(async () => onToken((await client.logInWithWeChat(code)).token)));
+
   const toShop = sale.loginUrl && loginAddress(sale.loginUrl);
   if (!sale.accounts) {
     return toShop ? (
@@ -27,24 +45,35 @@ export function SignIn({ live, apiUrl, hasMail, label, onToken }: Props) {
       <p>{words.noSignIn}</p>
     );
   }
-  const client = buyerClient(apiUrl, sale.id);
-  const otherWays =
-    way === 'password' ? { code: words.useCode, reset: words.forgotPassword } : { password: words.usePassword };
+  const otherWays = ways.filter(
+    (other) => other !== way && (other === 'reset' ? way === 'password' : other !== 'email' || way !== 'reset'),
+  );
   return (
     <section class="card">
       <h2>{label}</h2>
-      {way === 'password' ? (
-        <PasswordForm client={client} offersSignUp={!hasMail} onToken={onToken} />
+      {!way ? (
+        <p>{words.openInWeChat}</p>
+      ) : way === 'wechat' ? (
+        <button
+          type="button"
+          class="primary"
+          aria-disabled={wechat.isBusy}
+          onClick={() => goToWeChatLogin(look.wechatLoginUrl ?? '')}
+        >
+          {wechat.isBusy ? words.step.sending : words.signInWays.wechat}
+        </button>
+      ) : way === 'password' ? (
+        <PasswordForm client={client} offersSignUp={!look.hasMail} onToken={onToken} />
       ) : (
-        <CodeForm client={client} live={live} setsPassword={way === 'reset'} onToken={onToken} />
+        <CodeForm key={way === 'phone'} client={client} live={live} way={way} onToken={onToken} />
       )}
+      <Complaint cause={wechat.cause} />
       <p class="ways fine">
-        {hasMail &&
-          Object.entries(otherWays).map(([other, name]) => (
-            <button key={other} type="button" class="link" onClick={() => setWay(other as typeof way)}>
-              {name}
-            </button>
-          ))}
+        {otherWays.map((other) => (
+          <button key={other} type="button" class="link" onClick={() => setChosen(other)}>
+            {words.signInWays[other]}
+          </button>
+        ))}
         {toShop && (
           <a class="link" href={toShop}>
             {words.signInAtShop}

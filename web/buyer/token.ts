@@ -21,6 +21,7 @@ export interface TokenClaims {
   buyer: string;
   expiresAt: number;
   email: string | undefined;
+  phone?: string | undefined;
 }
 
 /** Reads a token without checking it. The server does that, with the first request. */
@@ -28,8 +29,14 @@ export function claimsOf(token: string): TokenClaims | undefined {
   try {
     const base64 = (token.split('.')[1] ?? '').replace(/-/g, '+').replace(/_/g, '/');
     const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
-    const { sub, exp, email, email_verified: isVerified } = JSON.parse(new TextDecoder().decode(bytes));
-    return { buyer: String(sub), expiresAt: exp * 1000, email: String(isVerified) === 'false' ? undefined : email };
+    const { sub, exp, email, phone, email_verified: isVerified } = JSON.parse(new TextDecoder().decode(bytes));
+    const ownPhone = String(sub).startsWith(ACCOUNT_PREFIX) ? phone : undefined;
+    return {
+      buyer: String(sub),
+      expiresAt: exp * 1000,
+      phone: ownPhone,
+      email: String(isVerified) === 'false' ? undefined : email,
+    };
   } catch {
     return undefined;
   }

@@ -1,8 +1,10 @@
 import type { FlashgateError } from '../../src/client/http.ts';
 import { isInLine, type Place } from '../../src/client/waiter.ts';
+import { ACCOUNT_PREFIX } from '../../src/contract/buyer-ids.ts';
 import { hasLine } from '../../src/contract/entry-kinds.ts';
 import { takesUnits } from '../../src/contract/order-states.ts';
 import { needsCountry } from '../../src/contract/shipping.ts';
+import { wayOf } from '../../src/contract/sign-in-ways.ts';
 import type { OrderView, PlaceView, StatusView } from '../../src/contract/views.ts';
 import type { Basket, Lines } from './basket.ts';
 import { basketOf, describeLines, signatureOf } from './basket.ts';
@@ -28,7 +30,7 @@ export interface Busy {
 export type Cause = FlashgateError['code'] | keyof BuyerWords['refusals'];
 
 export interface Facts extends LiveSale {
-  session: Pick<SignedIn, 'state' | 'expiresAt' | 'email'> | Exclude<Session, SignedIn>;
+  session: Pick<SignedIn, 'state' | 'expiresAt' | 'buyer' | 'email' | 'phone'> | Exclude<Session, SignedIn>;
   /** These are the buyer's, the latest first. */
   orders: Reading<OrderView[]>;
   place: Reading<Place | null>;
@@ -172,6 +174,8 @@ function refusalMessage(situation: Situation, words: BuyerWords): string | undef
   if (!refusal) return undefined;
   const isLatestNews = !status || Date.parse(status.now) < refusal.at + STATUS_LAG_MS;
   const isRecent = now < refusal.at + PASSING_TROUBLE_MS;
+  const { limitPerDay } = sale.series ?? {};
+  if (refusal.cause === 'limit_reached' && limitPerDay && isBuying) return words.dayLimitReached(limitPerDay);
   const stands: Partial<Record<Cause, boolean>> = {
     sold_out: !stock.tooFew && (isLatestNews || stock.gone !== undefined),
     limit_reached: !situation.hasLeftTooMany && (isRecent || (!isBuying && sale.edition === refusal.edition)),
@@ -231,9 +235,13 @@ function actionOf(situation: Situation, words: BuyerWords): Action | undefined {
   if (session.state !== 'signed_in') return { label: signInLabelOf(situation, words), does: 'signIn' };
   if (busy) return { label: words.step[busy.step] };
   if (situation.isWithdrawn) return { label: words.notAvailable };
-  const lacksAddress = sale.verifiedEmail && !session.email && situation.isBuying && !isInLine(place);
+  const isWrongWay =
+    sale.signInWith &&
+    session.buyer.startsWith(ACCOUNT_PREFIX) &&
+    !sale.signInWith.some((way) => way === wayOf(session));
+  const lacksAddress = (isWrongWay || (sale.verifiedEmail && !session.email)) && situation.isBuying && !isInLine(place);
   if (!isOver && (lacksAddress || situation.barredBy === 'verification_required'))
-    return { label: words.verifyFirst, does: 'signIn' };
+    return { label: sale.signInWith ? words.signIn : words.verifyFirst, does: 'signIn' };
   if (place?.state === 'blocked') return { label: words.notAvailable };
   if (!phase || !situation.isKnown) return { label: words.step.sending };
   if (situation.hasOpenAttempt) return { label: words.checkingPurchase };

@@ -6,6 +6,8 @@ import type { OrderView } from '../../src/contract/views.ts';
 import { LinkedText } from '../shared/linked-text.tsx';
 import { sessionStore } from '../shared/storage.ts';
 import { Complaint, useSubmission } from './forms.tsx';
+import { claimsOf } from './token.ts';
+import { isInWeChat, loadWithOrderLink, orderLinkInAddress } from './wechat.ts';
 import { useWords } from './words.ts';
 
 const CAUSES = { wrong_state: 'cannot_pay', unavailable: 'provider_away' } as const;
@@ -73,7 +75,9 @@ function Providers({ order, sale: { payWith = [] }, client }: Props) {
   }, []);
 
   const isFree = Number(order.total) === 0;
-  const blocksAlipay = !isFree && /MicroMessenger/i.test(navigator.userAgent) && payWith.includes('alipay');
+  const mustLeaveWeChat = (provider: ProviderName) => provider === 'alipay' && !isFree && isInWeChat();
+  const isReadyToLeave = isInWeChat() && claimsOf(orderLinkInAddress() ?? '')?.buyer === order.id;
+  const prepareToLeave = () => request.run(async () => loadWithOrderLink(await client.linkTo(order.id)));
   return (
     <>
       {qrCode && (
@@ -83,19 +87,23 @@ function Providers({ order, sale: { payWith = [] }, client }: Props) {
         </figure>
       )}
       {(isFree ? payWith.slice(0, 1) : payWith)
-        .filter((provider) => provider !== 'alipay' || !blocksAlipay)
+        .filter((provider) => !(mustLeaveWeChat(provider) && isReadyToLeave))
         .map((provider, index) => (
           <button
             key={provider}
             type="button"
             class={index === 0 ? 'primary' : 'secondary'}
             aria-disabled={request.isBusy}
-            onClick={() => pay(provider)}
+            onClick={() => (mustLeaveWeChat(provider) ? prepareToLeave() : pay(provider))}
           >
             {isFree ? words.confirmFree : words.payWith[provider]}
           </button>
         ))}
-      {blocksAlipay && <p class="fine">{words.alipayInWeChat}</p>}
+      {isReadyToLeave && (
+        <p role="status">
+          <b>{words.alipayInWeChat}</b>
+        </p>
+      )}
       <Complaint cause={request.cause} />
     </>
   );

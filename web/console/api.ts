@@ -39,12 +39,13 @@ export function useReadWith<Data>(admin: AdminClient, route: string | undefined,
       clearTimeout(timer);
     };
   }, [admin, route, everyMs, reloads]);
-  /** `known` is shown until the next reading. */
-  function reload(known?: Data) {
-    if (known) setState({ data: known });
-    setReloads((count) => count + 1);
+  const reload = () => setReloads((count) => count + 1);
+  /** Shows what the answer to a change has said, until the next reading. */
+  function show(data: Data) {
+    setState({ data });
+    reload();
   }
-  return { ...state, reload };
+  return { ...state, reload, show };
 }
 
 /** Runs one change at a time, and keeps how it ended. With a `question`, it asks first. */

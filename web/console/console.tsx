@@ -17,15 +17,19 @@ import { allowed, Only, OwnRole, useMay } from './roles.tsx';
 import { Rules } from './rules.tsx';
 import { SaleView } from './sale-view.tsx';
 import { Sales } from './sales.tsx';
+import { SeriesForm } from './series/series-form.tsx';
+import { SeriesList, SeriesView } from './series/series-view.tsx';
 import { ShopLook } from './shop-look.tsx';
 import { AcceptInvitation, SignIn } from './sign-in.tsx';
 import { Keys, Staff } from './team.tsx';
+import { Texts } from './texts.tsx';
 import { useSession } from './use-session.ts';
 import { useWords, Words, wordsOf } from './words.ts';
 
 const SECTION_NEEDS: Record<string, Role> = {
   orders: 'support',
   traffic: 'support',
+  texts: 'manager',
   providers: 'support',
   buyers: 'support',
   deliveries: 'support',
@@ -110,13 +114,13 @@ function Sections() {
   const may = useMay();
   const sections = allowed(t.sections, SECTION_NEEDS, may);
   const [asked = '', sale, tab = 'live', sought] = useRoute();
-  const section = asked in sections || (asked === 'new' && may('manager')) ? asked : 'sales';
+  const section = asked in sections || asked === 'series' || (asked === 'new' && may('manager')) ? asked : 'sales';
   const live = useRead<LiveView>('/v1/admin/live', 1000);
   const look = useRead<Look>('/v1/storefront', 30_000).data;
   return (
     <Zone.Provider value={look?.timeZone}>
       <main>
-        <Tabs label={t.menu} base="#/" current={section === 'new' ? 'sales' : section} names={sections} />
+        <Tabs label={t.menu} base="#/" current={section in sections ? section : 'sales'} names={sections} />
         {!sale && section !== 'new' && <h1 class="unseen">Flashgate</h1>}
         <Outcome of={live} />
         {live.data?.alerts.map(({ kind, subject, detail }) => (
@@ -125,8 +129,23 @@ function Sections() {
           </p>
         ))}
         {section === 'sales' &&
-          (sale ? <SaleView key={sale} id={sale} tab={tab} sought={sought} live={live.data} /> : <Sales />)}
-        {section === 'new' && <NewSale />}
+          (sale ? (
+            <SaleView key={sale} id={sale} tab={tab} sought={sought} live={live.data} />
+          ) : (
+            <>
+              <SeriesList />
+              <Sales />
+            </>
+          ))}
+        {section === 'series' && sale && <SeriesView key={sale} id={sale} tab={tab} />}
+        {section === 'new' && !sale && <NewSale />}
+        {section === 'new' && sale === 'series' && (
+          <>
+            <h1>{t.series.new}</h1>
+            <SeriesForm onSaved={({ id }) => location.assign(`#/series/${id}`)} />
+          </>
+        )}
+        {section === 'texts' && <Texts />}
         {section === 'orders' && <Orders route="/v1/admin/orders" />}
         {section === 'traffic' && (
           <>

@@ -1,9 +1,9 @@
 import type { StoredSale } from '../../src/contract/sale-document.ts';
 import { useAction, useAdmin } from './api.ts';
+import { OWN_ZONE } from './own-zone.ts';
 import { Card, Field, Form, Outcome } from './parts.tsx';
 import { idFrom, randomTag, readTime } from './typed.ts';
 import { useWords } from './words.ts';
-import { OWN_ZONE } from './zones.ts';
 
 export function CopySale({ sale }: { sale: StoredSale }) {
   const t = useWords();

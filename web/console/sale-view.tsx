@@ -48,7 +48,7 @@ export function SaleView(props: Props) {
   if (!stored.data) return <Outcome of={stored} />;
   return (
     <Zone.Provider value={stored.data.timeZone ?? shopZone}>
-      <Sale {...props} sale={stored.data} onChange={stored.reload} />
+      <Sale {...props} sale={stored.data} onChange={(saved) => (saved ? stored.show(saved) : stored.reload())} />
     </Zone.Provider>
   );
 }
@@ -112,6 +112,11 @@ function Sale({
           <When time={sale.opensAt} /> – <When time={sale.closesAt} />
         </span>
         <PageLink sale={sale} />
+        {sale.series && (
+          <a class="link" href={`#/series/${sale.series.id}`}>
+            {t.series.ofSlot}
+          </a>
+        )}
         <Only needs="manager">
           {sale.draft && (
             <button type="button" class="main" onClick={() => action.run(publish, askToPublish)}>

@@ -25,6 +25,9 @@ export function Sales() {
           <a class="button main" href="#/new">
             {t.newSale}
           </a>
+          <a class="button" href="#/new/series">
+            {t.series.new}
+          </a>
         </Only>
         <Button onClick={() => setShowsArchive(!showsArchive)}>
           {showsArchive ? t.life.showCurrent : t.life.showArchived}

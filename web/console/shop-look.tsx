@@ -3,11 +3,11 @@ import { refusalCodeOf } from '../../src/client/retry.ts';
 import { DEFAULT_ACCENT } from '../../src/contract/accent.ts';
 import type { Look } from '../../src/contract/storefront.ts';
 import { useAction, useAdmin, useRead } from './api.ts';
+import { OWN_ZONE, ZONES } from './own-zone.ts';
 import { queryOf } from './pages.tsx';
 import { Button, Card, Field, Form, Outcome } from './parts.tsx';
 import { PictureUpload } from './picture-upload.tsx';
 import { useWords } from './words.ts';
-import { OWN_ZONE, ZONES } from './zones.ts';
 
 const PICTURES = ['logoUrl', 'imageUrl'] as const;
 const URL_FIELDS = ['homeUrl', 'termsUrl', 'privacyUrl'] as const;

@@ -1,7 +1,7 @@
 import { formatMoney, mayMeanThousands } from '../../src/contract/money.ts';
 import { plainText } from '../../src/contract/typed-text.ts';
+import { instantOf, wallTimeOf } from '../../src/contract/wall-time.ts';
 import type { StaffWords } from './words.ts';
-import { instantOf, wallTime } from './zones.ts';
 
 // Each of these reads what was typed, or throws a sentence in the operator's language.
 
@@ -30,7 +30,7 @@ export function readUrl(typed: string, t: StaffWords): string {
 /** Gives the instant at which a clock in the zone shows this time, unless the clocks skip it. */
 export function readTime(wall: string, zone: string, t: StaffWords): string {
   const instant = instantOf(wall, zone);
-  if (wallTime(instant, zone).startsWith(wall)) return instant;
+  if (wallTimeOf(instant, zone).startsWith(wall)) return new Date(instant).toISOString();
   throw new Error(t.skippedTime);
 }
 

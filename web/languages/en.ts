@@ -1,5 +1,5 @@
 import type { FlashgateError } from '../../src/client/http.ts';
-import type { Wordings } from '../../src/contract/messages.ts';
+import type { TextWordings, Wordings } from '../../src/contract/messages.ts';
 import type { OrderState, RefundReason } from '../../src/contract/order-states.ts';
 import type { Language } from '../shared/languages.ts';
 
@@ -170,7 +170,7 @@ export const buyer = {
     details_required: 'Please give your details first.',
     cannot_pay: 'This order can no longer be paid.',
     provider_away: 'That way to pay does not answer just now. Please try again.',
-    verification_required: 'Please sign in with a code that is sent to your e-mail address.',
+    verification_required: 'Please sign in again with a code.',
     wrong_code: 'The code is wrong, used or too old.',
     bad_email: 'Enter one e-mail address, such as name@example.com.',
     wrong_old_password: 'The password is wrong. Correct it, or leave it empty.',
@@ -194,6 +194,8 @@ export const buyer = {
     not_placed: 'Your last try did not go through. Nothing was ordered.',
     token_refused: 'Your sign-in was not accepted. Please try again, or tell the shop.',
     cannot_cancel: 'This order can no longer be cancelled here.',
+    bad_phone: 'Enter a mobile number of a country that this shop serves.',
+    no_texts: 'We cannot send any more text messages today. Please tell the shop.',
   },
   soldOut: 'Everything here has been paid for. Thank you for coming.',
   nothingOnSale: 'Nothing is on sale here just now.',
@@ -248,9 +250,6 @@ export const buyer = {
   oldPassword: 'Give it now to keep it. Your first code ends any other.',
   newPassword: 'New password, at least 8 characters',
   sendAgain: 'Send it again',
-  usePassword: 'Use a password',
-  useCode: 'Use a code instead',
-  forgotPassword: 'Set a new password',
   verifyFirst: 'Verify your address to take part',
   signInToEnter: 'Sign in to enter',
   raffle: 'Raffle',
@@ -295,13 +294,32 @@ export const buyer = {
   },
   payWith: { stripe: 'Pay by card', alipay: 'Pay with Alipay', wechat: 'Pay with WeChat Pay' },
   scanToPay: 'Scan this with WeChat to pay.',
-  alipayInWeChat: 'To pay with Alipay, open this page in your browser.',
+  alipayInWeChat: 'To pay with Alipay, tap ⋯ above and open this page in your browser. Your order will be there.',
   refund: { made: 'Refunded', owed: 'Being refunded' },
   refundReasons: refundReasons(),
   shipTo: 'Ship to',
   chooseCountry: 'Choose where to ship it',
   shipped: 'Shipped. It is on its way to you.',
   track: 'Track the parcel',
+  signInWays: {
+    email: 'Use a code by e-mail',
+    phone: 'Use a code by text',
+    wechat: 'Sign in with WeChat',
+    password: 'Use a password',
+    reset: 'Set a new password',
+  },
+  byPhone: {
+    codeSent: { now: (phone: string) => `We have sent a code to ${phone}.` },
+    signInCode: 'Code from the text message',
+    otherAddress: 'Another number',
+    remindMe: 'Remind me by text',
+  },
+  openInWeChat: 'Open this page in WeChat to sign in.',
+  wechatUser: 'a WeChat user',
+  toTheSale: "Go to the sale's page",
+  dayLimit: (units: number) => `Limit ${units} per person a day, over all of the day's sales`,
+  dayLimitReached: (units: number) =>
+    `That is over your limit of ${units} for the day. Your orders in the day's other sales count too.`,
 };
 
 function detailFields() {
@@ -342,6 +360,7 @@ export const staff = {
     orders: 'All orders',
     look: 'Look',
     providers: 'Payment providers',
+    texts: 'Text messages',
     buyers: 'Personal data',
     traffic: 'Rules and block list',
     deliveries: 'Deliveries',
@@ -380,6 +399,8 @@ export const staff = {
     failed: 'Failed',
     delivered: 'Delivered',
     shipped: 'Shipped',
+    planned: 'Planned',
+    skipped: 'Skipped',
   } as Record<string, string>,
   actors: { buyer: 'buyer', shop: 'shop', operator: 'operator', provider: 'payment provider', clock: 'time ran out' },
   alerts: {
@@ -399,6 +420,7 @@ export const staff = {
     untrusted_proxy:
       'Requests come through a proxy that is not in FLASHGATE_TRUSTED_PROXIES, so its buyers share one limit.',
     outage: 'Cannot be reached:',
+    texts: 'Text messages are held up, or their budget for the day is used up. See Text messages and Deliveries.',
   },
   errors: {
     details_required: 'The buyer has not given their details.',
@@ -460,6 +482,8 @@ export const staff = {
     turn: 'Length of a turn',
     admitPerSecond: 'Most buyers called in a second',
     pollsPerSecond: 'Status reads a second, by the whole crowd',
+    length: 'Each lasts',
+    limitPerDay: 'Units for each buyer in a day',
   },
   itemFields: {
     sku: 'SKU',
@@ -693,7 +717,7 @@ export const staff = {
   visitorsZone: "Each visitor's own",
   listOfSales: 'The list that buyers see',
   mail: {
-    title: 'Mail to buyers',
+    title: 'Messages to buyers',
     to: 'To',
     resend: 'Send the failed mail again',
     types: {
@@ -951,10 +975,13 @@ export const staff = {
       beacon: 'Not even you can foresee the result. It comes from drand, and takes about a minute.',
       usesShopLogin: "The shop's engineer connects it.",
       id: 'Empty means one made from the name.',
+      limitPerDay: 'Empty means no limit.',
     },
     saveDraft: 'Save as a draft',
     drop: 'Drop my edits',
     unsaved: 'You have edits under Settings that are not saved.',
+    signInWays: { email: 'A code by e-mail', phone: 'A code by text message', wechat: 'One tap, inside WeChat' },
+    byPassword: 'With none of these, buyers choose a name and a password.',
   },
   details: detailFields(),
   orders: {
@@ -1062,7 +1089,39 @@ export const staff = {
       sentAgain: 'sent failed messages again',
       checkedPayments: 'tried the payment providers',
       dismissed: 'dismissed a problem',
+      changedSeries: 'changed the series #',
+      changedTexts: 'set up or tried text messages',
     },
+  },
+  series: {
+    title: 'Series',
+    new: 'New series',
+    start: 'Start the series',
+    stopped: 'Stopped',
+    ofSlot: 'Its series',
+    hint: 'Each sale is made a day ahead, with the stock above. To stop the series, tick no day.',
+    addTime: 'Add a time',
+    removeTime: 'Remove the last time',
+    tabs: { calendar: 'Calendar', orders: 'Orders', report: 'Report', files: 'Files', edit: 'Settings' },
+    earlier: 'Earlier',
+    later: 'Later',
+    open: 'Open it',
+    edit: 'Edit this one',
+    skip: 'Skip',
+    unskip: 'Do not skip',
+    byDay: 'By day',
+    fileHint: 'Give slots their own items. Columns: date, time, sku, name, price, stock.',
+    fileFields: { date: 'Date', time: 'Time' },
+  },
+  texts: {
+    sentToday: (sent: number, most: number) => `Sent today: ${sent} of ${most}.`,
+    hint: 'Texts go only to mobile numbers in these countries. Sign-in codes stop at four fifths of the budget, so that winners still hear.',
+    addCountry: 'Add a country',
+    perDay: 'Most in a day',
+    test: 'Send a test message',
+    sent: 'The provider has taken it. Look at the phone.',
+    notSent: 'It was not sent.',
+    badNumber: 'That is no mobile number in one of these countries.',
   },
 };
 
@@ -1148,4 +1207,11 @@ export const mail = {
   carrier: 'Carrier',
   trackingNumber: 'Tracking number',
   track: 'Track the parcel',
+  texts: {
+    code: ({ code }) => `${code} is your sign-in code. Never give it to anyone.`,
+    turn: ({ sale, time }) => `It is your turn in ${sale}, until ${time}.`,
+    win: ({ sale, time }) => `${sale} is yours. Pay by ${time}.`,
+    deadline: ({ sale, time }) => `${sale} is not paid yet. Pay by ${time}.`,
+    reminder: ({ sale, time }) => `Reminder: ${sale}, ${time}.`,
+  } satisfies TextWordings as TextWordings,
 };

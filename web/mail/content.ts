@@ -1,4 +1,5 @@
-import type { MailFacts } from '../../src/contract/mail.ts';
+import type { MailFacts, WrittenMail } from '../../src/contract/mail.ts';
+import { textKindOf } from '../../src/contract/messages.ts';
 import type { mail } from '../languages/en.ts';
 import { describeRefund } from '../shared/describe-refund.ts';
 import { formatMoment, formatPrice } from '../shared/formats.ts';
@@ -46,6 +47,22 @@ export function contentOf(facts: MailFacts) {
     // The link signs nobody in, so a message that is forwarded gives nothing away.
     button: type === 'sign_in' ? undefined : link,
     stop: stopUrl ? { label: words.stopReminders, url: stopUrl } : undefined,
+  };
+}
+
+/** Gives an urgent message in a few words. A provider that takes only approved templates gets no link. */
+export function shortFormOf({ type, sale, look, about, saleUrl, language }: MailFacts): WrittenMail['short'] {
+  const kind = textKindOf(type);
+  if (!kind) return undefined;
+  const words = wordsIn(PARTS, bestLanguage([language]) ?? languageOfText(sale.name));
+  const moment = 'id' in about ? about.expiresAt : 'turnEndsAt' in about ? about.turnEndsAt : undefined;
+  const time = formatMoment(moment ?? sale.opensAt, words.locale, sale.timeZone ?? look.timeZone);
+  const values: Record<string, string> = 'code' in about ? { code: about.code } : { sale: sale.name, time };
+  return {
+    values,
+    text: [look.name && `${look.name}:`, words.texts[kind](values), kind !== 'code' && saleUrl]
+      .filter(Boolean)
+      .join(' '),
   };
 }
 

@@ -2,7 +2,7 @@ import { renderToString } from 'preact-render-to-string';
 import type { MailFacts, WrittenMail } from '../../src/contract/mail.ts';
 import { LinkedText } from '../shared/linked-text.tsx';
 import type { Content } from './content.ts';
-import { contentOf } from './content.ts';
+import { contentOf, shortFormOf } from './content.ts';
 
 export function writeMail(facts: MailFacts): WrittenMail {
   const content = contentOf(facts);
@@ -17,6 +17,7 @@ export function writeMail(facts: MailFacts): WrittenMail {
   ];
   return {
     subject,
+    short: shortFormOf(facts),
     text: `${paragraphs.filter(Boolean).join('\n\n')}\n`,
     html: `<!doctype html>${renderToString(<Letter facts={facts} content={content} />)}`,
   };

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { buyerTagOf } from '../../buyers/buyer-tag.ts';
 import { mailboxHashOf, readAddress } from '../../buyers/mailbox.ts';
+import { isPhoneNumber } from '../../buyers/phone.ts';
 import { insertSignOut } from '../../buyers/queries.ts';
 import { ACCOUNT_PREFIX, buyerIdOfAccount } from '../../contract/buyer-ids.ts';
 import type { Db, Store, Tables } from '../../platform/sql/store.ts';
@@ -9,7 +10,8 @@ import { insertUnlessTaken } from '../../platform/sql/store.ts';
 const nameHashOf = (buyer: string) => hash('sha256', buyer);
 
 export function mailboxHashOfAccount(buyer: string): string | null {
-  const address = readAddress(buyer.slice(ACCOUNT_PREFIX.length));
+  const name = buyer.slice(ACCOUNT_PREFIX.length);
+  const address = isPhoneNumber(name) ? name : readAddress(name);
   return address ? mailboxHashOf(address) : null;
 }
 
@@ -24,6 +26,14 @@ export async function readAccountsOfMailbox({ dialect }: Store, mailboxHash: str
     trx.selectFrom('accounts').selectAll().where('mailboxHash', '=', mailboxHash).execute(),
   );
   return accounts.sort((a, b) => Number(!a.verifiedAt) - Number(!b.verifiedAt) || a.createdAt - b.createdAt);
+}
+
+/** Gives the verified accounts that have one of these numbers. */
+export async function findAccountsOfPhones({ dialect }: Store, numbers: string[]): Promise<string[]> {
+  const rows = await dialect.snapshot((trx) =>
+    trx.selectFrom('mailboxes').select('address').where('mailboxHash', 'in', numbers.map(mailboxHashOf)).execute(),
+  );
+  return rows.map(({ address }) => buyerIdOfAccount(address));
 }
 
 /** Returns false if the name, or another spelling of its mailbox, has an account. */

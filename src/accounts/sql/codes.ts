@@ -1,13 +1,15 @@
 import { sql } from 'kysely';
 import { mailboxHashOf } from '../../buyers/mailbox.ts';
+import { isPhoneNumber } from '../../buyers/phone.ts';
 import { newId } from '../../platform/chance.ts';
 import type { Db, Store, Tables } from '../../platform/sql/store.ts';
 import { insertUnlessTaken } from '../../platform/sql/store.ts';
 import { selectVerifiedAddress } from './accounts.ts';
 
 export const CODE_LASTS_MS = 30 * 60_000;
-/** A code has eight digits, so these leave all guessers together about one chance in 100,000. */
-const MAX_TRIES = 1000;
+/** Aliyun's templates take no code of over six digits. The tries leave all guessers together one chance in 30,000 at best. */
+export const rulesOfCode = (address: string) =>
+  isPhoneNumber(address) ? { digits: 6, maxTries: 30 } : { digits: 8, maxTries: 1000 };
 const QUICK_SENDS = 3;
 const BETWEEN_QUICK_SENDS_MS = 60_000;
 const FORGET_AFTER_MS = 86_400_000;
@@ -38,7 +40,7 @@ export async function renewCode(
       return { address: null, nextAt: Math.min(now, last?.sentAt ?? now) + pauseAfter(last?.sends ?? 0) };
     // The code goes to the address that was verified, in case this one is no alias of it after all.
     const address = (await selectVerifiedAddress(trx, mailboxHash)) ?? typedAddress;
-    const isValid = now < last.expiresAt && last.tries < MAX_TRIES;
+    const isValid = now < last.expiresAt && last.tries < rulesOfCode(address).maxTries;
     const { nonce, tries } = isValid ? last : { nonce: newId(chance), tries: 0 };
     const next = { address, nonce, tries, expiresAt: now + CODE_LASTS_MS, sends: last.sends + 1, sentAt: now };
     await trx.updateTable('sign_in_codes').set(next).where('mailboxHash', '=', mailboxHash).execute();
@@ -52,13 +54,14 @@ export function readCode({ dialect }: Store, mailboxHash: string): Promise<CodeR
 }
 
 /** Gives the code to compare a try with, unless it has run out or has had all its tries. */
-export async function countTry(store: Store, mailboxHash: string, now: number): Promise<CodeRow | null> {
+export async function countTry(store: Store, address: string, now: number): Promise<CodeRow | null> {
+  const mailboxHash = mailboxHashOf(address);
   const counting = store.db
     .updateTable('sign_in_codes')
     .set({ tries: sql`tries + 1` })
     .where('mailboxHash', '=', mailboxHash);
   const { numUpdatedRows } = await counting
-    .where('tries', '<', MAX_TRIES)
+    .where('tries', '<', rulesOfCode(address).maxTries)
     .where('expiresAt', '>', now)
     .executeTakeFirst();
   return Number(numUpdatedRows) > 0 ? readCode(store, mailboxHash) : null;

@@ -13,13 +13,17 @@ const OWN_HEADERS = ['buyer', 'buyerid', '买家', '买家id', '用户', '用户
 /** From the customer exports of WooCommerce, Shopify, Vendure, Magento and Mailchimp. */
 const ID_HEADERS = ['customerid', 'userid', 'entityid', 'id'];
 const EMAIL_HEADERS = ['email', 'emailaddress', 'useremail', 'customeremail', '邮箱', '电子邮箱'];
+const PHONE_HEADERS = ['phone', 'phonenumber', 'mobile', '手机', '手机号', '手机号码', '电话'];
 
 /** `buyersAre` decides which column counts in an export that has both: built-in accounts have no customer id. */
 export async function readListFile(
   upload: Upload,
   buyersAre: 'accounts' | 'customers',
 ): Promise<{ tags: TagSet; reading: TableReading }> {
-  const exported = buyersAre === 'accounts' ? [...EMAIL_HEADERS, ...ID_HEADERS] : [...ID_HEADERS, ...EMAIL_HEADERS];
+  const exported =
+    buyersAre === 'accounts'
+      ? [...EMAIL_HEADERS, ...PHONE_HEADERS, ...ID_HEADERS]
+      : [...ID_HEADERS, ...EMAIL_HEADERS, ...PHONE_HEADERS];
   const tags = new TagSet(BUYER_TAG_LENGTH);
   const reading = await readTable(
     upload,

@@ -4,6 +4,7 @@ import type { Identity } from '../../buyers/identity.ts';
 import { ACCOUNT_PREFIX } from '../../contract/buyer-ids.ts';
 import { hasLine } from '../../contract/entry-kinds.ts';
 import { Refused, refuse } from '../../contract/refusals.ts';
+import { wayOf } from '../../contract/sign-in-ways.ts';
 import { type Chance, newId } from '../../platform/chance.ts';
 import { Outage } from '../../platform/errors.ts';
 import { TAG_SET_PARTS, TagSet } from '../../platform/tag-set.ts';
@@ -25,7 +26,7 @@ const NOT_ELIGIBLE = refuse('not_eligible');
 
 const UNPROVED = refuse('verification_required', 'This sale has an allow-list. Sign in with a code.');
 
-type Person = Pick<Identity, 'buyer' | 'buyerTag' | 'email'>;
+type Person = Pick<Identity, 'buyer' | 'buyerTag' | 'email' | 'phone'>;
 type Loaded = ListHead & { tags: TagSet };
 
 /**
@@ -56,12 +57,12 @@ export class Lists {
   };
 
   /** Refuses a buyer who is blocked, or who is missing from the sale's allow-list. */
-  async check(sale: Sale, buyer: string, email: string | undefined): Promise<Verdict> {
+  async check(sale: Sale, person: Omit<Person, 'buyerTag'>): Promise<Verdict> {
     const policy = await this.#policies.get();
     // The line stores this verdict, so it must not come from a list that has been replaced.
     for (const name of [BLOCK_LIST, allowListOf(sale.id)])
       if (policy.lists[name]) await this.#load(name, policy.lists[name]);
-    return this.#judge(policy, sale, { buyer, buyerTag: buyerTagOf(buyer), email }, true);
+    return this.#judge(policy, sale, { ...person, buyerTag: buyerTagOf(person.buyer) }, true);
   }
 
   /** This changes whenever a verdict of `check` may have. */
@@ -117,7 +118,7 @@ export class Lists {
     const allow = withAllowList ? lists[allowName] : undefined;
     if (!block && !allow) return undefined;
     // Anyone can register any name, so only one that has been proved says who its buyer is.
-    if (allow && !person.email && person.buyer.startsWith(ACCOUNT_PREFIX)) return UNPROVED;
+    if (allow && !wayOf(person) && person.buyer.startsWith(ACCOUNT_PREFIX)) return UNPROVED;
     // A shop's buyer is blocked by their address too. To be allowed they need their id, or each alias would get a share.
     const isBlocked = (list: TagSet) => hasBuyer(list, person) || (person.email && hasAddress(list, person.email));
     const judge = ([blocked, allowed]: (TagSet | undefined)[]): Verdict =>

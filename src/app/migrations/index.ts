@@ -13,6 +13,7 @@ import { ownershipMigration } from './011-ownership.ts';
 import { moneyMigration } from './012-money.ts';
 import { asksMigration } from './013-asks.ts';
 import { parcelsMigration } from './014-parcels.ts';
+import { seriesMigration } from './015-series.ts';
 
 /** Migration n leads to format n. A released migration never changes. */
 export const MIGRATIONS: Migration[] = [
@@ -30,4 +31,5 @@ export const MIGRATIONS: Migration[] = [
   moneyMigration,
   asksMigration,
   parcelsMigration,
+  seriesMigration,
 ];

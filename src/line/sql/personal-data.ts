@@ -1,5 +1,5 @@
 import { isMeant, mayMention } from '../../buyers/clues.ts';
-import { emailIn } from '../../buyers/contact.ts';
+import { addressIn } from '../../buyers/contact.ts';
 import type { Clue } from '../../feature/personal-data.ts';
 import type { Db, Store } from '../../platform/sql/store.ts';
 import { saleKeyOf } from '../../sales/sale-key.ts';
@@ -29,7 +29,7 @@ export function findBuyersOfEntries({ dialect }: Store, clue: Clue): Promise<str
       .select(['buyer', 'contact'])
       .where(mayMention(['buyer', 'contact'], clue))
       .execute();
-    const entries = rows.filter(({ buyer, contact }) => isMeant(clue, buyer) || isMeant(clue, emailIn(contact)));
+    const entries = rows.filter(({ buyer, contact }) => isMeant(clue, buyer) || isMeant(clue, addressIn(contact)));
     for await (const { id, saleKey, salt } of everyLine(trx)) {
       const tag = mailboxTagOf(id, clue.text, salt);
       const entered = await mailboxesOf(trx, saleKey).select('entry').where('mailboxTag', '=', tag).executeTakeFirst();

@@ -5,7 +5,8 @@ import { linesOf, orderFrom, purchaseOf } from '../../orders/order.ts';
 import { decide } from '../../orders/sql/record.ts';
 import { invariant } from '../../platform/errors.ts';
 import type { Store } from '../../platform/sql/store.ts';
-import type { Item } from '../../sales/sale.ts';
+import type { Units } from '../../sales/lines.ts';
+import type { Item, Sale } from '../../sales/sale.ts';
 import { selectSale } from '../../sales/sql/read-sales.ts';
 import { askAgain } from '../asks.ts';
 import type { Waiter } from '../choosing.ts';
@@ -30,19 +31,31 @@ export async function purchasesOfWinners(
   if (calls.length === 0) return purchases;
   const sale = await selectSale(line.trx, line.sale);
   for (const call of calls) {
-    const { buyer, country = null, contact = null, state } = entries.get(call.entry) ?? {};
-    if (state !== 'waiting') continue;
-    const lines = call.lines.map(({ item, quantity }) => {
-      const { sku, price } = sale.items[item] as Item;
-      return { item, quantity, sku, unitPrice: price };
-    });
-    invariant(buyer, "a raffle's entry has a buyer");
-    purchases.set(
-      call.entry,
-      purchaseOf(sale, { buyer, buyerTag: buyerTagOf(buyer) }, { key: KEY, lines, country, contact }, now),
-    );
+    const entry = entries.get(call.entry);
+    if (entry?.state === 'waiting') purchases.set(call.entry, purchaseOfWinner(sale, entry, call.lines, now));
   }
   return purchases;
+}
+
+export function purchaseOfWinner(
+  sale: Sale,
+  { buyer, country = null, contact = null }: Entry,
+  choice: Units[],
+  now: number,
+): Purchase {
+  const lines = choice.map(({ item, quantity }) => {
+    const { sku, price } = sale.items[item] as Item;
+    return { item, quantity, sku, unitPrice: price };
+  });
+  invariant(buyer, "a raffle's entry has a buyer");
+  return purchaseOf(sale, { buyer, buyerTag: buyerTagOf(buyer) }, { key: KEY, lines, country, contact }, now);
+}
+
+export function passOverForLimit(store: Store, saleId: string, numbers: number[], now: number): Promise<void> {
+  return inLineTransaction(store, saleId, now, async (line) => {
+    for (const entry of (await line.loadNumbers(numbers)).values())
+      if (entry.state === 'waiting') line.change(entry, passedOver('limit', now));
+  });
 }
 
 /** An entry that the sale's limits no longer allow is passed over, and keeps its place for a smaller choice. */

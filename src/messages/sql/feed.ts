@@ -1,12 +1,13 @@
 import { buyerTagOf } from '../../buyers/buyer-tag.ts';
-import { type Contact, readContact } from '../../buyers/contact.ts';
+import { type Channel, type Contact, channelOf, readContact } from '../../buyers/contact.ts';
 import { buyerIdOfAccount } from '../../contract/buyer-ids.ts';
-import { MESSAGES, type MessageType } from '../../contract/messages.ts';
+import { MESSAGES, type MessageType, TEXT_KINDS } from '../../contract/messages.ts';
 import { type Moment, readMoments } from '../../events/sql/moments.ts';
 import { moveFromOutbox } from '../../events/sql/move-from-outbox.ts';
 import { newId } from '../../platform/chance.ts';
 import type { Store, Trx } from '../../platform/sql/store.ts';
 import type { MessageRow } from '../tables.ts';
+import { urgencyOf } from '../urgencies.ts';
 import { deleteMessages } from './personal-data.ts';
 
 const MOMENTS_PER_FEED = 500;
@@ -15,12 +16,12 @@ function rowOf(
   message: Pick<MessageRow, 'id' | 'sale' | 'type' | 'subject' | 'buyerTag' | 'contact'>,
   now: number,
 ): MessageRow {
-  const { urgency } = MESSAGES[message.type];
+  const urgency = urgencyOf(message.type, channelOf(message.contact));
   return { ...message, state: 'pending', urgency, dueAt: now, createdAt: now, attempts: 0, result: '' };
 }
 
 export async function queueCode({ db, chance }: Store, sale: string, contact: Contact, now: number): Promise<void> {
-  const buyerTag = buyerTagOf(buyerIdOfAccount(readContact(contact).email));
+  const buyerTag = buyerTagOf(buyerIdOfAccount(readContact(contact).to));
   const row = rowOf({ id: `code_${newId(chance)}`, sale, type: 'sign_in', subject: '', buyerTag, contact }, now);
   await db.insertInto('messages').values(row).execute();
 }
@@ -36,7 +37,7 @@ async function withoutRepeats(trx: Trx, rows: MessageRow[], now: number): Promis
 }
 
 /** Turns some of the outbox into messages. Returns true if there may be more. */
-export async function feedMessages(store: Store, now: number): Promise<boolean> {
+export async function feedMessages(store: Store, channel: Channel, now: number): Promise<boolean> {
   async function add(trx: Trx, moments: Moment[]): Promise<void> {
     const ids = moments.map(({ id }) => id);
     const known = new Set(
@@ -53,9 +54,13 @@ export async function feedMessages(store: Store, now: number): Promise<boolean> 
     const news = await withoutRepeats(trx, rows, now);
     if (news.length > 0) await store.dialect.insertRows(trx, 'messages', news);
   }
-  const read = await readMoments(store, 'mail', MOMENTS_PER_FEED);
+  const read = await readMoments(store, channel, MOMENTS_PER_FEED);
   // An erased order has no contact, but may have had one when an earlier feed was cut off.
-  const moments = read.moments.filter(({ event, contact }) => event.type in MESSAGES && (contact || !event.data.buyer));
-  await moveFromOutbox(store, { consumer: 'mail', add, eraseBuyers: deleteMessages }, { ...read, moments });
+  const moments = read.moments.filter(
+    ({ event, contact }) =>
+      event.type in (channel === 'mail' ? MESSAGES : TEXT_KINDS) &&
+      (contact ? channelOf(contact) === channel : !event.data.buyer),
+  );
+  await moveFromOutbox(store, { consumer: channel, add, eraseBuyers: deleteMessages }, { ...read, moments });
   return read.keys.length > 0;
 }

@@ -18,8 +18,8 @@ export async function findAccountsOfCodes({ dialect }: Store, clue: Clue): Promi
       .execute(),
   );
   return rows
-    .map(({ contact }) => readContact(contact).email)
-    .filter((email) => isMeant(clue, email))
+    .map(({ contact }) => readContact(contact).to)
+    .filter((address) => isMeant(clue, address))
     .map(buyerIdOfAccount);
 }
 

@@ -1,12 +1,11 @@
-import { MESSAGES } from '../../contract/messages.ts';
+import type { Channel } from '../../buyers/contact.ts';
 import { type Db, isEmpty, type Store } from '../../platform/sql/store.ts';
 import type { MessageRow } from '../tables.ts';
+import { urgenciesOf } from '../urgencies.ts';
 import { deleteMessages } from './personal-data.ts';
 
 const MAX_LISTED = 100;
 const MAX_PRUNED = 500;
-
-export const URGENCIES: number[] = [...new Set(Object.values(MESSAGES).map(({ urgency }) => urgency))].sort();
 
 export type MessageAttempt = Pick<MessageRow, 'id' | 'state' | 'dueAt' | 'attempts' | 'result'>;
 
@@ -56,9 +55,9 @@ export async function claimMessages(
 }
 
 /** Gives the first pending message of each urgency. */
-export async function readHeads({ db }: Store): Promise<MessageRow[]> {
+export async function readHeads({ db }: Store, channel: Channel): Promise<MessageRow[]> {
   const heads: MessageRow[] = [];
-  for (const urgency of (await isEmpty(inState(db, 'pending'))) ? [] : URGENCIES)
+  for (const urgency of (await isEmpty(inState(db, 'pending'))) ? [] : urgenciesOf(channel))
     heads.push(...(await inState(db, 'pending').where('urgency', '=', urgency).orderBy('dueAt').limit(1).execute()));
   return heads;
 }
@@ -66,7 +65,7 @@ export async function readHeads({ db }: Store): Promise<MessageRow[]> {
 /** Lists the latest of each urgency, which the index has in order, and keeps the latest of those. */
 export async function listMessages({ db }: Store, state: MessageRow['state']): Promise<MessageRow[]> {
   const rows: MessageRow[] = [];
-  for (const urgency of URGENCIES) {
+  for (const urgency of [...urgenciesOf('mail'), ...urgenciesOf('text')]) {
     const query = inState(db, state)
       .where('urgency', '=', urgency)
       .orderBy('dueAt', state === 'pending' ? 'asc' : 'desc');

@@ -1,7 +1,7 @@
 import type { FastifyReply } from 'fastify';
 import Type from 'typebox';
 import type { Admission } from '../../admission/admission.ts';
-import { orThrow } from '../../contract/refusals.ts';
+import { orThrow, Refused } from '../../contract/refusals.ts';
 import { Shaped, Strict } from '../../contract/schema.ts';
 import { OrderView } from '../../contract/views.ts';
 import type { Clock } from '../../platform/clock.ts';
@@ -10,10 +10,11 @@ import { AS_BUYER } from '../../platform/http/api.ts';
 import type { Catalog } from '../../sales/catalog.ts';
 import type { Crowds } from '../../sales/crowds.ts';
 import { findSale, SaleParams } from '../../sales/find-sale.ts';
-import { isErased, viewOrder } from '../order.ts';
+import type { OrderLinks } from '../links.ts';
+import { isErased, viewOrder, wrongState } from '../order.ts';
 import type { OrderPlacer } from '../placer.ts';
 import type { Settlements } from '../settlements.ts';
-import { locateOwnOrder, OrderParams } from './locate-order.ts';
+import { locateLinkedOrder, locateOwnOrder, OrderParams } from './locate-order.ts';
 
 const MAX_WAIT_SECONDS = 10;
 const Wait = Shaped(
@@ -27,13 +28,14 @@ export interface BuyerOrderParts {
   admission: Admission;
   placer: OrderPlacer;
   settlements: Settlements;
+  links: OrderLinks;
   crowds: Crowds;
   clock: Clock;
 }
 
 export function buyerOrderRoutes(
   api: Api,
-  { catalog, admission, placer, settlements, crowds, clock }: BuyerOrderParts,
+  { catalog, admission, placer, settlements, links, crowds, clock }: BuyerOrderParts,
 ): void {
   const oneOrder = { ...AS_BUYER, params: OrderParams, response: { 200: OrderView } };
 
@@ -45,8 +47,29 @@ export function buyerOrderRoutes(
     { schema: { ...oneOrder, summary: 'Read my order.', querystring: Strict({ wait: Type.Optional(Wait) }) } },
     async (request, reply) => {
       const waitMs = Math.min(Number(request.query.wait ?? 0), MAX_WAIT_SECONDS) * 1000;
-      const { sale, order } = await locateOwn(reply, request.params.id, waitMs);
+      const { sale, order } = await locateLinkedOrder(
+        { catalog, admission, placer, links },
+        reply,
+        request.params.id,
+        waitMs,
+      );
       return viewOrder(sale, order);
+    },
+  );
+
+  api.post(
+    '/v1/orders/:id/links',
+    {
+      schema: {
+        ...oneOrder,
+        summary: 'Get a token with which another browser can read and pay this order, and do nothing else.',
+        response: { 200: Type.Object({ token: Type.String() }) },
+      },
+    },
+    async (request, reply) => {
+      const { order } = await locateOwn(reply, request.params.id, 0);
+      if (order.state !== 'held') throw new Refused(wrongState(order));
+      return { token: links.issue(request.params.id, order.expiresAt ?? 0) };
     },
   );
 

@@ -53,7 +53,13 @@ export function detailsRoutes(api: Api, parts: OwnOrderParts & { queries: OrderQ
       if (!asksForDetails(sale)) throw ASKS_FOR_NONE;
       const details = await checkDetails(sale, body, destinationsFor(sale, order, order.shippingFee ?? 0));
       orThrow(
-        await queries.saveDetails(sale.id, tags, details, { languages: headers['accept-language'] }, clock.now()),
+        await queries.saveDetails(
+          sale.id,
+          tags,
+          details,
+          { languages: headers['accept-language'], hasMail: parts.admission.hasMail() },
+          clock.now(),
+        ),
       );
       return details;
     },
@@ -62,7 +68,7 @@ export function detailsRoutes(api: Api, parts: OwnOrderParts & { queries: OrderQ
 
 export function correctionRoute(
   api: Api,
-  { catalog, queries, clock }: { catalog: Catalog; queries: OrderQueries; clock: Clock },
+  { catalog, admission, queries, clock }: OwnOrderParts & { queries: OrderQueries; clock: Clock },
 ): void {
   api.put(
     '/v1/admin/orders/:id/details',
@@ -84,7 +90,9 @@ export function correctionRoute(
       // The sale may have stopped shipping to this order's country.
       if (before?.address && !countries.includes(before.address.country)) countries.push(before.address.country);
       const details = await checkDetails(sale, request.body, countries);
-      const { seq } = orThrow(await queries.saveDetails(sale.id, tags, details, 'staff', clock.now()));
+      const { seq } = orThrow(
+        await queries.saveDetails(sale.id, tags, details, { isStaff: true, hasMail: admission.hasMail() }, clock.now()),
+      );
       // The log outlives an erasure, so it says which parts changed and not how.
       const parts = Object.keys(Details.properties) as (keyof Details)[];
       const changed = parts.filter((part) => JSON.stringify(before?.[part]) !== JSON.stringify(details[part]));

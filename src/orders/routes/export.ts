@@ -3,6 +3,7 @@ import type { FastifyReply } from 'fastify';
 import Type from 'typebox';
 import type { Admission } from '../../admission/admission.ts';
 import { Choice, Strict } from '../../contract/schema.ts';
+import { SeriesId } from '../../contract/series.ts';
 import type { Clock } from '../../platform/clock.ts';
 import type { Api } from '../../platform/http/api.ts';
 import type { Catalog } from '../../sales/catalog.ts';
@@ -66,11 +67,17 @@ export function exportRoutes(api: Api, parts: ExportParts): void {
 
   api.get(
     '/v1/admin/orders.csv',
-    { schema: { ...schema, summary: 'The orders of all sales, as CSV in UTF-8.' } },
+    {
+      schema: {
+        ...schema,
+        summary: 'The orders of all sales, as CSV in UTF-8.',
+        querystring: Strict({ ...schema.querystring.properties, series: Type.Optional(SeriesId) }),
+      },
+    },
     async ({ query }, reply) => {
       const queries = nextReplica();
       const sales = [];
-      for (const id of await salesWithOrders(queries)) sales.push(await findSaleOrDraft(catalog, id));
+      for (const id of await salesWithOrders(queries, query.series)) sales.push(await findSaleOrDraft(catalog, id));
       return sendCsv(parts, reply, 'orders', orderFile(queries, sales, filterOf(query), query.excel === 'true'));
     },
   );

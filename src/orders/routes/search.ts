@@ -2,6 +2,7 @@ import Type, { type Static } from 'typebox';
 import { type FoundOrder, OrderPage } from '../../contract/admin-views.ts';
 import { asksForDetails } from '../../contract/details-form.ts';
 import { Digits, Shaped, Strict, Typed } from '../../contract/schema.ts';
+import { SeriesId } from '../../contract/series.ts';
 import { tidyText } from '../../contract/typed-text.ts';
 import type { Api } from '../../platform/http/api.ts';
 import type { Catalog } from '../../sales/catalog.ts';
@@ -21,8 +22,8 @@ const Search = Strict({
 });
 
 /** Gives the ids of the sales that real buyers may have ordered in, the last to close first. */
-export async function salesWithOrders(queries: OrderQueries): Promise<string[]> {
-  const sales = (await queries.listSales(Number.MIN_SAFE_INTEGER)).filter(
+export async function salesWithOrders(queries: OrderQueries, series: string | undefined): Promise<string[]> {
+  const sales = (await queries.listSales(Number.MIN_SAFE_INTEGER, { series })).filter(
     ({ rehearsal, draft }) => !rehearsal && !draft,
   );
   return sales.sort((a, b) => b.closesAt - a.closesAt || a.id.localeCompare(b.id)).map(({ id }) => id);
@@ -79,6 +80,7 @@ export function searchRoutes(api: Api, catalog: Catalog, queries: OrderQueries):
         summary: 'Search the orders of all sales, sale by sale, the latest first.',
         querystring: Strict({
           ...Search.properties,
+          series: Type.Optional(SeriesId),
           before: Type.Optional(Shaped('^[\\w.-]{1,64}:\\d{1,15}$', "a page's next", NEXT)),
         }),
         response: { 200: OrderPage },
@@ -86,7 +88,7 @@ export function searchRoutes(api: Api, catalog: Catalog, queries: OrderQueries):
     },
     async ({ query }) => {
       const [firstSale, before] = query.before?.split(':') ?? [];
-      const saleIds = await salesWithOrders(queries);
+      const saleIds = await salesWithOrders(queries, query.series);
       const orders: FoundOrder[] = [];
       for (const id of saleIds.slice(firstSale ? saleIds.indexOf(firstSale) : 0)) {
         const { found, next } = await searchSale(

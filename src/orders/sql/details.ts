@@ -13,7 +13,7 @@ export function saveDetails(
   saleId: string,
   tags: Tags,
   details: Details,
-  from: 'staff' | { languages?: string | undefined },
+  from: { isStaff?: boolean; languages?: string | undefined; hasMail?: boolean },
   now: number,
 ): Promise<Refusal | { seq: number }> {
   const key = { saleKey: saleKeyOf(saleId), buyerTag: tags.buyerTag, orderTag: tags.orderTag };
@@ -24,10 +24,10 @@ export function saveDetails(
     const [given] = await selectDetails(trx, saleId, [tags]);
     if (isErased(order)) return refuse('wrong_state', "The order's buyer has been erased.");
     // The seller may have sent the parcel of a paid order already, so only they can correct it.
-    if (from !== 'staff' && order.state !== 'held' && (order.state !== 'paid' || given)) return wrongState(order);
-    const languages = from === 'staff' ? readContact(order.contact ?? '').language : from.languages;
+    if (!from.isStaff && order.state !== 'held' && (order.state !== 'paid' || given)) return wrongState(order);
+    const languages = from.isStaff ? readContact(order.contact ?? '').language : from.languages;
     // A buyer whose token has no address gets their mail at the one that they give here.
-    if (details.email && (!order.contact || emailIn(order.contact) === given?.email)) {
+    if (details.email && from.hasMail && (!order.contact || emailIn(order.contact) === given?.email)) {
       const update = trx.updateTable('orders').set({ contact: contactOf(details.email, languages) });
       await update.where('saleKey', '=', key.saleKey).where('seq', '=', order.seq).execute();
     }

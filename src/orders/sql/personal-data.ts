@@ -1,5 +1,5 @@
 import { isMeant, mayMention } from '../../buyers/clues.ts';
-import { emailIn } from '../../buyers/contact.ts';
+import { addressIn } from '../../buyers/contact.ts';
 import type { Details } from '../../contract/details.ts';
 import type { Clue } from '../../feature/personal-data.ts';
 import type { Db, Store } from '../../platform/sql/store.ts';
@@ -43,7 +43,7 @@ async function selectByMailbox(db: Db, clue: Clue) {
     .select(['buyer', 'contact'])
     .where(mayMention(['buyer', 'contact'], clue))
     .execute();
-  return rows.filter(({ buyer, contact }) => isMeant(clue, buyer) || isMeant(clue, emailIn(contact)));
+  return rows.filter(({ buyer, contact }) => isMeant(clue, buyer) || isMeant(clue, addressIn(contact)));
 }
 
 async function selectByDetails(db: Db, clue: Clue): Promise<{ saleKey: number; buyerTag: string }[]> {

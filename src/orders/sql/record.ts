@@ -2,7 +2,7 @@ import { isRefusal, type Refusal, refuse } from '../../contract/refusals.ts';
 import type { Store } from '../../platform/sql/store.ts';
 import { takeFromSpare } from '../../sales/claims.ts';
 import type { Units } from '../../sales/lines.ts';
-import { mayOrderAgain } from '../limits.ts';
+import { CLAIM_LASTS_MS, mayOrderAgain } from '../limits.ts';
 import type { Order, Progress, Purchase } from '../order.ts';
 import { itemsOf, linesOf } from '../order.ts';
 import { inSaleTransaction, type SaleTransaction } from './sale-transaction.ts';
@@ -40,6 +40,7 @@ export function decide(transaction: SaleTransaction, purchase: Purchase, own: Un
   const existing = transaction.find(purchase);
   if (existing) return { existing };
   if (!mayOrderAgain(transaction.terms, transaction.ordersOf(purchase.buyerTag))) return refuse('limit_reached');
+  if (transaction.terms.series?.limitPerDay && now - purchase.createdAt > CLAIM_LASTS_MS) return refuse('unavailable');
   const obstacle = secureUnits(transaction, purchase, own);
   if (obstacle) return refuse(obstacle);
   const expiresAt = now + transaction.terms.holdSeconds * 1000;

@@ -25,7 +25,8 @@ export function applySettlement(transaction: SaleTransaction, step: Settlement, 
   const change = transition(order, step, {
     now,
     terms: transaction.terms,
-    obstacle: () => secureUnits(transaction, order, []),
+    // The buyer of an expired order may have used their daily limit in another sale since.
+    obstacle: () => (transaction.terms.series?.limitPerDay ? 'limit_reached' : secureUnits(transaction, order, [])),
   });
   if (isRefusal(change)) return change;
   if (change) transaction.change(order, change, step.actor, now);

@@ -1,7 +1,8 @@
 import sdk from 'wechatpay-axios-plugin';
+import { loginUrlOf, openIdOf } from '../../accounts/wechat.ts';
 import { formatMoney, parseMoney } from '../../contract/money.ts';
 import type { PaymentStart } from '../../contract/payments.ts';
-import { invalid } from '../../contract/refusals.ts';
+import { loginLinkOf } from '../../contract/wechat-login.ts';
 import { codeOf, messageOf, SetupError } from '../../platform/errors.ts';
 import type { Payment } from '../payment.ts';
 import type { Checkout, Pace, Provider, Report, ReversalReport } from '../provider.ts';
@@ -105,23 +106,9 @@ export function create(settings: ProviderSettings): Provider {
     prepay: object,
     { order, returnUrl, wechatCode: code }: Checkout,
   ): Promise<PaymentStart> {
-    if (!code) {
-      const query = new URLSearchParams({
-        appid,
-        redirect_uri: `${returnUrl}?pay=${order.id}`,
-        response_type: 'code',
-        scope: 'snsapi_base',
-        state: 'pay',
-      });
-      return {
-        url: `${url?.origin ?? 'https://open.weixin.qq.com'}/connect/oauth2/authorize?${query}#wechat_redirect`,
-      };
-    }
-    const query = new URLSearchParams({ appid, secret: appSecret, code, grant_type: 'authorization_code' });
-    const exchange = `${url?.origin ?? 'https://api.weixin.qq.com'}/sns/oauth2/access_token?${query}`;
-    const answer = await fetch(exchange, { signal: AbortSignal.timeout(PROVIDER_TIMEOUT_MS) });
-    const { openid, errcode } = (await answer.json()) as { openid?: string; errcode?: number };
-    if (!openid) throw invalid(`wechatCode was not accepted (${errcode}).`);
+    const account = { appId: appid, appSecret, url: url?.origin };
+    if (!code) return { url: loginLinkOf(loginUrlOf(account), `${returnUrl}?pay=${order.id}`, 'pay') };
+    const openid = await openIdOf(account, code);
     const { prepay_id } = await call<{ prepay_id: string }>('post', 'pay/transactions/jsapi', {
       ...prepay,
       payer: { openid },

@@ -1,6 +1,6 @@
 import { buyerTagOf } from '../../buyers/buyer-tag.ts';
 import { isMeant, mayMention } from '../../buyers/clues.ts';
-import { type Contact, emailIn } from '../../buyers/contact.ts';
+import { addressIn, type Contact, emailIn } from '../../buyers/contact.ts';
 import type { Clue } from '../../feature/personal-data.ts';
 import type { Db, Store, Tables } from '../../platform/sql/store.ts';
 import { insertUnlessTaken, isEmpty } from '../../platform/sql/store.ts';
@@ -88,7 +88,7 @@ export async function findBuyersOfReminders({ dialect }: Store, clue: Clue): Pro
       .execute(),
   );
   return rows
-    .filter(({ buyer, contact }) => isMeant(clue, buyer) || isMeant(clue, emailIn(contact)))
+    .filter(({ buyer, contact }) => isMeant(clue, buyer) || isMeant(clue, addressIn(contact)))
     .map(({ buyer }) => buyer);
 }
 

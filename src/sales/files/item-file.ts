@@ -25,12 +25,19 @@ const REQUIRED_FIELDS = ['name', 'price', 'stock'] as const;
 const PARENT_PRODUCT = /^(variable|configurable|grouped)\b/;
 const checkItem = checker(ItemDocument);
 
-/** In an item that the sale has already, a column that the file lacks keeps its value, and an empty cell clears it. */
 export async function readItemFile(
   upload: Upload,
   sale: Sale,
   now: number,
 ): Promise<{ items: ItemTerms[]; reading: TableReading }> {
+  const { items, takeRow, passOver } = itemRows(sale, now);
+  const reading = await readTable(upload, itemTableShape(sale), takeRow, passOver);
+  if (items.length === 0) throw invalid('The file has a header and no items.');
+  return { items, reading };
+}
+
+/** Gathers a sale's items from rows. In one that it has already, a missing column keeps its value, and an empty cell clears it. */
+export function itemRows(sale: Sale, now: number) {
   const known = new Map(itemsOnOffer(sale).map((item) => [item.sku, viewItem(item, sale.decimals)]));
   const readFields = fieldReader(sale, now);
   const items: ItemTerms[] = [];
@@ -59,11 +66,11 @@ export async function readItemFile(
     return fields;
   }
 
-  const reading = await readTable(upload, itemTableShape(sale), takeRow, (textIn) => {
+  function passOver(textIn: (field: ItemField) => string): void {
     productName = textIn('name') || productName;
-  });
-  if (items.length === 0) throw invalid('The file has a header and no items.');
-  return { items, reading };
+  }
+
+  return { items, takeRow, passOver };
 }
 
 /** Adds the row to a refusal. Each one that `read` can throw begins with the name of its field. */

@@ -39,9 +39,7 @@ export function saleRoutes(api: Api, { catalog, editor, bulkQueries, clock }: Sa
       },
     },
     async ({ query }) => {
-      const listed = (await bulkQueries.listSales(Number.MIN_SAFE_INTEGER)).filter(
-        ({ archived = false }) => archived === (query.archived === 'true'),
-      );
+      const listed = await bulkQueries.listSales(Number.MIN_SAFE_INTEGER, { archived: query.archived === 'true' });
       const latest = await Promise.all(listed.slice(0, MAX_PICTURED).map(({ id }) => catalog.getEvenIfDraft(id)));
       return {
         sales: listed.map((sale, index) => ({

@@ -4,7 +4,7 @@ import type { SaleRow } from '../tables.ts';
 
 /** These read the outbox. Each has its own rows, so none waits for another. */
 export type Consumer = 'gate' | 'payments' | EventReceiver;
-export const EVENT_RECEIVERS = ['webhook', 'broker', 'mail'] as const;
+export const EVENT_RECEIVERS = ['webhook', 'broker', 'mail', 'text'] as const;
 export type EventReceiver = (typeof EVENT_RECEIVERS)[number];
 
 export interface OutboxKey {

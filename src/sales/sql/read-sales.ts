@@ -3,7 +3,7 @@ import type { Sale, Stock, Terms } from '../sale.ts';
 import { saleKeyOf } from '../sale-key.ts';
 import { PAUSED_BY_RESTORE, type SaleRow } from '../tables.ts';
 import { selectItemRows } from './item-rows.ts';
-import { selectSaleRow } from './sale-row.ts';
+import { selectSaleIds, selectSaleRow } from './sale-row.ts';
 
 export interface LedgerStock extends Stock {
   revision: number;
@@ -25,6 +25,7 @@ export type SaleSummary = Pick<
   | 'listed'
   | 'draft'
   | 'archived'
+  | 'series'
 > & {
   revision: number;
 };
@@ -62,18 +63,29 @@ export function readStock({ dialect }: Store, saleId: string): Promise<LedgerSto
   return dialect.snapshot((trx) => selectStock(trx, saleId));
 }
 
+export async function listSaleIds({ dialect }: Store): Promise<string[]> {
+  return [...(await dialect.snapshot((trx) => selectSaleIds(trx))).values()];
+}
+
 /** Lists the sales that close after the given time, the latest first. */
-export async function listSales({ dialect }: Store, closingAfter: number): Promise<SaleSummary[]> {
-  const rows = await dialect.snapshot((trx) =>
-    trx
+export async function listSales(
+  { dialect }: Store,
+  closingAfter: number,
+  only: { archived?: boolean; series?: string | undefined } = {},
+): Promise<SaleSummary[]> {
+  const rows = await dialect.snapshot((trx) => {
+    let query = trx
       .selectFrom('sales')
       .select(['id', 'terms', 'edition', 'revision', 'paused'])
-      .where('closesAt', '>', closingAfter)
-      .orderBy('closesAt', 'desc')
-      .execute(),
-  );
-  return rows.map(({ id, terms, edition, revision, paused }) => {
-    const { name, opensAt, closesAt, timeZone, entry, beacon, rehearsal, listed, draft, archived }: Terms =
+      .where('closesAt', '>', closingAfter);
+    // A series leaves a thousand sales a year, so SQL picks from the JSON. A seller's own text has its quotation marks escaped there.
+    if (only.archived !== undefined)
+      query = query.where('terms', only.archived ? 'like' : 'not like', '%"archived":true%');
+    if (only.series) query = query.where('id', 'like', `${only.series}-%`);
+    return query.orderBy('closesAt', 'desc').execute();
+  });
+  const sales = rows.map(({ id, terms, edition, revision, paused }) => {
+    const { name, opensAt, closesAt, timeZone, entry, beacon, rehearsal, listed, draft, archived, series }: Terms =
       JSON.parse(terms);
     return {
       id,
@@ -87,9 +99,11 @@ export async function listSales({ dialect }: Store, closingAfter: number): Promi
       listed,
       draft,
       archived,
+      series,
       edition,
       revision,
       paused: paused > 0,
     };
   });
+  return only.series ? sales.filter(({ series }) => series?.id === only.series) : sales;
 }

@@ -45,8 +45,14 @@ export async function startWeChat() {
   const failure = (status, code) => signed('failure', { code, message: code }, { status });
 
   function logIn({ pathname, searchParams: query }) {
-    if (pathname === '/connect/oauth2/authorize')
-      return { status: 302, headers: { location: `${query.get('redirect_uri')}&code=one-time&state=pay#` } };
+    if (pathname === '/connect/oauth2/authorize') {
+      if ([...query.keys()].join() !== 'appid,redirect_uri,response_type,scope,state') return { status: 400 };
+      const back = query.get('redirect_uri');
+      return {
+        status: 302,
+        headers: { location: `${back}${back.includes('?') ? '&' : '?'}code=one-time&state=${query.get('state')}#` },
+      };
+    }
     const isValid = query.get('secret') === APP_SECRET && query.get('code') === 'one-time';
     return { body: JSON.stringify(isValid ? { openid: 'the-payer' } : { errcode: 40_029 }) };
   }

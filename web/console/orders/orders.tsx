@@ -1,15 +1,15 @@
 import { useContext, useState } from 'preact/hooks';
 import type { OrderPage } from '../../../src/contract/admin-views.ts';
+import { addDays, instantOf } from '../../../src/contract/wall-time.ts';
 import { useRead } from '../api.ts';
 import { Download } from '../files.tsx';
+import { OWN_ZONE } from '../own-zone.ts';
 import { PageButtons, queryOf, usePages } from '../pages.tsx';
 import { Card, Field, Form, Outcome, Zone } from '../parts.tsx';
 import { useWords } from '../words.ts';
-import { instantOf, OWN_ZONE } from '../zones.ts';
 import { OrderRow } from './order-row.tsx';
 
 const STATES = ['held', 'paid', 'expired', 'cancelled', 'rejected', 'refund_due', 'refunded'];
-const DAY_MS = 86_400_000;
 /** A search may read every order, so it is repeated less often. */
 const SEARCH_EVERY_MS = 15_000;
 
@@ -27,7 +27,7 @@ export function Orders({
   const zone = useContext(Zone) ?? OWN_ZONE;
   const [{ q, state, from, until }, setSearch] = useState<Record<string, string | undefined>>({ q: sought });
   const startOf = (day: string | undefined, daysLater = 0) =>
-    day && instantOf(`${new Date(Date.parse(day) + daysLater * DAY_MS).toISOString().slice(0, 10)}T00:00`, zone);
+    day && new Date(instantOf(`${addDays(day, daysLater)}T00:00`, zone)).toISOString();
   const filter = { ...scope, state, from: startOf(from), until: startOf(until, 1) };
   const states = Object.fromEntries(STATES.map((each) => [each, t.states[each] ?? each]));
   return (

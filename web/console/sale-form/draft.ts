@@ -1,7 +1,9 @@
 import type { ProviderName } from '../../../src/contract/own-checkout.ts';
 import type { ItemDocument, SaleDocument } from '../../../src/contract/sale-document.ts';
+import type { StoredSeries } from '../../../src/contract/series.ts';
+import { WEEKDAYS } from '../../../src/contract/weekdays.ts';
+import { OWN_ZONE } from '../own-zone.ts';
 import { randomTag } from '../typed.ts';
-import { OWN_ZONE } from '../zones.ts';
 
 // A draft is a sale as its form holds it. Its texts are as they were typed, so they may not be valid yet.
 
@@ -19,7 +21,7 @@ export type DraftItem = ReturnType<typeof draftItemOf>;
 
 const textOf = (value: string | number | undefined) => String(value ?? '');
 
-export function lengthOf(seconds: number): Length {
+function lengthOf(seconds: number): Length {
   const units = Object.keys(SECONDS_IN) as Length['unit'][];
   const unit = units.find((each) => seconds % SECONDS_IN[each] === 0) ?? 'seconds';
   return { count: String(seconds / SECONDS_IN[unit]), unit };
@@ -42,7 +44,11 @@ export function draftItemOf(item: Partial<ItemDocument>, isStored = false) {
   };
 }
 
-export function draftOf(sale: Partial<SaleDocument>) {
+/** A series is edited as its template, with a `timetable` in place of an opening and a close. */
+export type Edited = Partial<SaleDocument> & { timetable?: Partial<Omit<StoredSeries, 'sale'>> };
+
+export function draftOf(sale: Edited) {
+  const { times = ['10:00', '20:00'], days = WEEKDAYS, minutes = 60, limitPerDay } = sale.timetable ?? {};
   const { room, shipTo, shippingFee, shippingFees } = sale;
   const zones = shippingFees?.length
     ? shippingFees
@@ -62,12 +68,17 @@ export function draftOf(sale: Partial<SaleDocument>) {
     opensAt: textOf(sale.opensAt),
     closesAt: textOf(sale.closesAt),
     timeZone: sale.timeZone ?? OWN_ZONE,
+    times,
+    days,
+    length: lengthOf(minutes * 60),
+    limitPerDay: textOf(limitPerDay),
     entry: sale.entry ?? 'pass',
     beacon: sale.beacon ?? false,
     listed: sale.listed ?? false,
     limitPerBuyer: textOf(sale.limitPerBuyer),
     maxItemsPerOrder: textOf(sale.maxItemsPerOrder ?? 1),
     accounts: sale.accounts ?? false,
+    signInWith: sale.signInWith ?? [],
     usesShopLogin: Boolean(sale.loginUrl),
     loginUrl: textOf(sale.loginUrl),
     pay: (sale.checkoutUrl ? 'shop' : sale.paymentNote && !sale.payWith?.length ? 'note' : 'here') as

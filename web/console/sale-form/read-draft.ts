@@ -3,19 +3,15 @@ import type { ItemDocument, SaleDocument } from '../../../src/contract/sale-docu
 import { plainText } from '../../../src/contract/typed-text.ts';
 import { readCount, readPrice, readTime, readUrl } from '../typed.ts';
 import type { StaffWords } from '../words.ts';
-import { type Draft, type DraftItem, type Length, SECONDS_IN } from './draft.ts';
+import { type Draft, type DraftItem, type Edited, type Length, SECONDS_IN } from './draft.ts';
 
 /** Gives what is wrong with each field, by the field's name. */
-export type Faults = Record<string, string>;
+type Faults = Record<string, string>;
 
 const MAX_DAYS = 30;
 
 /** Turns a draft into a sale's document, which is whole only if there are no faults. */
-export function readDraft(
-  draft: Draft,
-  seen: Partial<SaleDocument>,
-  t: StaffWords,
-): { document: SaleDocument; faults: Faults } {
+export function readDraft(draft: Draft, seen: Edited, t: StaffWords) {
   const faults: Faults = {};
   // A stored sale keeps the decimals that it was saved with.
   const storedDecimals = draft.currency === seen.currency ? seen.items?.[0]?.price.split('.')[1]?.length : undefined;
@@ -37,9 +33,9 @@ export function readDraft(
   const positive = (text: string) => readCount(text, t, 1);
   const time = (text: string) => (text.endsWith('Z') ? text : readTime(text, draft.timeZone, t));
   const url = (text: string) => readUrl(text, t);
-  function seconds(field: string, { count, unit }: Length): number {
+  function seconds(field: string, { count, unit }: Length, mostDays = MAX_DAYS): number {
     const length = needed(field, count, positive) * SECONDS_IN[unit];
-    if (length > MAX_DAYS * SECONDS_IN.days) faults[field] = t.faults.tooLong(MAX_DAYS);
+    if (length > mostDays * SECONDS_IN.days) faults[field] = t.faults.tooLong(mostDays);
     return length;
   }
 
@@ -101,8 +97,8 @@ export function readDraft(
     items: draft.items
       .filter((item) => item.isStored || item.imageUrl || `${item.name}${item.price}${item.stock}`.trim())
       .map(readItem),
-    opensAt: needed('opensAt', draft.opensAt, time),
-    closesAt: needed('closesAt', draft.closesAt, time),
+    opensAt: seen.timetable ? '' : needed('opensAt', draft.opensAt, time),
+    closesAt: seen.timetable ? '' : needed('closesAt', draft.closesAt, time),
     timeZone: draft.timeZone,
     entry: draft.entry,
     beacon: (draft.entry === 'raffle' && draft.beacon) || undefined,
@@ -110,6 +106,7 @@ export function readDraft(
     limitPerBuyer: optional('limitPerBuyer', draft.limitPerBuyer, positive),
     maxItemsPerOrder: optional('maxItemsPerOrder', draft.maxItemsPerOrder, positive),
     accounts: draft.accounts,
+    signInWith: draft.accounts ? listOf(draft.signInWith) : undefined,
     loginUrl: draft.usesShopLogin ? needed('loginUrl', draft.loginUrl, url) : undefined,
     payWith: draft.pay === 'here' ? listOf(draft.payWith) : undefined,
     checkoutUrl: draft.pay === 'shop' ? needed('checkoutUrl', draft.checkoutUrl, url) : undefined,
@@ -131,7 +128,14 @@ export function readDraft(
     },
   };
   if (Date.parse(document.closesAt) <= Date.parse(document.opensAt)) faults.closesAt = t.faults.closesFirst;
-  return { document, faults };
+  const timetable = seen.timetable && {
+    times: draft.times.map((text, index) => needed(`time${index}`, text, String)),
+    days: draft.days,
+    timeZone: draft.timeZone,
+    minutes: seconds('length', draft.length, 7) / 60,
+    limitPerDay: optional('limitPerDay', draft.limitPerDay, positive),
+  };
+  return { document, timetable, faults };
 }
 
 const listOf = <Entry>(list: Entry[]) => (list.length > 0 ? list : undefined);

@@ -1,9 +1,12 @@
 import { hasLine } from '../../../src/contract/entry-kinds.ts';
 import { PROVIDERS, type ProviderName } from '../../../src/contract/own-checkout.ts';
+import { SIGN_IN_WAYS } from '../../../src/contract/sign-in-ways.ts';
+import type { Shop } from '../../../src/contract/storefront.ts';
+import { wallTimeOf } from '../../../src/contract/wall-time.ts';
 import { useRead } from '../api.ts';
+import { ZONES } from '../own-zone.ts';
 import { Folded } from '../parts.tsx';
 import { useWords } from '../words.ts';
-import { wallTime, ZONES } from '../zones.ts';
 import { LengthInput, Part, Switch, Text, Tick, useEditing } from './controls.tsx';
 import { type Draft, usualHoldOf } from './draft.ts';
 
@@ -18,7 +21,8 @@ export function ZoneInput() {
 export function WhenItRuns() {
   const t = useWords();
   const { draft } = useEditing();
-  const shown = (time: string) => (time.endsWith('Z') ? wallTime(time, draft.timeZone).slice(0, 16) : time);
+  const shown = (time: string) =>
+    time.endsWith('Z') ? wallTimeOf(Date.parse(time), draft.timeZone).slice(0, 16) : time;
   return (
     <Part title={t.form.when}>
       <Text field="opensAt" kind="datetime-local" value={shown(draft.opensAt)} hint={t.form.opensHints[draft.entry]} />
@@ -60,10 +64,31 @@ export function WhoGetsIt() {
 
 export function SigningIn() {
   const t = useWords();
-  const { draft } = useEditing();
+  const { draft, change } = useEditing();
+  const shop = useRead<Shop>('/v1/storefront', RARELY_MS).data;
+  const isSetUp = { email: shop?.hasMail, phone: shop?.hasTexts, wechat: Boolean(shop?.wechatLoginUrl) };
+  // A sale that names no way signs buyers in by mail where there is mail, and otherwise with a password.
+  const ways = draft.signInWith.length === 0 && shop?.hasMail ? ['email'] : draft.signInWith;
   return (
     <Part title={t.form.signIn}>
       <Switch field="accounts" />
+      {draft.accounts && shop && (
+        <div class="wide within">
+          {SIGN_IN_WAYS.map((way) => (
+            <Tick
+              key={way}
+              label={t.form.signInWays[way]}
+              hint={isSetUp[way] ? undefined : t.form.notSetUp}
+              isOn={ways.includes(way)}
+              isDisabled={!isSetUp[way] && !ways.includes(way)}
+              onChange={(isOn) =>
+                change({ signInWith: SIGN_IN_WAYS.filter((each) => (each === way ? isOn : ways.includes(each))) })
+              }
+            />
+          ))}
+          {ways.length === 0 && <p class="fine">{t.form.byPassword}</p>}
+        </div>
+      )}
       <Switch field="usesShopLogin" />
       {draft.usesShopLogin && <Text field="loginUrl" kind="url" />}
     </Part>

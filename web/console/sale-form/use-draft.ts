@@ -2,19 +2,19 @@ import { useMemo, useRef, useState } from 'preact/hooks';
 import type { SaleDocument } from '../../../src/contract/sale-document.ts';
 import { localStore } from '../../shared/storage.ts';
 import { useWords } from '../words.ts';
-import { type Draft, draftOf } from './draft.ts';
+import { type Draft, draftOf, type Edited } from './draft.ts';
 import { readDraft } from './read-draft.ts';
 
 export type Editing = ReturnType<typeof useDraft>;
 
 interface Edits {
   /** This is the sale as it was at the first edit, which is what the edits replace. */
-  seen: Partial<SaleDocument>;
+  seen: Edited;
   draft: Draft;
 }
 
 /** Follows the stored sale until it is edited. From then on the edits are kept, over reloads too, until they are saved or dropped. */
-export function useDraft(name: string, stored: Partial<SaleDocument>) {
+export function useDraft(name: string, stored: Edited) {
   const t = useWords();
   const key = `edits:${name}`;
   const [edits, setEdits] = useState(() => localStore.get<Edits>(key));
@@ -24,7 +24,7 @@ export function useDraft(name: string, stored: Partial<SaleDocument>) {
   const latest = useRef(untouched);
   latest.current = edits ?? untouched;
   const { seen, draft } = latest.current;
-  const { document, faults } = useMemo(() => readDraft(draft, seen, t), [draft, t]);
+  const { document, timetable, faults } = useMemo(() => readDraft(draft, seen, t), [draft, t]);
 
   function keep(next: Edits | undefined) {
     localStore.set(key, next);
@@ -37,6 +37,7 @@ export function useDraft(name: string, stored: Partial<SaleDocument>) {
     /** A field is not called wrong before the first try to save. */
     faults: tries > 0 ? faults : {},
     tries,
+    timetable,
     isEdited: edits !== undefined,
     change(changes: Partial<Draft> | ((draft: Draft) => Partial<Draft>)) {
       const before = latest.current.draft;
