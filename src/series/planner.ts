@@ -76,7 +76,7 @@ export class Planner {
     const slots = new Map([...due, ...made, ...early].map((slot) => [slot.id, slot]));
     const plans = await this.#queries.readPlans(series.id, [...slots.keys()]);
     for (const slot of slots.values())
-      await this.#write(series, slot, plans.get(slot.id), sales.get(slot.id)).catch(
+      await this.#write(series, slot, plans[slot.id], sales.get(slot.id)).catch(
         (error) => isOvertaken(error) || Promise.reject(error),
       );
   }

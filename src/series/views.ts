@@ -27,7 +27,7 @@ export async function viewSlots(
   const views: SlotView[] = [];
   for (const { id, day, time, opensAt } of slots.values()) {
     const sale = made.some((each) => each.id === id) ? await queries.readSale(id) : null;
-    const { isSkipped, items = series.sale.items } = plans.get(id) ?? {};
+    const { isSkipped, items = series.sale.items } = plans[id] ?? {};
     if (sale?.draft && sale.archived && !coming.some((slot) => slot.id === id)) continue;
     const planned = {
       state: isSkipped ? 'skipped' : 'planned',

@@ -7,7 +7,12 @@ import { startWeChat } from '../support/providers/wechat.js';
 import { useTexts } from '../support/texts.js';
 
 const [texts, wechat, alipay] = await Promise.all([useTexts('aliyun'), use(startWeChat()), use(startAlipay())]);
-const flashgate = await useFlashgate({ ...texts.env, ...wechat.env, ...alipay.env });
+const flashgate = await useFlashgate({
+  ...texts.env,
+  ...wechat.env,
+  ...alipay.env,
+  FLASHGATE_PUBLIC_URL: 'http://127.0.0.1:1',
+});
 const BY_PHONE = { name: '每日秒杀', accounts: true, signInWith: ['phone', 'wechat'] };
 const post = (sale, route, json) => flashgate.call('POST', `${sale.path}/${route}`, { json });
 const alerts = async () =>
@@ -18,8 +23,8 @@ async function allow(perDay = 1000) {
   await flashgate.agreeOn('/texts');
 }
 
-async function signIn(sale, number, typed = number) {
-  expect((await post(sale, 'sign-in-codes', { phone: typed })).status).toBe(202);
+async function signIn(sale, number) {
+  expect((await post(sale, 'sign-in-codes', { phone: number })).status).toBe(202);
   const { token, buyer } = (await post(sale, 'verified-sessions', { phone: number, code: await texts.codeFor(number) }))
     .body;
   return { bearer: token, buyer };
@@ -40,11 +45,10 @@ test('nothing is sent until the owner has named countries, and then only to thei
 
 test('one number is one person however it is spelt, hears of a win, and is erased by any spelling', async () => {
   const sale = await flashgate.createSale({ ...BY_PHONE, entry: 'pass' });
-  const { bearer, buyer } = await signIn(sale, '+8613800138000', '１３８ 0013-8000');
-  expect([buyer, (await post(sale, 'sign-in-codes', { phone: '0086 13800138000' })).body.isNew]).toEqual([
-    'flashgate-account:+8613800138000',
-    false,
-  ]);
+  const isNew = async (phone) => (await post(sale, 'sign-in-codes', { phone })).body.isNew;
+  expect([await isNew('１３８ 0013-8000'), await isNew('0086 13800138000')]).toEqual([true, false]);
+  const { bearer, buyer } = await signIn(sale, '+8613800138000');
+  expect(buyer).toBe('flashgate-account:+8613800138000');
   const order = await new BuyerClient({ url: flashgate.urls[0], sale: sale.id, token: bearer }).buy({
     sku: 'phone',
     key: 'k',

@@ -27,7 +27,7 @@ const INPUTS = {
   postalCode: { autocomplete: 'postal-code', maxLength: 20 },
 } as const;
 
-export interface DetailsStepProps {
+interface DetailsStepProps {
   order: OrderView;
   sale: PublicSale;
   buyer: SignedIn;

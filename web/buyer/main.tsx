@@ -1,10 +1,10 @@
 import { type ComponentChildren, hydrate } from 'preact';
 import type { PageData } from '../../src/contract/storefront.ts';
+import { keptOrderLink } from './order-link.ts';
 import { SalePage } from './sale-page.tsx';
 import { Storefront } from './storefront.tsx';
 import { guardTaps } from './taps.ts';
 import { takeTokenFromAddress } from './token.ts';
-import { keptOrderLink } from './wechat.ts';
 import './page.css';
 
 const data: PageData = JSON.parse(document.getElementById('data')?.textContent ?? '');

@@ -4,11 +4,13 @@ import type { OrderView, Shipment } from '../../src/contract/views.ts';
 import { describeRefund } from '../shared/describe-refund.ts';
 import { Amount, Countdown } from './figures.tsx';
 import { Headline } from './headline.tsx';
-import { LazyDetailsStep } from './lazy-details-step.tsx';
+import { lazy } from './lazy.tsx';
 import type { LiveSale } from './use-sale.ts';
 import type { SignedIn } from './use-session.ts';
 import { WaysToPay } from './ways-to-pay.tsx';
 import { useWords } from './words.ts';
+
+const DetailsStep = lazy(async () => (await import('./details-step.tsx')).DetailsStep);
 
 interface Props {
   order: OrderView;
@@ -62,9 +64,9 @@ export function OrderCard({ order, live: { sale, now }, client, buyer, isLatest,
       ))}
       {awaitsPayment && order.expiresAt && <Countdown label={words.payLeft} until={order.expiresAt} now={now} />}
       {buyer && asksForDetails(sale) && (isHeld || state === 'paid') ? (
-        <LazyDetailsStep order={order} sale={sale} buyer={buyer}>
+        <DetailsStep order={order} sale={sale} buyer={buyer}>
           {waysToPay}
-        </LazyDetailsStep>
+        </DetailsStep>
       ) : (
         waysToPay
       )}

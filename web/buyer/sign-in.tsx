@@ -1,85 +1,19 @@
-import { useState } from 'preact/hooks';
-import type { Shop } from '../../src/contract/storefront.ts';
-import { CodeForm, PasswordForm } from './account-forms.tsx';
-import { Complaint, useSubmission } from './forms.tsx';
-import { buyerClient, loginAddress } from './token.ts';
-import type { LiveSale } from './use-sale.ts';
-import { goToWeChatLogin, isInWeChat, useWeChatCode } from './wechat.ts';
+import type { SignInProps } from './account-sign-in.tsx';
+import { lazy } from './lazy.tsx';
+import { loginAddress } from './token.ts';
 import { useWords } from './words.ts';
 
-type Way = 'wechat' | 'phone' | 'email' | 'password' | 'reset';
-
-interface Props {
-  live: LiveSale;
-  apiUrl: string;
-  look: Shop;
-  label: string;
-  onToken(token: string): void;
-}
-
-/** The first is the one that is shown. A sale that names its ways takes no password. */
-function waysOf({ signInWith }: LiveSale['sale'], { hasMail }: Shop): Way[] {
-  if (!signInWith) return hasMail ? ['email', 'password', 'reset'] : ['password'];
-  const others = signInWith.filter((way) => way !== 'wechat');
-  return signInWith.includes('wechat') && isInWeChat() ? ['wechat', ...others] : others;
-}
+const AccountSignIn = lazy(async () => (await import('./account-sign-in.tsx')).AccountSignIn);
 
 /** A visitor goes to the shop's log-in only by their own tap, so onlookers never reach the shop. */
-export function SignIn({ live, apiUrl, look, label, onToken }: Props) {
-  const { sale } = live;
+export function SignIn(props: SignInProps) {
   const words = useWords();
-  const ways = waysOf(sale, look);
-  const [chosen, setChosen] = useState<Way>();
-  const way = chosen && ways.includes(chosen) ? chosen : ways[0];
-  const client = buyerClient(apiUrl, sale.id);
-  const wechat = useSubmission();
-  useWeChatCode((code) => wechat.run(async () => onToken((await client.logInWithWeChat(code)).token)));
-
-  const toShop = sale.loginUrl && loginAddress(sale.loginUrl);
-  if (!sale.accounts) {
-    return toShop ? (
-      <a class="primary" href={toShop}>
-        {label}
-      </a>
-    ) : (
-      <p>{words.noSignIn}</p>
-    );
-  }
-  const otherWays = ways.filter(
-    (other) => other !== way && (other === 'reset' ? way === 'password' : other !== 'email' || way !== 'reset'),
-  );
+  const { accounts, loginUrl } = props.live.sale;
+  if (accounts) return <AccountSignIn {...props} />;
+  if (!loginUrl) return <p>{words.noSignIn}</p>;
   return (
-    <section class="card">
-      <h2>{label}</h2>
-      {!way ? (
-        <p>{words.openInWeChat}</p>
-      ) : way === 'wechat' ? (
-        <button
-          type="button"
-          class="primary"
-          aria-disabled={wechat.isBusy}
-          onClick={() => goToWeChatLogin(look.wechatLoginUrl ?? '')}
-        >
-          {wechat.isBusy ? words.step.sending : words.signInWays.wechat}
-        </button>
-      ) : way === 'password' ? (
-        <PasswordForm client={client} offersSignUp={!look.hasMail} onToken={onToken} />
-      ) : (
-        <CodeForm key={way === 'phone'} client={client} live={live} way={way} onToken={onToken} />
-      )}
-      <Complaint cause={wechat.cause} />
-      <p class="ways fine">
-        {otherWays.map((other) => (
-          <button key={other} type="button" class="link" onClick={() => setChosen(other)}>
-            {words.signInWays[other]}
-          </button>
-        ))}
-        {toShop && (
-          <a class="link" href={toShop}>
-            {words.signInAtShop}
-          </a>
-        )}
-      </p>
-    </section>
+    <a class="primary" href={loginAddress(loginUrl)}>
+      {props.label}
+    </a>
   );
 }

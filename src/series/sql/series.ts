@@ -46,14 +46,14 @@ export async function noteArchived({ db }: Store, id: string, archivedUpTo: numb
   await db.deleteFrom('series_slots').where('series', '=', id).where('slot', '<', `${id}-${lastDay}`).execute();
 }
 
-async function selectPlans(trx: Trx, series: string, slots: string[]): Promise<Map<string, SlotPlan>> {
+async function selectPlans(trx: Trx, series: string, slots: string[]): Promise<Record<string, SlotPlan>> {
   const sorted = slots.toSorted();
   const query = trx.selectFrom('series_slots').select(['slot', 'json']).where('series', '=', series);
   const rows = await query
     .where('slot', '>=', sorted[0] ?? '')
     .where('slot', '<=', sorted.at(-1) ?? '')
     .execute();
-  return new Map(rows.map(({ slot, json }) => [slot, JSON.parse(json)]));
+  return Object.fromEntries(rows.map(({ slot, json }) => [slot, JSON.parse(json)]));
 }
 
 export const readPlans = ({ dialect }: Store, series: string, slots: string[]) =>
@@ -71,7 +71,7 @@ export function savePlans(store: Store, series: string, changes: [slot: string, 
     for (let from = 0; from < changes.length; from += ROWS_AT_ONCE) {
       const rows = changes
         .slice(from, from + ROWS_AT_ONCE)
-        .map(([slot, plan]) => ({ series, slot, json: JSON.stringify({ ...known.get(slot), ...plan }) }));
+        .map(([slot, plan]) => ({ series, slot, json: JSON.stringify({ ...known[slot], ...plan }) }));
       await trx
         .deleteFrom('series_slots')
         .where('series', '=', series)
