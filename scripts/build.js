@@ -25,7 +25,12 @@ cpSync('src', 'dist', { recursive: true, filter: (path) => !path.endsWith('.ts')
 chmodSync('dist/cli/main.js', 0o755);
 
 for (const app of ['buyer', 'console']) {
-  await bundle(app, { manifest: 'manifest.json', rolldownOptions: { input: `web/${app}/main.tsx` } });
+  // The styles are put into the page, so no script may ask for them as a file.
+  await bundle(app, {
+    manifest: 'manifest.json',
+    cssCodeSplit: false,
+    rolldownOptions: { input: `web/${app}/main.tsx` },
+  });
 }
 await bundle('buyer', {
   lib: { entry: 'web/buyer/embed.ts', formats: ['iife'], name: 'embed', fileName: () => 'embed.js' },

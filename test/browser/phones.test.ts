@@ -42,7 +42,10 @@ test('in Chinese, a series goes from the console through a text code and Alipay 
   await field(page, '添加国家或地区至区域 1').selectOption('CN');
   await inspect(page, 'console-new-series');
   await press(page, '开始排期');
-  await press(page, `${dayIn(0)} 20:00`);
+  await page
+    .getByRole('listitem', { name: dayIn(0) })
+    .getByText('20:00')
+    .click();
   await press(page, '跳过');
   await sees(page, '已跳过');
   await inspect(page, 'console-calendar');

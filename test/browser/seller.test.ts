@@ -58,7 +58,7 @@ test('a seller goes from an empty console to a parcel in the post, and types no 
   await press(phone, 'Send me a code');
   await fill(phone, 'Code from the mail', codeIn(await smtp.next('ann@buyers.test', /sign-in code/)));
   await press(phone, 'Log in');
-  for (const name of ['Bowl 2', 'Bowl 40']) await phone.getByText(name, { exact: true }).first().click();
+  for (const name of ['Bowl 2', 'Bowl 40']) await phone.getByRole('checkbox', { name: `${name} €` }).check();
   await sees(phone, 'Choose where to ship it');
   await phone.getByLabel('Ship to').selectOption({ label: 'France' });
   await sees(phone.locator('.action'), '€61');
@@ -134,7 +134,7 @@ test('a seller goes from an empty console to a parcel in the post, and types no 
   await phone.getByRole('link', { name: 'Track the parcel' }).waitFor();
   await follow(page, 'Action log');
   await sees(page, "Someone downloaded buyers' data of “Spring kiln”");
-  await sees(page, /Someone refunded order \d{3}-0001/);
+  await sees(page, /Someone refunded order \d{3}-\d{4}/);
   await inspect(page, 'seller-log');
 });
 

@@ -9,12 +9,11 @@ import { localStore, sessionStore } from '../shared/storage.ts';
 import { ActionBar, ActionButton } from './action-bar.tsx';
 import { describeLines, type Lines, signatureOf } from './basket.ts';
 import { Destination } from './destination.tsx';
+import { lazy } from './lazy.tsx';
 import { NextSteps } from './next-steps.tsx';
 import { OrderCard } from './order-card.tsx';
 import { Picker, Total } from './picker.tsx';
 import { FinalPlace, PlaceCard } from './place-card.tsx';
-import { PresaleCode } from './presale-code.tsx';
-import { RemindMe } from './reminders.tsx';
 import { SignIn } from './sign-in.tsx';
 import { useAction } from './use-action.ts';
 import { useAlert } from './use-alert.ts';
@@ -24,6 +23,9 @@ import type { WatchedSale } from './use-sale.ts';
 import type { SessionControls } from './use-session.ts';
 import { type Cause, type Facts, viewOf } from './view.ts';
 import { useWords } from './words.ts';
+
+const PresaleCode = lazy(async () => (await import('./presale-code.tsx')).PresaleCode);
+const RemindMe = lazy(async () => (await import('./reminders.tsx')).RemindMe);
 
 interface Props {
   live: WatchedSale;

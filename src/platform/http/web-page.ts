@@ -28,12 +28,12 @@ interface Content {
 
 /** Wraps one of the built apps in a document. The policy is in the markup too, because a CDN sends no header for it. */
 export function webPage(app: WebApp, { lang, title, base, allow, head = '', style = '', body }: Content): WebPage {
-  const manifest: Record<string, { file: string; css?: string[]; isEntry?: boolean }> = JSON.parse(
+  const manifest: Record<string, { file: string; isEntry?: boolean }> = JSON.parse(
     readFileSync(webFile(app, 'manifest.json'), 'utf8'),
   );
   const entry = Object.values(manifest).find(({ isEntry }) => isEntry);
   // The style sheet is inline, which saves every visitor a request. The policy allows it by its hash.
-  const sheet = (entry?.css ?? []).map((file) => readFileSync(webFile(app, file), 'utf8')).join('') + style;
+  const sheet = readFileSync(webFile(app, manifest['style.css']?.file ?? ''), 'utf8') + style;
   const policy = `default-src 'none'; script-src 'self' ${allowed(LOAD_AGAIN)}; style-src ${allowed(sheet)}; base-uri 'none'; form-action 'none'; ${allow}`;
   const html = `<!doctype html>
 <html lang="${lang}">

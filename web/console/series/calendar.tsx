@@ -35,19 +35,12 @@ export function Calendar({ series }: { series: StoredSeries }) {
       <Outcome of={read} />
       <ol class="calendar" style={{ '--first-weekday': weekdayOf(first) }}>
         {days.map((day) => (
-          <li key={day} aria-current={day === today ? 'date' : undefined}>
+          <li key={day} aria-label={day} aria-current={day === today ? 'date' : undefined}>
             <small>{named(day, t.locale, { weekday: 'short', day: 'numeric' })}</small>
             {read.data?.slots
               .filter((each) => each.day === day)
               .map(({ id, time, state, sold, stock }) => (
-                <button
-                  key={id}
-                  type="button"
-                  class={state}
-                  aria-label={`${day} ${time}`}
-                  aria-pressed={id === chosen}
-                  onClick={() => setChosen(id)}
-                >
+                <button key={id} type="button" class={state} aria-pressed={id === chosen} onClick={() => setChosen(id)}>
                   {time} {state !== 'planned' && state !== 'skipped' && <small>{`${sold}/${stock}`}</small>}
                 </button>
               ))}
