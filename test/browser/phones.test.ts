@@ -39,7 +39,7 @@ test('in Chinese, a series goes from the console through a text code and Alipay 
   });
   await field(page, '币种').selectOption('CNY');
   for (const choice of ['短信验证码', '支付宝', '需要发货']) await field(page, choice).check();
-  await field(page, '添加国家或地区至区域 1').selectOption('CN');
+  await field(page, '添加国家或地区 1').selectOption('CN');
   await inspect(page, 'console-new-series');
   await press(page, '开始排期');
   await page

@@ -40,9 +40,9 @@ test('a seller goes from an empty console to a parcel in the post, and types no 
   });
   await field(page, 'Stripe').check();
   await field(page, 'Ship it').check();
-  await field(page, 'Add a country to zone 1').selectOption({ label: 'Germany' });
+  await field(page, 'Add a country 1').selectOption({ label: 'Germany' });
   await press(page, 'Add a zone with another fee');
-  await field(page, 'Add a country to zone 2').selectOption({ label: 'European Union' });
+  await field(page, 'Add a country 2').selectOption({ label: 'European Union' });
   await fill(page, { 'Shipping fee 1': '4.90', 'Shipping fee 2': '12' });
   await page.reload();
   await inspect(page, 'seller-form');

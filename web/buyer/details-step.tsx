@@ -38,7 +38,7 @@ interface DetailsStepProps {
 export function DetailsStep({ order, sale, buyer: { client, email, phone }, children }: DetailsStepProps) {
   const words = useWords();
   const read = () => client.details(order.id, { patienceMs: 0 });
-  const [{ value: given, state }, setGiven] = useReading(read, [order.id, order.state]);
+  const [{ value: given, state }, setGiven] = useReading(read, [order.id, order.state, order.shipment?.shippedAt]);
   const [isChanging, setChanging] = useState(false);
 
   if (given === undefined)

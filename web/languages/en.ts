@@ -960,7 +960,7 @@ export const staff = {
     },
     notSetUp: 'Not set up on this server yet.',
     ships: { label: 'Ship it', hint: 'Winners give their address. They see the fee before they buy.' },
-    addCountry: 'Add a country to zone',
+    addCountry: 'Add a country',
     addZone: 'Add a zone with another fee',
     addQuestion: 'Ask winners a question',
     question: 'Question',
@@ -982,6 +982,7 @@ export const staff = {
     unsaved: 'You have edits under Settings that are not saved.',
     signInWays: { email: 'A code by e-mail', phone: 'A code by text message', wechat: 'One tap, inside WeChat' },
     byPassword: 'With none of these, buyers choose a name and a password.',
+    askDrop: 'Drop everything that you have not saved?',
   },
   details: detailFields(),
   orders: {

@@ -905,7 +905,7 @@ export const staff: typeof en.staff = {
     },
     notSetUp: '此服务器尚未配置。',
     ships: { label: '需要发货', hint: '买家抢到后填写地址，购买前即可看到运费。' },
-    addCountry: '添加国家或地区至区域',
+    addCountry: '添加国家或地区',
     addZone: '添加运费不同的区域',
     addQuestion: '向买家提问',
     question: '问题',
@@ -927,6 +927,7 @@ export const staff: typeof en.staff = {
     unsaved: '“设置”中有尚未保存的修改。',
     signInWays: { email: '邮箱验证码', phone: '短信验证码', wechat: '微信内一键登录' },
     byPassword: '均未选择时，买家自行设置账号和密码。',
+    askDrop: '放弃所有尚未保存的修改？',
   },
   details: detailFields(),
   orders: {

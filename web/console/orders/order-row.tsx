@@ -20,6 +20,10 @@ export function OrderRow({ order, namesSale, onChange }: { order: FoundOrder; na
   const { state, currency, shipment, details } = order;
   const buyer = order.buyer.replace(ACCOUNT_PREFIX, '') || t.privacy.erasedBuyer;
   const who = details?.name ?? buyer;
+  const paidBy =
+    order.settledBy === 'checkout'
+      ? Reflect.get(t.payments.providers, order.paymentReference?.split(':')[0] ?? '')
+      : order.paymentReference;
   const Opened = step && STEPS[step];
   const opens = (name: keyof typeof STEPS, label: string) => (
     <Button onClick={() => setStep(step === name ? undefined : name)}>{label}</Button>
@@ -51,7 +55,7 @@ export function OrderRow({ order, namesSale, onChange }: { order: FoundOrder; na
         {order.disputedAmount && (
           <small class="disputed">{t.payments.disputed(price(order.disputedAmount, currency))}</small>
         )}
-        <small>{order.paymentReference ?? Reflect.get({ ...t.errors, ...t.orders.reasons }, order.reason ?? '')}</small>
+        <small>{paidBy ?? Reflect.get({ ...t.errors, ...t.orders.reasons }, order.reason ?? '')}</small>
         <small>{[shipment?.carrier, shipment?.trackingNumber].join(' ')}</small>
       </div>
       <div>

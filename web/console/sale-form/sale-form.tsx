@@ -2,6 +2,7 @@ import type { ComponentChildren } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import { refusalCodeOf } from '../../../src/client/retry.ts';
 import type { Result } from '../api.ts';
+import { ask } from '../ask.tsx';
 import { Button, Outcome } from '../parts.tsx';
 import { useWords } from '../words.ts';
 import { Edited } from './controls.tsx';
@@ -53,7 +54,7 @@ export function SaleForm({ editing, result, saveLabel, when, onSave }: Props) {
               {saveLabel}
             </button>
             {editing.isEdited && (
-              <Button onClick={editing.drop}>
+              <Button onClick={async () => (await ask(t.form.askDrop, t)) && editing.drop()}>
                 {refusalCodeOf(result.error) === 'stale' ? t.showLatest : t.form.drop}
               </Button>
             )}
