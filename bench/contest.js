@@ -12,11 +12,12 @@ export async function startFloor(file) {
   return { ...server, url: `http://127.0.0.1:${port}` };
 }
 
-export async function floor({ file, method = 'POST' } = {}) {
+export async function floor({ file, method = 'POST', headers } = {}) {
   const server = await startFloor(file);
   const target = {
     url: server.url,
     method,
+    headers,
     path: '/v1/sales/sale-00000000/items/item-0/orders',
     pids: [server.pid],
   };

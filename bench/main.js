@@ -12,6 +12,7 @@ import { payments } from './payments.js';
 import { raffle } from './raffle.js';
 import { reads } from './reads.js';
 import { room } from './room.js';
+import { siteCheck, siteQueue } from './sites.js';
 import { SECONDS } from './wrk.js';
 
 const PARTS = {
@@ -30,6 +31,8 @@ const PARTS = {
   room,
   raffle,
   payments,
+  'site-queue': siteQueue,
+  'site-check': siteCheck,
   brokers,
   edge,
   jmeter,

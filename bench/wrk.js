@@ -33,11 +33,12 @@ export function memoryMb(pid, field = 'VmRSS') {
   return Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
 }
 
-function requestFormat(method, path, json) {
+function requestFormat(method, path, json, headers) {
+  const own = Object.entries(headers).map(([name, value]) => `${name}: ${value}\r\n`);
   const body =
     method === 'POST' ? `Content-Type: application/json\r\nContent-Length: ${json.length}\r\n\r\n${json}` : '\r\n';
   const buyer = 'Authorization: Bearer %s\r\nIdempotency-Key: key-%d\r\nX-Forwarded-For: 10.%d.%d.%d';
-  return `${method} ${path} HTTP/1.1\r\nHost: bench\r\nAccept-Encoding: gzip\r\n${buyer}\r\n${body}`;
+  return `${method} ${path} HTTP/1.1\r\nHost: bench\r\nAccept-Encoding: gzip\r\n${own.join('')}${buyer}\r\n${body}`;
 }
 
 function generate(crowd, { url, connections, seconds, pauseMs, once }) {
@@ -57,12 +58,18 @@ export async function load({
   path,
   method = 'POST',
   json = { quantity: 1 },
+  headers = {},
   items = 0,
   firstBuyer = 0,
   pids,
   ...pace
 }) {
-  const crowd = [tokens(), String(firstBuyer), requestFormat(method, path, JSON.stringify(json)), String(items)];
+  const crowd = [
+    tokens(),
+    String(firstBuyer),
+    requestFormat(method, path, JSON.stringify(json), headers),
+    String(items),
+  ];
   const cpuBefore = cpuSeconds(pids);
   const output = await generate(crowd, { seconds: SECONDS, connections: 256, ...pace });
   const result = JSON.parse(output.trim().split('\n').at(-1));

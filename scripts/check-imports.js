@@ -7,6 +7,7 @@ const features = [...readFileSync('src/app/features.ts', 'utf8').matchAll(/^ {2}
 const ORDER = [
   'contract',
   'client',
+  'connector',
   'platform',
   'feature',
   'files',

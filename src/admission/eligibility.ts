@@ -13,7 +13,7 @@ export const requireOpen: Guard = ({ endpoint, sale, now }) => {
 
 /** Built-in accounts buy only where the sale says so, and simulated buyers are the only ones in a rehearsal. */
 export const requireKindOfBuyer: Guard = ({ endpoint, sale, identity }) => {
-  if (!sale || !identity || endpoint === 'reads') return undefined;
+  if (!sale || sale.site || !identity || endpoint === 'reads') return undefined;
   if (!sale.accounts && identity.buyer.startsWith(ACCOUNT_PREFIX))
     return refuse('not_eligible', 'This sale does not take built-in accounts.');
   if (identity.buyer.startsWith(REHEARSAL_PREFIX) === (sale.rehearsal ?? false)) return undefined;

@@ -16,6 +16,7 @@ export const FEATURES = {
   parcels: { data: await import('../parcels/queries.ts'), load: () => import('../parcels/feature.ts') },
   series: { data: await import('../series/queries.ts'), load: () => import('../series/feature.ts') },
   line: { data: await import('../line/queries.ts'), load: () => import('../line/feature.ts') },
+  sites: { data: await import('../sites/queries.ts'), load: () => import('../sites/feature.ts') },
   reminders: { data: await import('../reminders/queries.ts'), load: () => import('../reminders/feature.ts') },
   events: { data: await import('../events/queries.ts'), load: () => import('../events/feature.ts') },
   payments: { data: await import('../payments/queries.ts'), load: () => import('../payments/feature.ts') },

@@ -10,6 +10,7 @@ import { packageFile } from '../platform/package-files.ts';
 import { demoMailbox } from './demo-mailbox.ts';
 import { demoProvider } from './demo-provider.ts';
 import { demoSales, demoSeries } from './demo-sales.ts';
+import { startDemoSite } from './demo-site.ts';
 import { closeOnSignal } from './options.ts';
 import { startThrowaway } from './throwaway.ts';
 
@@ -53,11 +54,13 @@ export const demo = new Command('demo')
     for (const [id, sale] of Object.entries(demoSales(shopUrl))) await admin.applySale(id, sale);
     await admin.call('PUT', '/v1/admin/texts', { json: { countries: ['CN', 'US', 'GB', 'DE'], perDay: 1000 } });
     await admin.call('PUT', '/v1/admin/series/daily', { json: demoSeries(shopUrl) });
+    const siteUrl = await startDemoSite(url, admin);
 
     const buyerToken = buyerTokenSigner(secrets.buyerSecret, Date.now() + DAY_SECONDS * 1000)('demo-buyer');
     console.log(`Flashgate is selling. Nothing is kept after Ctrl-C.
 
   The sales    ${url}/s/
+  A site       ${siteUrl}   (behind a queue)
   The mail     ${shopUrl}/mail
   The texts    ${shopUrl}/texts
   The console  ${url}/admin   (key: ${secrets.adminKey})

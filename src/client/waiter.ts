@@ -85,6 +85,10 @@ export class Waiter {
     return isAsked || this.#isUnsure || this.#quickPolls > 0;
   }
 
+  pauseSeconds({ room, pollAfterSeconds }: StatusView): number {
+    return (!this.pollsQuickly && room?.slowPollSeconds) || pollAfterSeconds;
+  }
+
   /** Takes the answer to a join, a change of choice or a leave. */
   async change(send: () => Promise<PlaceView>): Promise<PlaceView> {
     const view = await this.#request(send).catch((error) => {

@@ -26,6 +26,6 @@ export async function* watch({ poll, sleep, waiter }: WatchParts): AsyncGenerato
 
 function pauseSecondsAfter(status: StatusView | undefined, waiter: Waiter | undefined): number {
   if (!status) return AFTER_A_FAILURE_SECONDS;
-  const seconds = (!waiter?.pollsQuickly && status.room?.slowPollSeconds) || status.pollAfterSeconds;
+  const seconds = waiter?.pauseSeconds(status) ?? status.room?.slowPollSeconds ?? status.pollAfterSeconds;
   return Math.max(seconds, waiter?.error?.retryAfterSeconds ?? 0);
 }

@@ -46,6 +46,7 @@ export type SaleList = Static<typeof SaleList>;
 /** The server renders each of the buyers' pages from this, and hands the same to the page's script. */
 export type PageData = { look: Shop; apiUrl: string } & (
   | { kind: 'sale' | 'preview' | 'embed'; sale: PublicSale }
+  | { kind: 'queue'; sale: PublicSale; origins: string[] }
   | { kind: 'list'; sales: ListedSale[] }
   | { kind: 'missing' | 'stopReminders' | 'brokenLink' }
 );

@@ -122,6 +122,17 @@ export const RoomStatus = Type.Object({
   ),
   drawKey: OrNull(Type.String(), 'Null until the draw.'),
   beacon: Type.Optional(BeaconStatus),
+  door: Type.Optional(
+    Type.Object(
+      {
+        upTo: Type.Integer({ description: 'The last place that has been reached.' }),
+        upToTicket: OrNull(Type.String(), 'The last drawn ticket that has been reached.'),
+        placesPerSecond: Type.Number(),
+        isOpenToAll: Type.Boolean(),
+      },
+      { description: "Only a site's queue has this." },
+    ),
+  ),
 });
 export type RoomStatus = Static<typeof RoomStatus>;
 

@@ -21,7 +21,7 @@ interface Line {
  */
 export function answerOf(entry: Entry, { isHidden, isBlocked }: Sighting, line: Line, now: number): Partial<Entry> {
   const { head, terms, lineTime } = line;
-  if (!head.draw || !hasPlace(entry)) return {};
+  if (!head.draw || !hasPlace(entry) || terms.site) return {};
   const change: Partial<Entry> = {};
   const lines = parseChoice(entry.choice);
   const isNear = terms.entry === 'room' && isReached(head.asks, lines, rankOf(head, entry));

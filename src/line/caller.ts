@@ -8,7 +8,8 @@ import type { Units } from '../sales/lines.ts';
 import { freeUnits, type Sale, stateOf } from '../sales/sale.ts';
 import type { DailyLimit } from '../series/daily-limit.ts';
 import { hasMissedDeadline, hasOpenDeadline, isReached } from './asks.ts';
-import { drawStepDue, haveEntriesClosed, type LineHead } from './head.ts';
+import { isAtRest } from './door.ts';
+import { drawStepDue, haveEntriesClosed, type LineHead, waitingIn } from './head.ts';
 import { lineTimeOf, SPEED_BY_SERVICE, STALL_MS } from './line-clock.ts';
 import type { LineCopies } from './line-copies.ts';
 import type { LineCopy } from './line-copy.ts';
@@ -19,6 +20,7 @@ import { purchaseOfWinner } from './sql/raffle.ts';
 
 const ENTRIES_PER_TRANSACTION = 500;
 const KEEP_TIME_EVERY_MS = STALL_MS / 3;
+const MOVE_DOOR_EVERY_MS = 500;
 /** A plan may have to walk a million entries. Such plans are spaced out, to leave the process to its buyers. */
 const LONG_PLAN_MS = 20;
 const MAX_SHARE_FOR_PLANS = 0.1;
@@ -71,6 +73,7 @@ export class Caller {
     const now = clock.now();
     const isOpen = stateOf(sale, now) === 'open';
     const run = { sale, copy, isOpen, speed: isOpen ? SPEED_BY_SERVICE[membership.service()] : 0, now };
+    if (sale.site) return (await this.#setUp(run)) ?? this.#moveDoor(run, sale.site.admitPerMinute);
     this.#earnCredit(sale);
     return (
       (await this.#setUp(run)) ??
@@ -93,11 +96,22 @@ export class Caller {
   async #setUp({ sale, copy, now }: Run): Promise<Outlook | undefined> {
     const { queries, openLine } = this.#parts;
     const { head } = copy.state;
-    if (drawStepDue(head, sale, now) || head.pauseSeconds !== pauseSecondsFor(sale, head.waiting))
+    if (drawStepDue(head, sale, now) || head.pauseSeconds !== pauseSecondsFor(sale, waitingIn(head)))
       return openLine(sale.id).then(() => 'busy');
     if (sale.entry === 'raffle' && !haveEntriesClosed(head) && (head.drawAt !== sale.opensAt || head.toTellOfMove))
       return queries.tellOfMove(sale.id, now).then(() => 'again');
     return copy.drawn ? undefined : 'idle';
+  }
+
+  async #moveDoor({ sale, copy, isOpen, now }: Run, admitPerMinute: number): Promise<Outlook> {
+    const { door, lastPlace } = copy.state.head;
+    if (!isOpen || isAtRest(door, lastPlace)) return 'idle';
+    const { upTo = 0, movedAt = 0 } = door ?? {};
+    if (Math.abs(now - movedAt) < MOVE_DOOR_EVERY_MS) return 'busy';
+    // No one move reaches as many places as a minute lets in.
+    const next = [...(copy.drawn?.subarray(upTo, upTo + admitPerMinute) ?? [])];
+    await this.#parts.queries.moveDoor(sale.id, upTo, next, this.#parts.clock.now());
+    return 'busy';
   }
 
   /** A closed sale keeps nothing for turns, so once it is opened again their units may be gone. */

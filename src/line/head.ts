@@ -4,6 +4,7 @@ import type { BeaconStatus } from '../contract/views.ts';
 import type { Chance } from '../platform/chance.ts';
 import type { Sale } from '../sales/sale.ts';
 import type { Asks } from './asks.ts';
+import type { Door } from './door.ts';
 import { ticketOf } from './draw.ts';
 import type { Entry } from './entry.ts';
 import type { LineClock } from './line-clock.ts';
@@ -37,6 +38,8 @@ export interface LineHead extends LineClock, Pace {
   drawAt?: number;
   toTellOfMove?: { after: number; upTo: number } | undefined;
   exclusionsHash?: string | undefined;
+  /** A site's line has this from its opening, in place of asks and turns. */
+  door?: Door | undefined;
 }
 
 export const newSecret = (chance: Chance) => chance.hex(32);
@@ -55,6 +58,9 @@ export function newHead(chance: Chance): LineHead {
 }
 
 export const haveEntriesClosed = ({ draw, closedWith }: LineHead) => Boolean(draw ?? closedWith);
+
+/** Nobody asks after a site's visitors who do not come, so there only the places count that have not been reached. */
+export const waitingIn = ({ door, lastPlace, waiting }: LineHead) => (door ? lastPlace - door.upTo : waiting);
 
 export const ticketKeyIn = ({ drawKey, beacon }: LineHead) => ticketKeyOf(drawKey, beacon);
 

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { QUICK_POLL_SECONDS } from '../contract/line.ts';
+import { isHolding } from '../contract/site-rules.ts';
 import { formatTime } from '../contract/time.ts';
 import type { RoomStatus } from '../contract/views.ts';
 import { Outage } from '../platform/errors.ts';
@@ -7,7 +8,7 @@ import { type Claims, noClaims } from '../sales/claims.ts';
 import { itemsOnOffer, type Sale } from '../sales/sale.ts';
 import type { CallerParts } from './caller.ts';
 import { drawHashOf } from './draw.ts';
-import { drawStepDue, type LineHead } from './head.ts';
+import { drawStepDue, type LineHead, waitingIn } from './head.ts';
 
 const MAX_HEADS_REMEMBERED = 500;
 
@@ -30,7 +31,7 @@ export class PublicRoom {
     const { restoredAt } = this.#parts.membership;
     return {
       serving: head.serving,
-      waiting: head.waiting,
+      waiting: waitingIn(head),
       drawn: head.draw?.size ?? 0,
       rollCall: Object.entries(head.asks).map(([item, { upTo, upToTicket, askedAt }]) => ({
         sku: sale.items[Number(item)]?.sku ?? '',
@@ -48,7 +49,15 @@ export class PublicRoom {
       resultsUpTo: head.toldUpTo && head.toldUpTo - (head.stillToTell?.length ?? 0),
       drawKey: head.draw ? head.drawKey : null,
       beacon: head.beacon && { ...head.beacon, roundAt: formatTime(head.beacon.roundAt) },
+      door: viewDoor(sale, head, this.#parts.clock.now()),
     };
+  }
+
+  /** Counts a site's visitors. */
+  async visitors({ id }: Sale): Promise<{ waiting: number; letIn: number; didNotCome: number }> {
+    const head = (await this.#parts.queries.readLine(id))?.head;
+    const { upTo = 0, arrived = 0, letIn = 0 } = head?.door ?? {};
+    return { waiting: head ? waitingIn(head) : 0, letIn, didNotCome: upTo - arrived };
   }
 
   async claims(sale: Sale): Promise<Claims> {
@@ -61,6 +70,17 @@ export class PublicRoom {
     const head = (await queries.readLine(sale.id))?.head;
     return head && !drawStepDue(head, sale, clock.now()) ? head : this.#parts.openLine(sale.id);
   }
+}
+
+function viewDoor({ site, closesAt }: Sale, { door }: LineHead, now: number): RoomStatus['door'] {
+  if (!site) return undefined;
+  const { upTo = 0, upToTicket = null, placesPerSecond = 0 } = door ?? {};
+  return {
+    upTo,
+    upToTicket,
+    placesPerSecond: Number(Math.max(placesPerSecond, site.admitPerMinute / 60).toPrecision(2)),
+    isOpenToAll: !isHolding({ ...site, closesAt }, now),
+  };
 }
 
 function paceOf({ room, opensAt }: Sale, { turnsGiven }: LineHead, now: number): number {

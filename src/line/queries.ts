@@ -4,6 +4,7 @@ import type { OwnedTables } from '../platform/sql/store.ts';
 import { readSale } from '../sales/sql/read-sales.ts';
 import type { Entry } from './entry.ts';
 import { drawWithBeacon, pageEntrants, promiseRound } from './sql/beacon.ts';
+import { moveDoor, passDoor } from './sql/door.ts';
 import { listExcluded, pageChangedEntries, setExcluded } from './sql/exclusions.ts';
 import { copyOldEntries, listOldRooms, readOldRoom } from './sql/old-rooms.ts';
 import {
@@ -37,6 +38,8 @@ export const queries = {
   openLine,
   visitLine,
   serveLine,
+  moveDoor,
+  passDoor,
   passOver,
   setBlocked,
   withdrawTurns,

@@ -17,6 +17,7 @@ import { type Entry, formatChoice, hasPlace } from './entry.ts';
 import { networkOf } from './groups.ts';
 import { drawStepDue, type LineHead } from './head.ts';
 import { type Standing, turnEndOf, viewPlace } from './place-view.ts';
+import type { AtTheDoor } from './sql/door.ts';
 import { IN_PLAIN_VIEW, NOT_IN_ROOM, type Origin, type Visit } from './sql/visits.ts';
 
 const BATCHES = { maxBatchSize: 500, maxWaiting: 20_000 };
@@ -38,6 +39,7 @@ export class Rooms {
   readonly #visits: Batcher<string, Visit, Standing | Refusal>;
   readonly #looks: Batcher<string, string, Standing | Refusal>;
   readonly #purchases: Batcher<string, Purchase, Placed | Refusal>;
+  readonly #atTheDoor: Batcher<string, AtTheDoor, Refusal | null>;
 
   constructor(parts: CallerParts) {
     const { queries, clock } = parts;
@@ -51,6 +53,7 @@ export class Rooms {
       return found ? standingsIn(found) : buyers.map(() => NOT_IN_ROOM);
     });
     this.#purchases = new Batcher(PURCHASE_BATCHES, (saleId, purchases) => this.#buy(saleId, purchases));
+    this.#atTheDoor = new Batcher(batches, (saleId, visitors) => queries.passDoor(saleId, visitors, clock.now()));
   }
 
   /** Joins, or changes the choice. Without `lines`, an entry keeps the choice that it has. It throws a refusal. */
@@ -70,7 +73,7 @@ export class Rooms {
     const standing = orThrow(await this.#visits.add(sale.id, { kind: 'enter', buyer, choice, ...origin }));
     if (hasPlace(standing.entry) && (!lines || standing.entry.choice === choice)) return this.#view(sale, standing);
 
-    if (mayBuy(cached, lines, await this.#parts.placer.ordersOf(sale, buyerTag))) {
+    if (sale.site || mayBuy(cached, lines, await this.#parts.placer.ordersOf(sale, buyerTag))) {
       return this.#view(sale, orThrow(await this.#visits.add(sale.id, { kind: 'choose', buyer, choice, ...origin })));
     }
     return lines ? orThrow<never>(refuse('limit_reached')) : this.#view(sale, standing);
@@ -105,6 +108,11 @@ export class Rooms {
     const now = this.#parts.clock.now();
     const endsAt = turnEndOf(sale, standing, now) ?? 0;
     return endsAt > now ? endsAt : refuse('not_your_turn');
+  }
+
+  /** Gives null if a site's visitor may go in now. */
+  passDoor(sale: Sale, { buyer }: Identity, mayWalkIn: boolean): Promise<Refusal | null> {
+    return this.#atTheDoor.add(sale.id, { buyer, mayWalkIn });
   }
 
   /** A purchase in a room goes straight to the ledger in both profiles, because only buyers who were called get this far. */
@@ -154,7 +162,7 @@ export class Rooms {
 
 function usualChoiceOf(sale: Sale): Units[] {
   const items = itemsOnOffer(sale);
-  if (items.length !== 1) throw invalid('lines is required in a sale of several items.');
+  if (items.length !== 1 && !sale.site) throw invalid('lines is required in a sale of several items.');
   return items.map(({ item }) => ({ item, quantity: 1 }));
 }
 

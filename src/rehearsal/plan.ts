@@ -22,7 +22,8 @@ const SHORTEST_BOT_PAUSE_MS = 60;
 const HABITS: Kind[] = ['double-clicker', 'double-clicker', 'quitter', 'non-payer', ...Array(6).fill('person')];
 
 /** Three in four of a room's people are there before the opening. */
-export const headStartMs = ({ entry, rushSeconds }: Plan) => (entry === 'room' ? rushSeconds * 750 : 0);
+export const headStartMs = ({ entry, rushSeconds }: Pick<Plan, 'entry' | 'rushSeconds'>) =>
+  entry === 'room' ? rushSeconds * 750 : 0;
 
 /** A buyer who waits takes up to 7 KB, and the collector needs room beside that. */
 export const heapMbFor = ({ buyers }: Plan) => 256 + Math.ceil(buyers * 0.011);
@@ -52,7 +53,7 @@ export interface Part {
   arrivesAfterMs: number;
 }
 
-const addressOf = (network: number, host: number) =>
+export const addressOf = (network: number, host: number) =>
   `${network}.${(host >> 16) & 255}.${(host >> 8) & 255}.${host & 255}`;
 
 /** Gives the parts in the order of their arrival. The same seed gives the same parts. Bots come first. */

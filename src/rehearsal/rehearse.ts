@@ -21,9 +21,9 @@ import { Transport } from './transport.ts';
 import { judge } from './verdicts.ts';
 
 /** Every node hears of a new or changed sale within this time. */
-const LEAD_MS = 1500;
+export const LEAD_MS = 1500;
 /** Should the rehearsal be cut short, its sale closes by itself this long after its planned end. */
-const JUDGING_MS = 120_000;
+export const JUDGING_MS = 120_000;
 
 export interface Target {
   url: string;

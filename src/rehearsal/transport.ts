@@ -6,7 +6,7 @@ import type { SimulatedTokens } from './tokens.ts';
 
 /** The first word after a buyer's sale names the step. The one route without a sale is the wait for a result. */
 const stepOf = (method: string, route: string) => {
-  const step = /\/(room|challenge|passes|orders)$/.exec(route)?.[1] ?? 'result';
+  const step = /\/(room|challenge|passes|orders|tickets)$/.exec(route)?.[1] ?? 'result';
   return method === 'GET' && (step === 'room' || step === 'orders') ? `my ${step}` : step;
 };
 
@@ -27,12 +27,12 @@ export class Transport {
   readonly #commonHeaders: string;
   readonly #addressHeader: string;
   readonly #observed: Observations;
-  readonly #tokens: SimulatedTokens;
+  readonly #tokens: Pick<SimulatedTokens, 'renew'>;
   /** Thousands get the same status in a row, and it is parsed only once. */
   #lastStatus: { text: string; view: StatusView | undefined } = { text: '', view: undefined };
 
   /** With `posesAsProxy`, each buyer's address is also the one that a proxy in front would limit. */
-  constructor(url: string, posesAsProxy: boolean, tokens: SimulatedTokens, observed: Observations) {
+  constructor(url: string, posesAsProxy: boolean, tokens: Pick<SimulatedTokens, 'renew'>, observed: Observations) {
     const target = new URL(url);
     this.connections = new Connections(target);
     this.#base = url.replace(/\/+$/, '');

@@ -48,13 +48,26 @@ export class SaleEditor {
   }
 
   async edit(id: string, edit: SaleEdit): Promise<Saved & { before: Sale }> {
-    for (let attempt = 1; ; attempt++) {
-      const before = await this.#queries.readSale(id);
+    const saved = await this.rewrite(id, async (before) => {
       if (!before) throw new Refused(NO_SUCH_SALE);
       const { terms, items } = await this.#read(id, applyEdit(before, edit), before);
-      const removed = await this.#removals(before, edit.removedItems ?? [], items);
-      const result = await this.#queries.saveEdit(id, before.edition, terms, [...removed, ...items], this.#clock.now());
-      const wasOvertaken = isRefusal(result) && result.code === 'stale';
+      return { terms, items: [...(await this.#removals(before, edit.removedItems ?? [], items)), ...items] };
+    });
+    return { ...saved, before: saved.before as Sale };
+  }
+
+  /** Saves what `change` makes of the stored sale, and asks it again if someone else has saved meanwhile. */
+  async rewrite(
+    id: string,
+    change: (before: Sale | null) => Promise<{ terms: Terms; items: ItemTerms[] }>,
+  ): Promise<Saved & { before: Sale | null }> {
+    for (let attempt = 1; ; attempt++) {
+      const before = await this.#queries.readSale(id);
+      const { terms, items } = await change(before);
+      const result = await (before
+        ? this.#queries.saveEdit(id, before.edition, terms, items, this.#clock.now())
+        : this.#queries.saveSale(id, terms, items, this.#clock.now(), 'refuse'));
+      const wasOvertaken = isRefusal(result) && result.code === (before ? 'stale' : 'name_taken');
       if (!wasOvertaken || attempt === MAX_EDIT_ATTEMPTS) return { ...(await this.#publish(result)), before };
     }
   }
@@ -95,6 +108,7 @@ export class SaleEditor {
 
   /** The items were worked out from `before`, so they are refused if the sale has been edited since. */
   async saveItems(before: Sale, items: ItemTerms[]): Promise<Saved> {
+    if (before.site) throw invalid("A site's queue has no items.");
     await this.#checkSetup(before.id, before, items);
     return this.#publish(await this.#queries.saveEdit(before.id, before.edition, null, items, this.#clock.now()));
   }

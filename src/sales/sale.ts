@@ -3,6 +3,7 @@ import type { ProviderName } from '../contract/own-checkout.ts';
 import type { Refusal } from '../contract/refusals.ts';
 import { refuse } from '../contract/refusals.ts';
 import type { SaleDocument } from '../contract/sale-document.ts';
+import type { SiteRules } from '../contract/site-rules.ts';
 
 /** A sale's terms are everything but its items, with defaults filled in. Times are epoch milliseconds. */
 export interface Terms {
@@ -47,6 +48,14 @@ export interface Terms {
   shippingFee?: number | undefined;
   shippingFees?: { countries: string[]; fee: number }[] | undefined;
   questions?: SaleDocument['questions'];
+  /** A site's queue is stored as a sale with a room and no items, so that it is the same line. */
+  site?: SiteTerms;
+}
+
+export interface SiteTerms extends Omit<SiteRules, 'closesAt' | 'publicUrl'> {
+  admitPerMinute: number;
+  /** The newest comes first. They are secret. */
+  keys: string[];
 }
 
 /** Prices are minor units. */

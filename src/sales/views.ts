@@ -17,6 +17,7 @@ export function viewSale(sale: Sale): StoredSale {
     createdAt: _createdAt,
     numberPrefix: _prefix,
     isDrawHeld: _isDrawHeld,
+    site: _site,
     ...fields
   } = stored;
   return {

@@ -23,6 +23,9 @@ export interface StorefrontParts extends PublicReadParts {
   listJson(): Promise<string>;
 }
 
+/** Only a site's queue has `origins`. */
+type Render = (sale: PublicSale, look: Shop, origins: string[] | undefined) => Prepared;
+
 const about = (summary: string, success: object = HTML_RESPONSE, parameters: string[] = []) => ({
   tags: ['pages'],
   summary,
@@ -43,10 +46,12 @@ export function storefrontRoutes(parts: StorefrontParts): FastRoute[] {
     outcome: 'not_found',
   });
 
-  function pageOfSale(path: string, summary: string, render: (sale: PublicSale, look: Shop) => Prepared): FastRoute {
+  function pageOfSale(path: string, summary: string, render: Render): FastRoute {
     const pages = new WeakMap<CachedSale, (look: Shop) => Prepared>();
     const read = (cached: CachedSale, request: IncomingMessage) => {
-      const page = pages.get(cached) ?? latest((look: Shop) => render(JSON.parse(cached.publicJson), look));
+      const page =
+        pages.get(cached) ??
+        latest((look: Shop) => render(JSON.parse(cached.publicJson), look, cached.sale.site?.origins));
       pages.set(cached, page);
       const known = shop.peek();
       return known ? page(known)(request) : shop.get().then((look) => page(look)(request));
@@ -70,8 +75,11 @@ export function storefrontRoutes(parts: StorefrontParts): FastRoute[] {
   const embedScript = prepare(SCRIPT_TYPE, 'public, max-age=3600', readFileSync(webFile('buyer', 'embed.js')));
 
   return [
-    pageOfSale('/s/{sale}', "A sale's page.", (sale, look) =>
-      preparePage(renderPage({ kind: 'sale', sale, look, apiUrl: '..' }), PUBLIC_FOR_A_SECOND),
+    pageOfSale('/s/{sale}', "The page of a sale, or of a site's queue.", (sale, look, origins) =>
+      preparePage(
+        renderPage({ ...(origins ? { kind: 'queue', origins } : { kind: 'sale' }), sale, look, apiUrl: '..' }),
+        PUBLIC_FOR_A_SECOND,
+      ),
     ),
     assetRoute('/s', 'buyer'),
     // Any site may frame this one, because it knows no buyer and has only a link.

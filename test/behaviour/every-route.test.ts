@@ -2,6 +2,7 @@ import { Validator } from '@seriousme/openapi-schema-validator';
 import { expect, test } from 'vitest';
 import { KEYS, seededRandom, tokenOf } from '../support/flashgate.js';
 import { useFlashgate } from '../support/profile.js';
+import { siteDocument } from '../support/sites.js';
 
 const SEED = 20_261_226;
 const flashgate = await useFlashgate();
@@ -54,8 +55,11 @@ test('every route that is not public refuses each wrong kind of credential', asy
     ...CREDENTIALS,
   };
   const letIn = [];
+  await flashgate.admin('PUT', '/sites/site', siteDocument(['https://shop.example']));
+  await flashgate.agreeOn('/sales/site');
   for (const route of routes.filter((route) => kindsOf(route).length > 0)) {
-    const url = route.path.replace(/\{(\w+)\}/g, (_text, name) => (name === 'sale' ? room.id : REAL[name]));
+    const saleId = route.path.startsWith('/v1/sites/') ? 'site' : room.id;
+    const url = route.path.replace(/\{(\w+)\}/g, (_text, name) => (name === 'sale' ? saleId : REAL[name]));
     for (const [kind, bearer] of Object.entries(strangers).filter(([kind]) => !kindsOf(route).includes(kind))) {
       const json = VALID_BODIES[`${route.method} ${route.path}`];
       const { status } = await flashgate.call(route.method, url, { bearer, json, headers: { 'idempotency-key': 'k' } });

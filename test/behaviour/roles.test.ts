@@ -16,7 +16,7 @@ const routes = Object.entries(paths)
 const ROUTES_BY_ROLE = {
   viewer: [
     'GET /metrics',
-    'GET ~/(live|rules|mode|retention|block-list|sales|payment-providers|texts|series*)',
+    'GET ~/(live|rules|mode|retention|block-list|sales|payment-providers|texts|series*|sites)',
     'GET …(|/live|/audit|/takings|/report*|/preview|/codes|/allow-list)',
   ],
   shop: ['* /v1/shop/*'],
@@ -25,10 +25,11 @@ const ROUTES_BY_ROLE = {
     '* …/(payments*|allow-list*|shipments.csv)',
     '* ~/(orders|unexplained-payments|block-list|messages|deliveries)*',
     'GET ~/(buyers*|dead-letters)',
+    'POST ~/sites/{id}/staff-links',
   ],
   manager: [
     '* …*',
-    '* ~/(rules|mode|dead-letters|simulated-buyers|payment-checks|pictures|actions|series*|texts/tests)',
+    '* ~/(rules|mode|dead-letters|simulated-buyers|payment-checks|pictures|actions|series*|sites*|texts/tests)',
   ],
   owner: ['* ~/(staff|keys|texts|storefront|retention|buyers|event-receivers)*'],
 };

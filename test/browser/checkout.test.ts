@@ -94,7 +94,7 @@ test.each([
   expect(latest(standIn).way).toBe(way);
   expect((await smtp.next(`${buyer}@buyers.test`, /Your receipt/)).text).toContain('Total  CN¥139');
   expect((await flashgate.admin('GET', `/sales/${sale.id}/orders.csv`)).text).toContain(
-    '李安,,13800000000,CN,浙江省,杭州市,西湖区,文一路 1 号',
+    `李安,${buyer}@buyers.test,13800000000,CN,浙江省,杭州市,西湖区,文一路 1 号`,
   );
 });
 
@@ -189,7 +189,7 @@ test("the form has each country's own fields, takes what is pasted, and points a
     return (await page.locator('form label:has(input)').allInnerTexts()).slice(3);
   };
   expect(await addressLabelsIn('CW')).toEqual(['Street and number', 'Town or city']);
-  expect(await addressLabelsIn('CN')).toEqual(['Street and number', 'Postal code (optional)']);
+  expect(await addressLabelsIn('CN')).toEqual(['Postal code (optional)', 'Street and number']);
   expect(await addressLabelsIn('DE')).toEqual(['Street and number', 'Postal code', 'Town or city']);
   const pasted = {
     'Full name': 'Gus\u00a0Lee',

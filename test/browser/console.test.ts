@@ -275,7 +275,9 @@ test('an operator sees demand before the opening, and generates presale codes', 
   const downloading = page.waitForEvent('download');
   await press(page, 'Generate and download');
   const [code] = /\w{4}-\w{4}-\w{4}/.exec(await text(await (await downloading).createReadStream()));
-  await expect.poll(async () => outcome(await sale.join('dan', { json: { code } }))).toBe('waiting');
+  await expect
+    .poll(async () => outcome(await sale.join('dan', { json: { code, lines: [{ sku: 'M' }] } })))
+    .toBe('waiting');
   await sees(page, '3 codes; 1 of 3 uses taken.');
   await shoot(page, 'codes');
 });

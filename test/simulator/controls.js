@@ -77,6 +77,13 @@ export const CONTROLS = {
     to: 'now',
     finds: 'No order expires while it can be paid',
   },
+  'door-ajar': {
+    night: 'site',
+    file: 'line/sql/door.js',
+    from: 'if (door.bucket < 1)',
+    to: 'if (false)',
+    finds: 'twice the rate',
+  },
   'one-stops-all': {
     file: 'messages/sender.js',
     from: "if (outcome === 'away')",

@@ -33,7 +33,8 @@ test(
     const sale = await raffleWithEntries(stage);
     async function bytesOfALook() {
       const calls = await callsDuring(stage.world, ({ line }) => line.groups.largest('sale'));
-      return calls.reduce((sum, { size }) => sum + size, 0);
+      // The jobs go on reading the line meanwhile.
+      return calls.filter(({ name }) => name !== 'readLineChanges').reduce((sum, { size }) => sum + size, 0);
     }
     const first = await bytesOfALook();
     await sale.join('newcomer');

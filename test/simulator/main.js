@@ -8,7 +8,7 @@ function readSeeds(text) {
   return { first: Number(first), last: Number(last) };
 }
 
-const NIGHTS = ['sales', 'room', 'series'];
+const NIGHTS = ['sales', 'room', 'series', 'site'];
 
 const { seeds, only, control, history } = new Command('simulate')
   .description('play nights on a virtual clock; exits 1 if a promise is broken')
@@ -23,7 +23,8 @@ if (control) register('./controls.js', import.meta.url, { data: control });
 const { playNight } = await import('./night.js');
 const { playRoom } = await import('./room/night.js');
 const { playSeries } = await import('./series.js');
-const PLAYS = { sales: playNight, room: playRoom, series: playSeries };
+const { playSite } = await import('./site.js');
+const PLAYS = { sales: playNight, room: playRoom, series: playSeries, site: playSite };
 const { BrokenPromise } = await import('./world.js');
 
 for (let seed = seeds.first; seed <= seeds.last; seed++) {

@@ -65,6 +65,9 @@ export const pass = (who, saleId) =>
     app.admission.passes.issue(sale, buyer, orThrow(await app.line.rooms.turnOf(sale, buyer))),
   );
 
+export const passDoor = (who, siteId) =>
+  asBuyer(who, siteId, (app, sale, visitor) => app.line.rooms.passDoor(sale, visitor, false));
+
 export const leave = (who, saleId) => asBuyer(who, saleId, (app, sale, buyer) => app.line.rooms.leave(sale, buyer));
 
 export const remind = (who, saleId) =>

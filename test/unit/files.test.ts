@@ -150,7 +150,7 @@ describe('the sheet', () => {
     ],
     ['is a blank form', [HEADER]],
   ])('with the table is read and named if the first one %s', async (_name, Notes) => {
-    const { reading } = await readItemFile(upload(workbookOf({ Notes, Spring: table })), SALE);
+    const { reading } = await readItemFile(upload(workbookOf({ Notes, Spring: table })), SALE, TODAY);
     expect(reading).toMatchObject({ sheet: 'Spring', rows: [{ row: 2, values: MUG }] });
   });
 

@@ -21,7 +21,7 @@ export function Storefront({ data, children }: { data: PageData; children: Compo
   const brand = (
     <>
       <Picture url={look.logoUrl} />
-      {look.name ?? words.flashSale}
+      {look.name ?? (data.kind === 'queue' ? undefined : words.flashSale)}
     </>
   );
   return (
@@ -53,7 +53,7 @@ export function Storefront({ data, children }: { data: PageData; children: Compo
 function Footer({ data: { kind, look, apiUrl } }: { data: PageData }) {
   const words = useWords();
   const links = [
-    [words.allSales, kind !== 'list' && `${apiUrl.replace(/\/$/, '')}/s/`],
+    [words.allSales, kind !== 'list' && kind !== 'queue' && `${apiUrl.replace(/\/$/, '')}/s/`],
     [words.backToShop, look.homeUrl],
     [words.terms, look.termsUrl],
     [words.privacy, look.privacyUrl],

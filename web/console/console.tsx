@@ -21,6 +21,8 @@ import { SeriesForm } from './series/series-form.tsx';
 import { SeriesList, SeriesView } from './series/series-view.tsx';
 import { ShopLook } from './shop-look.tsx';
 import { AcceptInvitation, SignIn } from './sign-in.tsx';
+import { SiteForm } from './sites/site-form.tsx';
+import { Sites } from './sites/site-list.tsx';
 import { Keys, Staff } from './team.tsx';
 import { Texts } from './texts.tsx';
 import { useSession } from './use-session.ts';
@@ -143,6 +145,13 @@ function Sections() {
           <>
             <h1>{t.series.new}</h1>
             <SeriesForm onSaved={({ id }) => location.assign(`#/series/${id}`)} />
+          </>
+        )}
+        {section === 'sites' && <Sites id={sale} />}
+        {section === 'new' && sale === 'site' && (
+          <>
+            <h1>{t.sites.new}</h1>
+            <SiteForm onSaved={({ id }) => location.assign(`#/sites/${id}`)} />
           </>
         )}
         {section === 'texts' && <Texts />}

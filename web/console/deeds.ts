@@ -5,6 +5,8 @@ type Deed = keyof StaffWords['log']['deeds'];
 /** Tells from a logged request what was done. The first that fits counts, and its group is what it was done to. */
 const DEEDS: Record<Deed, RegExp> = {
   changedSeries: /\/series\/([^/]+)/,
+  madeStaffLink: /\/sites\/([^/]+)\/staff-links$/,
+  changedSite: /\/sites\/([^/]+)/,
   changedTexts: /\/texts/,
   paused: /\/sales\/([^/]+)\/pause$/,
   resumed: /\/sales\/([^/]+)\/resume$/,

@@ -348,6 +348,28 @@ function refundReasons(): Record<RefundReason, string> {
   };
 }
 
+/** These are the words of a site's queue. */
+export const queue = {
+  joining: 'Taking your place…',
+  inDraw: 'You are in the draw',
+  drawNote: 'Everyone who is here before the opening gets a random place, so there is no need to hurry.',
+  inQueue: 'You are in the queue',
+  ahead: 'Ahead of you',
+  aboutAhead: 'Ahead of you, about',
+  wait: (minutes: number) =>
+    minutes < 1 ? 'Less than a minute to go.' : `About ${minutes} ${minutes === 1 ? 'minute' : 'minutes'} to go.`,
+  paused: 'The queue is paused. You keep your place.',
+  lapsed: 'Your turn passed while you were away, so this is a new place.',
+  keepOpen: 'This page takes you in by itself. Once it is your turn, you have ten minutes to come back to it.',
+  goingIn: 'It is your turn. Taking you in…',
+  retrying: 'The queue is not answering just now. This page keeps trying.',
+  hasQueue: 'This site has a queue',
+  lacksCookie: 'This link cannot let you in',
+  cookieAdvice:
+    'It has run out, it is from another browser, or this browser refuses cookies. Allow cookies for the site, and go on.',
+  goToSite: 'Go to the site',
+};
+
 /** These are the words of the console. */
 export const staff = {
   locale: 'en-GB',
@@ -358,6 +380,7 @@ export const staff = {
   sections: {
     sales: 'Sales',
     orders: 'All orders',
+    sites: 'Site queues',
     look: 'Look',
     providers: 'Payment providers',
     texts: 'Text messages',
@@ -1092,6 +1115,8 @@ export const staff = {
       dismissed: 'dismissed a problem',
       changedSeries: 'changed the series #',
       changedTexts: 'set up or tried text messages',
+      changedSite: 'changed the queue of the site #',
+      madeStaffLink: 'made a link that skips the queue of the site #',
     },
   },
   series: {
@@ -1123,6 +1148,32 @@ export const staff = {
     sent: 'The provider has taken it. Look at the phone.',
     notSent: 'It was not sent.',
     badNumber: 'That is no mobile number in one of these countries.',
+  },
+  sites: {
+    hint: 'A queue holds a crowd at the door of a site that you already have, and lets it in at the rate that you set.',
+    new: 'New queue for a site',
+    origins: "The site's addresses, one on each line",
+    message: 'Message for those who wait',
+    holdsFrom: 'Hold visitors from (empty: an hour before)',
+    admitPerMinute: 'Visitors a minute',
+    idleMinutes: 'Minutes of idleness before queueing again',
+    openPaths: 'Paths that always pass, one on each line',
+    letIn: 'Let in',
+    didNotCome: 'Did not come',
+    door: 'The door',
+    setRate: 'Set the rate',
+    openToAll: 'Let everyone in',
+    askOpenToAll: 'Send everyone who waits to the site at once?',
+    isOpenToAll: 'Open to all',
+    holdAgain: 'Hold visitors again',
+    staffLink: 'Link for staff',
+    staffLinkHint: 'Anyone who has this link skips the queue. It works for an hour.',
+    connect: 'Connect the site',
+    checkHint: 'nginx or Caddy asks Flashgate at this path:',
+    keyHint: (id: string) => `flashgate/site needs the id ${id} and this key:`,
+    newKey: 'Make a new key',
+    askNewKey: 'The present key goes on working until you make yet another. Go on?',
+    name: 'Name',
   },
 };
 

@@ -321,6 +321,25 @@ function refundReasons() {
   };
 }
 
+export const queue: typeof en.queue = {
+  joining: '正在为你排队…',
+  inDraw: '你已进入抽签',
+  drawNote: '开放前到场的人将随机排序，无需抢先。',
+  inQueue: '你正在排队',
+  ahead: '前面还有',
+  aboutAhead: '前面约有',
+  wait: (minutes) => (minutes < 1 ? '预计不到 1 分钟。' : `预计还需 ${minutes} 分钟。`),
+  paused: '排队已暂停，你的位置会保留。',
+  lapsed: '你离开期间已经过号，这是新的位置。',
+  keepOpen: '轮到你时会自动进入。如果暂时离开，请在轮到后十分钟内回到本页。',
+  goingIn: '轮到你了，正在进入…',
+  retrying: '暂时无法连接，本页会自动重试。',
+  hasQueue: '本站需要排队进入',
+  lacksCookie: '无法通过此链接进入',
+  cookieAdvice: '链接已过期、来自其他浏览器，或本浏览器禁用了 Cookie。请允许该网站使用 Cookie 后继续。',
+  goToSite: '前往网站',
+};
+
 export const staff: typeof en.staff = {
   locale: 'zh-CN',
   adminKey: '管理密钥',
@@ -330,6 +349,7 @@ export const staff: typeof en.staff = {
   sections: {
     sales: '活动',
     orders: '全部订单',
+    sites: '网站排队',
     look: '店铺外观',
     providers: '支付平台',
     texts: '短信',
@@ -1029,6 +1049,8 @@ export const staff: typeof en.staff = {
       dismissed: '清除了一条异常记录',
       changedSeries: '修改了每日场次 #',
       changedTexts: '设置或测试了短信',
+      changedSite: '修改了网站排队 #',
+      madeStaffLink: '生成了跳过网站排队 # 的链接',
     },
   },
   series: {
@@ -1060,6 +1082,32 @@ export const staff: typeof en.staff = {
     sent: '短信平台已受理，请查看手机。',
     notSent: '未能发送。',
     badNumber: '这不是上述国家或地区的手机号。',
+  },
+  sites: {
+    hint: '在你现有的网站门口让访客排队，并按你设定的速度放行。',
+    new: '新建网站排队',
+    origins: '网站地址（每行一个）',
+    message: '给排队访客的留言',
+    holdsFrom: '开始拦截时间（留空则提前一小时）',
+    admitPerMinute: '每分钟放行人数',
+    idleMinutes: '闲置多少分钟后需重新排队',
+    openPaths: '始终放行的路径（每行一个）',
+    letIn: '已放行',
+    didNotCome: '过号未到',
+    door: '入口',
+    setRate: '设置速度',
+    openToAll: '全部放行',
+    askOpenToAll: '立即让所有排队的人进入网站？',
+    isOpenToAll: '已全部放行',
+    holdAgain: '恢复排队',
+    staffLink: '员工链接',
+    staffLinkHint: '持有此链接的人无需排队，一小时内有效。',
+    connect: '接入网站',
+    checkHint: 'nginx 或 Caddy 通过此路径询问 Flashgate：',
+    keyHint: (id) => `flashgate/site 需要编号 ${id} 和此密钥：`,
+    newKey: '生成新密钥',
+    askNewKey: '当前密钥在你再次生成新密钥之前仍然有效。是否继续？',
+    name: '名称',
   },
 };
 

@@ -9,7 +9,7 @@ import { lockSale, saveLine } from '../../sales/sql/sale-row.ts';
 import { PAUSED_BY_RESTORE, type SaleRow } from '../../sales/tables.ts';
 import { entrantOf } from '../draw.ts';
 import { AT_A_NEW_PLACE, type Entry, isWaiting, parseChoice, type Turn, turnOf } from '../entry.ts';
-import { drawStepDue, haveEntriesClosed, type LineHead, newHead, newSecret } from '../head.ts';
+import { drawStepDue, haveEntriesClosed, type LineHead, newHead, newSecret, waitingIn } from '../head.ts';
 import { lineTimeOf } from '../line-clock.ts';
 import { pauseSecondsFor, setPause } from '../pace.ts';
 import { selectByEntrant, selectByNumber } from './read-line.ts';
@@ -135,7 +135,15 @@ export class LineTransaction {
       this.#byEntrant.set(entry.entrant, entry);
       this.change(entry, { state: 'waiting', turn: null });
     }
-    const undrawn = { draw: null, lastPlace: 0, serving: 0, asks: {}, turnsToShow: {}, prospects: undefined };
+    const undrawn = {
+      draw: null,
+      lastPlace: 0,
+      serving: 0,
+      asks: {},
+      turnsToShow: {},
+      prospects: undefined,
+      door: undefined,
+    };
     Object.assign(head, { drawKey: newSecret(this.#store.chance), ...undrawn } satisfies Partial<LineHead>);
     await this.saveEntries();
   }
@@ -144,7 +152,7 @@ export class LineTransaction {
     await this.orders.save(now);
     const { sale } = this;
     await appendNotices(this.#store, this.trx, sale, now, this.#notices);
-    setPause(this.head, pauseSecondsFor(this.orders.terms, this.head.waiting), now);
+    setPause(this.head, pauseSecondsFor(this.orders.terms, waitingIn(this.head)), now);
     const line = JSON.stringify(this.head);
     if (this.#changed.size === 0 && line === sale.line && JSON.stringify(this.claims) === this.#storedClaims) return;
     await this.saveEntries();

@@ -4,6 +4,7 @@ import type { Store } from '../../platform/sql/store.ts';
 import { answerOf, type Sighting } from '../answers.ts';
 import { AT_A_NEW_PLACE, type Entry, hasPlace } from '../entry.ts';
 import { haveEntriesClosed, type LineHead } from '../head.ts';
+import { wasJustLetIn } from './door.ts';
 import { inLineTransaction, type LineTransaction } from './line-transaction.ts';
 import { EnteredMailboxes } from './mailboxes.ts';
 import { TOLD_PER_TRANSACTION } from './raffle.ts';
@@ -99,6 +100,7 @@ function revisit(line: LineTransaction, entry: Entry, visit: Visit, now: number)
     line.change(entry, { state: 'left', turn: null });
     if (line.isRaffle) line.notify('entry.withdrawn', entry);
   } else if (visit.kind === 'choose' && !hasPlace(entry)) {
+    if (line.orders.terms.site && wasJustLetIn(entry, now)) return entry;
     const obstacle = obstacleToReturning(line, entry);
     if (obstacle) return obstacle;
     const { buyer, choice } = visit;

@@ -39,7 +39,8 @@ export function saleRoutes(api: Api, { catalog, editor, bulkQueries, clock }: Sa
       },
     },
     async ({ query }) => {
-      const listed = await bulkQueries.listSales(Number.MIN_SAFE_INTEGER, { archived: query.archived === 'true' });
+      const all = await bulkQueries.listSales(Number.MIN_SAFE_INTEGER, { archived: query.archived === 'true' });
+      const listed = all.filter(({ isSite }) => !isSite);
       const latest = await Promise.all(listed.slice(0, MAX_PICTURED).map(({ id }) => catalog.getEvenIfDraft(id)));
       return {
         sales: listed.map((sale, index) => ({

@@ -24,6 +24,8 @@ export function checkItems(
 export function checkStage(row: SaleRow, next: SaleRow, now: number): Refusal | undefined {
   const before = row.terms;
   const after = next.terms;
+  if (Boolean(before.site) !== Boolean(after.site))
+    return refuse('name_taken', `"${row.id}" is the id of ${before.site ? "a site's queue" : 'a sale'}.`);
   if (Boolean(before.rehearsal) !== Boolean(after.rehearsal))
     return refuse('invalid_request', 'rehearsal cannot change.');
   if (after.draft && !before.draft && (row.orderCount > 0 || row.entryCount > 0)) {

@@ -28,6 +28,7 @@ export type SaleSummary = Pick<
   | 'series'
 > & {
   revision: number;
+  isSite: boolean;
 };
 
 export async function selectSale(db: Db, row: SaleRow): Promise<Sale> {
@@ -85,8 +86,20 @@ export async function listSales(
     return query.orderBy('closesAt', 'desc').execute();
   });
   const sales = rows.map(({ id, terms, edition, revision, paused }) => {
-    const { name, opensAt, closesAt, timeZone, entry, beacon, rehearsal, listed, draft, archived, series }: Terms =
-      JSON.parse(terms);
+    const {
+      name,
+      opensAt,
+      closesAt,
+      timeZone,
+      entry,
+      beacon,
+      rehearsal,
+      listed,
+      draft,
+      archived,
+      series,
+      site,
+    }: Terms = JSON.parse(terms);
     return {
       id,
       name,
@@ -103,6 +116,7 @@ export async function listSales(
       edition,
       revision,
       paused: paused > 0,
+      isSite: Boolean(site),
     };
   });
   return only.series ? sales.filter(({ series }) => series?.id === only.series) : sales;

@@ -103,9 +103,9 @@ async function edit(
   const setAside = (claimsInForce(row, now) && claimsInForce(next, now)?.setAside) ?? {};
   const { items: stored } = await selectSale(trx, row);
   const refusal =
+    checkStage(row, next, now) ??
     checkItems(known, items, setAside) ??
     checkCurrency(row, next, stored, items) ??
-    checkStage(row, next, now) ??
     checkRaffle(row, next, stored, items);
   if (refusal) return refusal;
   const numbers = numbersForNewItems(stored, items);
