@@ -1,7 +1,7 @@
 import { startEmbedded } from '../test/support/deployment.js';
 import { http, KEYS } from '../test/support/flashgate.js';
 import { contest, floor } from './contest.js';
-import { filesDuringASale } from './files.js';
+import { filesDuringASale, searchDuringASale } from './files.js';
 import { BENCH_ENV, onFresh, openSale, ordersStored, soldOutAnswers, storing, unitsHeld } from './rush.js';
 import { load, memoryMb } from './wrk.js';
 
@@ -42,6 +42,7 @@ export async function million() {
     },
   });
   console.log();
+  await searchDuringASale(full);
   await filesDuringASale(full, rush.sale);
   await full.stop();
 

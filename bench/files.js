@@ -5,6 +5,24 @@ import { mustRun, tempFolder } from '../test/support/processes.js';
 import { openSale } from './rush.js';
 import { load, memoryMb } from './wrk.js';
 
+/** Searches all orders for a text that none has, again and again, while another sale is being rushed. */
+export async function searchDuringASale(flashgate) {
+  const rushes = [await openSale(flashgate), await openSale(flashgate)];
+  const alone = await load(rushes[0].target);
+  let [beside, slowestMs] = [undefined, 0];
+  void load(rushes[1].target).then((result) => (beside = result));
+  while (!beside) {
+    const from = performance.now();
+    const { status, text } = await flashgate.admin('GET', '/orders?search=nobody');
+    if (status !== 200) throw new Error(text);
+    slowestMs = Math.max(slowestMs, performance.now() - from);
+  }
+  const share = (beside.perSecond / alone.perSecond).toFixed(2);
+  console.log(
+    `A search of all orders: ${(slowestMs / 1000).toFixed(1)} s at worst. Purchases keep ${share} of their rate.`,
+  );
+}
+
 /** Imports a million-row list and exports `fullSale`, each while another sale is being rushed. */
 export async function filesDuringASale(flashgate, fullSale) {
   const [list, orders] = ['list.csv', 'orders.csv'].map((name) => join(tempFolder('bench'), name));

@@ -1,4 +1,5 @@
 import { cpus } from 'node:os';
+import { idle, parcels } from './back-office.js';
 import { brokers } from './brokers.js';
 import { cluster, postgres } from './cluster.js';
 import { burst, soak } from './crowds.js';
@@ -31,6 +32,8 @@ const PARTS = {
   room,
   raffle,
   payments,
+  parcels,
+  idle,
   'site-queue': siteQueue,
   'site-check': siteCheck,
   brokers,

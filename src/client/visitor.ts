@@ -26,7 +26,7 @@ export class Visitor extends Waiter {
   get isReached(): boolean {
     const { view, ticket } = this;
     const door = this.#status?.room?.door;
-    const rank = view?.place ? { place: view.place } : ticket && { ticket };
+    const rank = view?.place ? { place: view.place } : view && ticket && { ticket };
     return Boolean(door && (door.isOpenToAll || view?.state === 'done' || (rank && reaches(door, rank))));
   }
 

@@ -13,7 +13,7 @@ const [ID, MINUTE] = ['launch', 60_000];
 async function playVisitor(world, night, number) {
   const chance = world.chanceOf(`visitor ${number}`);
   const who = { token: `visitor_${chance.hex(16)}`, network: `203.0.113.${number}` };
-  const habit = chance.pick(['stays', 'stays', 'leaves', 'naps', night.hasSleepers ? 'sleeps' : 'leaves']);
+  const habit = chance.pick(['stays', 'naps', 'leaves', 'naps', night.hasSleepers ? 'sleeps' : 'leaves']);
   async function ask(work) {
     const answer = await world.ask(work);
     if (isRefusal(answer)) throw new FlashgateError(answer.code, '');
@@ -26,7 +26,7 @@ async function playVisitor(world, night, number) {
     workOutTicket: async (key, entrant) => ticketOf(key, entrant),
   });
   await world.sleep(chance.upTo(40_000));
-  let napMs = { naps: chance.upTo(MINUTE), sleeps: 13 * MINUTE }[habit] ?? 0;
+  let napMs = { naps: night.napsEndAt - world.elapsed, sleeps: 13 * MINUTE }[habit] ?? 0;
   for await (const _status of watch({
     poll: () => ask(request.status(ID)).catch(() => undefined),
     sleep: (ms) => world.sleep(ms + chance.upTo(ms / 3)).then(() => true),
@@ -59,7 +59,12 @@ async function checkDoor(world, night) {
 export async function playSite(seed, onNote) {
   const world = new World(seed, onNote);
   const chance = world.chanceOf('site');
-  const night = { rate: chance.pick([30, 60]), hasSleepers: seed % 10 === 0, letIn: 0 };
+  const night = {
+    rate: chance.pick([15, 60]),
+    hasSleepers: seed % 10 === 0,
+    napsEndAt: 60_000 + chance.upTo(MINUTE),
+    letIn: 0,
+  };
   world.runsJob = (name) => name === 'room caller';
   world.database.afterCommit = () => checkDoor(world, night);
   const document = {
