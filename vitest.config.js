@@ -57,6 +57,7 @@ export default defineConfig({
         [BESIDE_SQL],
       ),
       project('vendure', [all('vendure')]),
+      project('woocommerce', [all('woocommerce')], { TEST_PROFILE: 'embedded' }),
       project('deploy', [all('deploy')]),
       project('mysql', ['ledger', 'mysql'].map(all), { TEST_ENGINE: 'mysql' }),
     ],

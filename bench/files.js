@@ -13,7 +13,7 @@ export async function searchDuringASale(flashgate) {
   void load(rushes[1].target).then((result) => (beside = result));
   while (!beside) {
     const from = performance.now();
-    const { status, text } = await flashgate.admin('GET', '/orders?search=nobody');
+    const { status, text } = await flashgate.admin('GET', '/orders?q=nobody');
     if (status !== 200) throw new Error(text);
     slowestMs = Math.max(slowestMs, performance.now() - from);
   }

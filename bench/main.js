@@ -14,6 +14,7 @@ import { raffle } from './raffle.js';
 import { reads } from './reads.js';
 import { room } from './room.js';
 import { siteCheck, siteQueue } from './sites.js';
+import { woocommerce } from './woocommerce.js';
 import { SECONDS } from './wrk.js';
 
 const PARTS = {
@@ -32,6 +33,7 @@ const PARTS = {
   room,
   raffle,
   payments,
+  woocommerce,
   parcels,
   idle,
   'site-queue': siteQueue,

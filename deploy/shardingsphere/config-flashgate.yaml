@@ -61,6 +61,7 @@ rules:
       pictures: { actualDataNodes: ds_0.pictures, databaseStrategy: { none: {} } }
       series: { actualDataNodes: ds_0.series, databaseStrategy: { none: {} } }
       series_slots: { actualDataNodes: ds_0.series_slots, databaseStrategy: { none: {} } }
+      shop_sync: { actualDataNodes: ds_0.shop_sync, databaseStrategy: { none: {} } }
       day_claims: { actualDataNodes: ds_0.day_claims, databaseStrategy: { none: {} } }
       text_counts: { actualDataNodes: ds_0.text_counts, databaseStrategy: { none: {} } }
       actions: { actualDataNodes: ds_0.actions, databaseStrategy: { none: {} } }

@@ -20,6 +20,7 @@ export const FEATURES = {
   reminders: { data: await import('../reminders/queries.ts'), load: () => import('../reminders/feature.ts') },
   events: { data: await import('../events/queries.ts'), load: () => import('../events/feature.ts') },
   payments: { data: await import('../payments/queries.ts'), load: () => import('../payments/feature.ts') },
+  shopSync: { data: await import('../shop-sync/queries.ts'), load: () => import('../shop-sync/feature.ts') },
   messages: { data: await import('../messages/queries.ts'), load: () => import('../messages/feature.ts') },
   privacy: { data: await import('../privacy/queries.ts'), load: () => import('../privacy/feature.ts') },
   monitoring: { data: await import('../monitoring/queries.ts'), load: () => import('../monitoring/feature.ts') },

@@ -13,7 +13,7 @@ async function checkHere(options: ServerOptions): Promise<PaymentCheck[]> {
     import('../payments/check.ts'),
   ]);
   const publicUrl = () => readConfig(process.env).publicUrl ?? serverUrl(options);
-  const providers = await loadProviders(process.env, createLog('error'));
+  const providers = await loadProviders(process.env, createLog('error'), steadyClock(globalThis));
   return checkProviders(providers, { clock: steadyClock(globalThis), chance: REAL_CHANCE, publicUrl });
 }
 

@@ -3,6 +3,7 @@
 import { hmac } from '@noble/hashes/hmac.js';
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, randomBytes } from '@noble/hashes/utils.js';
+import { equalInConstantTime } from '../contract/same-text.ts';
 
 const BYTES = 16;
 const encoder = new TextEncoder();
@@ -10,33 +11,31 @@ const encoder = new TextEncoder();
 /** Anyone may use a ticket that was made for this trip. Staff get such tickets. */
 export const ANY_TRIP = '*';
 
+/** Gives HMAC-SHA-256 in hex. */
+type Hmac = (text: string) => string;
+
+function portableHmacWith(key: string): Hmac {
+  const keyed = hmac.create(sha256, encoder.encode(key));
+  return (text) => bytesToHex(keyed.clone().update(encoder.encode(text)).digest());
+}
+
 /** The first key signs cookies. A second is the one that is being replaced. */
 export class SiteKeys {
-  readonly #signers: ReturnType<typeof hmac.create>[];
+  readonly #hmacs: Hmac[];
 
-  constructor(keys: string[]) {
-    this.#signers = keys.map((key) => hmac.create(sha256, encoder.encode(key)));
+  /** Flashgate itself checks every request of a site, so it brings Node's faster hash. */
+  constructor(keys: string[], hmacWith = portableHmacWith) {
+    this.#hmacs = keys.map((key) => hmacWith(key));
   }
 
   /** Gives one signature for each key. */
   sign(text: string): string[] {
-    return this.#signers.map((signer) => signatureOf(signer, text));
+    return this.#hmacs.map((hmacOf) => hmacOf(text).slice(0, 2 * BYTES));
   }
 
   verify(text: string, signature: string): boolean {
-    return this.#signers.some((signer) => isSame(signatureOf(signer, text), signature));
+    return this.#hmacs.some((hmacOf) => equalInConstantTime(hmacOf(text).slice(0, 2 * BYTES), signature));
   }
-}
-
-const signatureOf = (signer: ReturnType<typeof hmac.create>, text: string) =>
-  bytesToHex(signer.clone().update(encoder.encode(text)).digest().subarray(0, BYTES));
-
-/** It takes the same time wherever the texts differ. */
-function isSame(expected: string, given: string): boolean {
-  let difference = expected.length ^ given.length;
-  for (let index = 0; index < expected.length; index++)
-    difference |= expected.charCodeAt(index) ^ given.charCodeAt(index);
-  return difference === 0;
 }
 
 export const newNonce = () => bytesToHex(randomBytes(BYTES));

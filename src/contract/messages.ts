@@ -9,6 +9,7 @@ export interface Subjects {
     isPaymentPending: boolean;
     hasMadeRefund: boolean;
     isShipped: boolean;
+    isPaidInShop: boolean;
   };
   entry: { state: string; isWaiting: boolean; isLate: boolean; turnEndsAt: number | undefined };
   reminder: { sentFor: number };
@@ -38,6 +39,10 @@ const message = <About extends keyof Subjects>(
 const awaitsPayment = ({ state, expiresAt, isPaymentPending }: Subjects['order'], { now }: Moment) =>
   state === 'held' && now < (expiresAt ?? 0) && !isPaymentPending;
 
+/** A shop that has taken the money sends its own receipts. */
+const receipt = (urgency: Message<'order'>['urgency'], isTrue: (order: Subjects['order']) => boolean) =>
+  message('order', urgency, (order) => !order.isPaidInShop && isTrue(order));
+
 const endOfAWin = (state: OrderState): Message<'order'> => ({
   ...message('order', 3, (order) => order.state === state),
   isOnlyForRaffles: true,
@@ -52,10 +57,10 @@ export const MESSAGES = {
   'turn.started': message('entry', 1, ({ turnEndsAt = 0 }, { now }) => now < turnEndsAt),
   'order.held': message('order', 1, awaitsPayment),
   'order.expiring': message('order', 1, awaitsPayment),
-  'order.paid': message('order', 2, ({ state }) => state === 'paid'),
-  'order.shipped': message('order', 3, ({ state, isShipped }) => state === 'paid' && isShipped),
-  'order.refunded': message('order', 2, ({ state }) => state === 'refunded'),
-  'order.partly_refunded': message('order', 2, ({ hasMadeRefund }) => hasMadeRefund),
+  'order.paid': receipt(2, ({ state }) => state === 'paid'),
+  'order.shipped': receipt(3, ({ state, isShipped }) => state === 'paid' && isShipped),
+  'order.refunded': receipt(2, ({ state }) => state === 'refunded'),
+  'order.partly_refunded': receipt(2, ({ hasMadeRefund }) => hasMadeRefund),
   'order.expired': endOfAWin('expired'),
   'order.cancelled': endOfAWin('cancelled'),
   'reminder.due': message(

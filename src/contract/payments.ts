@@ -40,6 +40,15 @@ export const UnexplainedPayment = Type.Object({
 });
 export type UnexplainedPayment = Static<typeof UnexplainedPayment>;
 
+export const ShopProduct = Type.Object({
+  sku: Type.String({ description: 'An item with this SKU is this product.' }),
+  name: Type.String(),
+  imageUrl: Type.Optional(Type.String()),
+  price: Type.String({ description: 'As it is entered in the shop.' }),
+  stock: Type.Optional(Type.Integer({ description: 'It is missing if the shop does not count it.' })),
+});
+export type ShopProduct = Static<typeof ShopProduct>;
+
 export const PaymentCheck = Type.Object({
   provider: Choice(PROVIDERS),
   works: Type.Boolean(),

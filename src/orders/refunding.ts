@@ -36,7 +36,7 @@ interface Asker {
 }
 
 const ownOf = (order: Order) => refundsOf(order).filter(isOfTheTotal);
-const leftOf = (order: Order) => Number(totalOfOrder(order) - sumOf(ownOf(order), 'units'));
+export const leftOf = (order: Order) => Number(totalOfOrder(order) - sumOf(ownOf(order), 'units'));
 const owesRefund = ({ state, paymentReference }: Order) =>
   state === 'refund_due' || (state === 'cancelled' && Boolean(paymentReference));
 

@@ -31,7 +31,8 @@ export type Action =
   | { kind: 'refunded' }
   | { kind: 'ship'; shipment: Shipment | null }
   // Only Flashgate's own checkout takes the rest.
-  | { kind: 'enter_checkout' | 'leave_checkout' }
+  | { kind: 'enter_checkout'; isKeptWaiting?: boolean }
+  | { kind: 'leave_checkout' }
   | { kind: 'await_payment'; isPending: boolean }
   | { kind: 'refund_extra'; extra: ExtraPayment; minorUnits: number; reason: RefundReason }
   | ({ kind: 'follow_provider' } & ProvidersWord);
@@ -47,6 +48,7 @@ export interface TransitionContext {
 
 type Outcome = Change | Refusal | undefined;
 
+const LONGEST_WAIT_MS = 3_600_000;
 const IS_CLAIMED = refuse('wrong_state', 'Another checkout has claimed the order.');
 const IS_ON_ITS_WAY = refuse('wrong_state', "The buyer's payment is on its way through a provider. It may take days.");
 const SETTLER_OF: Record<Actor, Settler> = {
@@ -81,7 +83,7 @@ export function transition(order: Order, step: Settlement, context: TransitionCo
     case 'ship':
       return ship(order, step.shipment, now);
     case 'enter_checkout':
-      return enterCheckout(order, context);
+      return enterCheckout(order, context) ?? (step.isKeptWaiting ? keepWaiting(order, context) : undefined);
     case 'leave_checkout':
       if (order.state !== 'held' || order.settledBy !== 'checkout') return undefined;
       return { settledBy: null, ...(hasLapsed(order, now) && { state: 'expired' }) };
@@ -110,6 +112,13 @@ function enterCheckout(order: Order, context: TransitionContext): Outcome {
   if (order.pendingSince) return IS_ON_ITS_WAY;
   if (order.settledBy) return order.settledBy === 'checkout' ? undefined : IS_CLAIMED;
   return { settledBy: 'checkout', expiresAt: endOfCheckout(order, context) };
+}
+
+/** A buyer whom the checkout has not let pay yet keeps their hold for as long as they go on asking, up to a limit. */
+function keepWaiting({ createdAt, expiresAt }: Order, { now, terms }: TransitionContext): Outcome {
+  const [checkoutMs, latest] = [terms.checkoutSeconds * 1000, createdAt + terms.holdSeconds * 1000 + LONGEST_WAIT_MS];
+  const end = Math.min(now, latest) + checkoutMs;
+  return end - (expiresAt ?? 0) > checkoutMs / 2 ? { expiresAt: end } : undefined;
 }
 
 /** Releasing and claiming again must not keep a hold for ever, so only the hold's first end can be extended from. */

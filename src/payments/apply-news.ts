@@ -1,6 +1,7 @@
 // Reports repeat and overtake each other, so a payment and each of its reversals only ever move forward.
 
 import { formatMoney, isSameAmount } from '../contract/money.ts';
+import { leftOf } from '../orders/refunding.ts';
 import { decimalsOf, type Payment, type Reversal, referenceOf, unitsOf } from './payment.ts';
 import type { News, Report, ReversalReport } from './provider.ts';
 import type { OrderPayments } from './sql/order-payments.ts';
@@ -11,6 +12,7 @@ const MAX_REVERSALS = 300;
 
 export function applyNews(book: OrderPayments, payment: Payment, news: News): void {
   book.answered.add(payment);
+  if (news.isCancelled && payment.state === 'open') cancelUnpaid(book, payment);
   if (news.report) applyReport(book, payment, news.report);
   if (payment.state !== 'paid') return;
   for (const report of news.reversals ?? []) applyReversal(book, payment, report);
@@ -18,6 +20,19 @@ export function applyNews(book: OrderPayments, payment: Payment, news: News): vo
   const refundedInAll = Math.min(unitsOf(payment), unitsOf(payment, news.refundedInAll ?? '0'));
   payment.refundedInAll = Math.max(payment.refundedInAll, refundedInAll);
   book.recordUnlistedRefund(payment);
+  if (news.isCancelled) refundCancelled(book, payment);
+}
+
+/** Flashgate cancels the shop's order itself only once the hold has ended, so before that it was someone there. */
+function cancelUnpaid(book: OrderPayments, { expiresAt }: Payment): void {
+  if (book.order.state === 'held' && book.now < expiresAt) book.settle({ kind: 'cancel' });
+}
+
+/** The shop has put the units back on its own shelf, so they do not go on sale here. */
+function refundCancelled(book: OrderPayments, payment: Payment): void {
+  const minorUnits = leftOf(book.order);
+  if (book.order.state === 'paid' && book.order.paymentReference === referenceOf(payment))
+    book.settle({ kind: 'ask_for_refund', reference: 'cancelled in the shop', minorUnits });
 }
 
 function applyReport(book: OrderPayments, payment: Payment, report: Report): void {

@@ -35,6 +35,8 @@ async function findFault(name: ProviderName, provider: Provider, { clock, chance
     notifyUrl: `${publicUrl()}/v1/payments/${name}/notifications`,
     buyerAddress: '127.0.0.1',
     wechatCode: undefined,
+    details: {},
+    keep: async (providerId: string) => providerId,
   };
   const expect = (state: string, wanted: string) => state === wanted || Promise.reject(new Error(`It is ${state}.`));
   const steps = {

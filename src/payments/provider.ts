@@ -1,4 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import type { Details } from '../contract/details.ts';
 import type { PaymentStart } from '../contract/payments.ts';
 import { formatTime } from '../contract/time.ts';
 import type { OrderView } from '../contract/views.ts';
@@ -28,6 +29,8 @@ export interface News {
   /** At least this much has been refunded. A provider that cannot list its refunds may still know that. */
   refundedInAll?: string | undefined;
   doubt?: string;
+  /** A shop says that its own order has been cancelled. */
+  isCancelled?: boolean;
 }
 
 export type Notification = News & { id?: string | undefined; chargeId?: string | undefined };
@@ -41,9 +44,12 @@ export interface Checkout {
   notifyUrl: string;
   buyerAddress: string;
   wechatCode: string | undefined;
+  details: Details;
+  /** Stores the provider's id for the payment before the start has ended. It gives the id that was stored first. */
+  keep(providerId: string): Promise<string>;
 }
 
-interface Attempt {
+export interface Attempt {
   id: string;
   amount: string;
   /** An id is used again if the provider has no record of it. This then differs. */

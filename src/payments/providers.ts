@@ -2,6 +2,7 @@ import { formatMoney } from '../contract/money.ts';
 import type { ProviderName } from '../contract/own-checkout.ts';
 import { PROVIDERS } from '../contract/own-checkout.ts';
 import { invalid } from '../contract/refusals.ts';
+import type { Clock } from '../platform/clock.ts';
 import type { Environment } from '../platform/config.ts';
 import { codeOf, messageOf, SetupError } from '../platform/errors.ts';
 import type { Log } from '../platform/log.ts';
@@ -10,10 +11,10 @@ import type { Provider } from './provider.ts';
 import { ProviderSettings } from './settings.ts';
 
 interface Kind {
-  sdk: string;
+  sdk?: string;
   /** A provider is loaded only if this variable is set. */
   firstVariable: string;
-  load(): Promise<{ create(settings: ProviderSettings): Provider }>;
+  load(): Promise<{ create(settings: ProviderSettings, clock: Clock): Provider }>;
 }
 
 const KINDS: Record<ProviderName, Kind> = {
@@ -24,6 +25,7 @@ const KINDS: Record<ProviderName, Kind> = {
     firstVariable: 'FLASHGATE_WECHAT_MERCHANT_ID',
     load: () => import('./adapters/wechat.ts'),
   },
+  woocommerce: { firstVariable: 'FLASHGATE_WOOCOMMERCE_URL', load: () => import('./adapters/woocommerce/provider.ts') },
 };
 
 export interface Providers {
@@ -35,7 +37,7 @@ export interface Providers {
 }
 
 /** A fault stops no start, because the other sales must go on. It refuses the sales that need that provider. */
-export async function loadProviders(env: Environment, log: Log): Promise<Providers> {
+export async function loadProviders(env: Environment, log: Log, clock: Clock): Promise<Providers> {
   const providers: Providers = { ready: new Map(), faults: new Map(), unset: [] };
   for (const name of PROVIDERS) {
     const { sdk, firstVariable, load } = KINDS[name];
@@ -45,7 +47,7 @@ export async function loadProviders(env: Environment, log: Log): Promise<Provide
       continue;
     }
     try {
-      providers.ready.set(name, (await load()).create(new ProviderSettings(env)));
+      providers.ready.set(name, (await load()).create(new ProviderSettings(env), clock));
     } catch (error) {
       const isMissing = codeOf(error) === 'ERR_MODULE_NOT_FOUND';
       if (!isMissing && !(error instanceof SetupError)) throw error;

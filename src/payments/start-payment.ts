@@ -9,6 +9,8 @@ import type { Desk } from './desk.ts';
 import type { Device } from './payment.ts';
 import { type Checkout, faultOf } from './provider.ts';
 
+const WAS_CLOSED = 'A payment was closed while it was being started.';
+
 export interface PaymentRequest extends Tags, Pick<Checkout, 'buyerAddress' | 'wechatCode' | 'returnUrl'> {
   device: Device;
 }
@@ -25,10 +27,21 @@ export async function startPayment(desk: Desk, sale: Sale, request: PaymentReque
     { buyerTag, orderTag, provider: name, device, startKey },
     desk.situation,
   );
-  const { payment, order } = orThrow(await desk.store(opening));
+  const { payment, order, details } = orThrow(await desk.store(opening));
   if (!payment) return { url: given.returnUrl };
 
-  const checkout = { ...given, payment, order: viewOrder(sale, order), saleName: sale.name, notifyUrl: desk.notifyUrl };
+  const keep = async (providerId: string) =>
+    (await desk.store(queries.keepProviderId(payment, providerId, desk.situation))) ??
+    Promise.reject(new Error(WAS_CLOSED));
+  const checkout = {
+    ...given,
+    payment,
+    details,
+    keep,
+    order: viewOrder(sale, order),
+    saleName: sale.name,
+    notifyUrl: desk.notifyUrl,
+  };
   const { providerId = null, ...start } = await provider
     .start(checkout, budget.paceOf('start'))
     .catch(async (error) => {
@@ -38,5 +51,5 @@ export async function startPayment(desk: Desk, sale: Sale, request: PaymentReque
       throw new Outage(`${name}: ${faultOf(error)}`);
     });
   if (await desk.store(queries.noteStarted(payment, providerId, desk.situation))) return start;
-  throw new Outage('A payment was closed while it was being started.');
+  throw new Outage(WAS_CLOSED);
 }

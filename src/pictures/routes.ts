@@ -1,4 +1,3 @@
-import { buffer } from 'node:stream/consumers';
 import { LRUCache } from 'lru-cache';
 import Type from 'typebox';
 import { MAX_PICTURE_BYTES } from '../contract/pictures.ts';
@@ -12,20 +11,14 @@ import { type FastRoute, pathParameter } from '../platform/http/fast-route.ts';
 import type { PublicReadParts } from '../sales/routes/public.ts';
 import { noteChanges } from '../staff/action-log.ts';
 import type { PictureQueries } from './queries.ts';
-import { type PictureFile, resizePicture } from './resize.ts';
+import type { SavePicture } from './save.ts';
 
 const MAX_BYTES_IN_MEMORY = 64 * 2 ** 20;
-/** Pictures are resized one at a time, so that an upload takes only one core from a sale. */
-const UPLOADS = { maxBatchSize: 1, maxWaiting: 100 };
 const READS = { maxBatchSize: 1, maxWaiting: 2000 };
 const NAME = /^[0-9a-f]{32}-(large|small)\.(jpg|png)$/;
 const NO_SUCH_PICTURE = problem(refuse('not_found', 'There is no such picture.'));
 
-export function uploadRoute(api: Api, queries: PictureQueries, publicUrl: () => string): void {
-  // A body is read only in its turn, so those that wait take no memory.
-  const uploads = new Batcher<null, AsyncIterable<Buffer>, PictureFile[]>(UPLOADS, (_key, bodies) =>
-    Promise.all(bodies.map((body) => buffer(body).then(resizePicture))),
-  );
+export function uploadRoute(api: Api, save: SavePicture): void {
   withFileBodies(api, (files) => {
     const schema = {
       'x-role': 'manager' as const,
@@ -33,11 +26,10 @@ export function uploadRoute(api: Api, queries: PictureQueries, publicUrl: () => 
       response: { 201: Type.Object({ url: Type.String() }) },
     };
     files.post('/v1/admin/pictures', { schema }, async (request, reply) => {
-      const sizes = await uploads.add(null, bytesOf(request, MAX_PICTURE_BYTES));
-      for (const { name, bytes } of sizes) await queries.savePicture(name, bytes.toString('base64'));
+      const url = await save(bytesOf(request, MAX_PICTURE_BYTES));
       // The log names a picture once a sale or the look uses it.
       noteChanges(request, 'nothing');
-      return reply.code(201).send({ url: `${publicUrl()}/v1/pictures/${sizes[0]?.name}` });
+      return reply.code(201).send({ url });
     });
   });
 }

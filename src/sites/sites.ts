@@ -5,6 +5,7 @@ import { Refused, refuse } from '../contract/refusals.ts';
 import type { SiteDocument } from '../contract/site.ts';
 import { ownAddress, type SiteRules } from '../contract/site-rules.ts';
 import type { Chance } from '../platform/chance.ts';
+import { hmacWith } from '../platform/hmac.ts';
 import type { Catalog } from '../sales/catalog.ts';
 import type { SaleEditor } from '../sales/editor.ts';
 import type { Sale, SiteTerms } from '../sales/sale.ts';
@@ -79,7 +80,7 @@ export class Sites {
     let site = this.#ready.get(sale);
     if (!site) {
       const { keys: secrets, admitPerMinute: _rate, ...terms } = sale.site;
-      const keys = new SiteKeys(secrets);
+      const keys = new SiteKeys(secrets, (key) => hmacWith(key, 'hex'));
       const rules = { ...terms, closesAt: sale.closesAt, publicUrl: this.#parts.publicUrl() };
       site = { sale, rules, keys, check: new SiteCheck(sale.id, keys) };
       this.#ready.set(sale, site);

@@ -29,7 +29,7 @@ const ROUTES_BY_ROLE = {
   ],
   manager: [
     '* …*',
-    '* ~/(rules|mode|dead-letters|simulated-buyers|payment-checks|pictures|actions|series*|sites*|texts/tests)',
+    '* ~/(rules|mode|dead-letters|simulated-buyers|payment-checks|pictures|actions|series*|sites*|shop-products*|texts/tests)',
   ],
   owner: ['* ~/(staff|keys|texts|storefront|retention|buyers|event-receivers)*'],
 };

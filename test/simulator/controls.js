@@ -84,6 +84,13 @@ export const CONTROLS = {
     to: 'if (false)',
     finds: 'twice the rate',
   },
+  'units-not-returned': {
+    night: 'woocommerce',
+    file: 'shop-sync/stock.js',
+    from: 'await returnUnits(shop, each)',
+    to: 'undefined',
+    finds: "shop's count|would ship",
+  },
   'one-stops-all': {
     file: 'messages/sender.js',
     from: "if (outcome === 'away')",

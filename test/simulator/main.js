@@ -8,7 +8,7 @@ function readSeeds(text) {
   return { first: Number(first), last: Number(last) };
 }
 
-const NIGHTS = ['sales', 'room', 'series', 'site'];
+const NIGHTS = ['sales', 'room', 'series', 'site', 'woocommerce'];
 
 const { seeds, only, control, history } = new Command('simulate')
   .description('play nights on a virtual clock; exits 1 if a promise is broken')
@@ -24,7 +24,8 @@ const { playNight } = await import('./night.js');
 const { playRoom } = await import('./room/night.js');
 const { playSeries } = await import('./series.js');
 const { playSite } = await import('./site.js');
-const PLAYS = { sales: playNight, room: playRoom, series: playSeries, site: playSite };
+const { playShop } = await import('./woocommerce.js');
+const PLAYS = { woocommerce: playShop, sales: playNight, room: playRoom, series: playSeries, site: playSite };
 const { BrokenPromise } = await import('./world.js');
 
 for (let seed = seeds.first; seed <= seeds.last; seed++) {

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { BuyerClient } from '../../src/client/buyer.ts';
-import type { ProviderName } from '../../src/contract/own-checkout.ts';
+import { type ProviderName, SHOP } from '../../src/contract/own-checkout.ts';
 import type { PublicSale } from '../../src/contract/sale-document.ts';
 import type { OrderView } from '../../src/contract/views.ts';
 import { sessionStore } from '../shared/storage.ts';
@@ -12,6 +12,8 @@ import { useWords } from './words.ts';
 const CAUSES = { wrong_state: 'cannot_pay', unavailable: 'provider_away' } as const;
 /** When all winners pay at once, a start may have to wait for its provider's limit. */
 const PATIENCE_MS = 20_000;
+/** A shop takes its winners one at a time, and their holds last while they ask. */
+const PATIENCE_WITH_SHOP_MS = 3_600_000;
 
 declare const WeixinJSBridge: { invoke(action: string, parameters: object, onEnd: () => void): void } | undefined;
 
@@ -32,7 +34,7 @@ export function Providers({ order, sale: { payWith = [] }, client }: PayingProps
       const { url, isQrCode, jsapi } = await client.pay(
         order.id,
         { provider, wechatCode, returnUrl: location.origin + location.pathname },
-        { patienceMs: PATIENCE_MS },
+        { patienceMs: provider === SHOP ? PATIENCE_WITH_SHOP_MS : PATIENCE_MS },
       );
       // Only WeChat Pay on a desktop needs the QR library, so it is loaded on demand.
       if (isQrCode) setQrCode((await import('../shared/qr-code.ts')).qrCodeOf(url));
@@ -74,6 +76,7 @@ export function Providers({ order, sale: { payWith = [] }, client }: PayingProps
             {isFree ? words.confirmFree : words.payWith[provider]}
           </button>
         ))}
+      {request.isBusy && payWith.includes(SHOP) && <p role="status">{words.openingShop}</p>}
       {isReadyToLeave && (
         <p role="status">
           <b>{words.alipayInWeChat}</b>

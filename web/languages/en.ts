@@ -292,7 +292,12 @@ export const buyer = {
     save: 'Save and go on',
     change: 'Change',
   },
-  payWith: { stripe: 'Pay by card', alipay: 'Pay with Alipay', wechat: 'Pay with WeChat Pay' },
+  payWith: {
+    stripe: 'Pay by card',
+    alipay: 'Pay with Alipay',
+    wechat: 'Pay with WeChat Pay',
+    woocommerce: 'Pay in the shop',
+  },
   scanToPay: 'Scan this with WeChat to pay.',
   alipayInWeChat: 'To pay with Alipay, tap ⋯ above and open this page in your browser. Your order will be there.',
   refund: { made: 'Refunded', owed: 'Being refunded' },
@@ -320,6 +325,7 @@ export const buyer = {
   dayLimit: (units: number) => `Limit ${units} per person a day, over all of the day's sales`,
   dayLimitReached: (units: number) =>
     `That is over your limit of ${units} for the day. Your orders in the day's other sales count too.`,
+  openingShop: 'Opening the shop. This can take minutes. Your order is kept while you stay here.',
 };
 
 function detailFields() {
@@ -825,7 +831,7 @@ export const staff = {
       "It may have been paid after a backup that was then restored, or belong to another Flashgate on the same account. Find it on the provider's site, and refund or honour it there.",
     dealtWith: 'Dealt with',
     askDealtWith: 'Take it off this list? No money moves.',
-    providers: { stripe: 'Stripe', alipay: 'Alipay', wechat: 'WeChat Pay' },
+    providers: { stripe: 'Stripe', alipay: 'Alipay', wechat: 'WeChat Pay', woocommerce: 'WooCommerce' },
     showOrder: 'Show the order',
   },
   team: {
@@ -1174,6 +1180,13 @@ export const staff = {
     newKey: 'Make a new key',
     askNewKey: 'The present key goes on working until you make yet another. Go on?',
     name: 'Name',
+  },
+  shopProducts: {
+    title: 'Pick products from WooCommerce',
+    hint: 'Winners then pay in the shop. The price here is the whole price, with any tax inside it. Publishing takes the stock off the shop’s shelf.',
+    search: 'Search the shop',
+    add: 'Add',
+    added: 'Added',
   },
 };
 

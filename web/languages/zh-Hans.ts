@@ -267,7 +267,7 @@ export const buyer: typeof en.buyer = {
     save: '保存并继续',
     change: '修改',
   },
-  payWith: { stripe: '银行卡支付', alipay: '支付宝支付', wechat: '微信支付' },
+  payWith: { stripe: '银行卡支付', alipay: '支付宝支付', wechat: '微信支付', woocommerce: '前往商城付款' },
   scanToPay: '请用微信扫码付款。',
   alipayInWeChat: '使用支付宝付款，请点击右上角 ⋯，选择在浏览器中打开，无需再次登录。',
   refund: { made: '已退款', owed: '退款中' },
@@ -294,6 +294,7 @@ export const buyer: typeof en.buyer = {
   toTheSale: '前往活动页面',
   dayLimit: (units) => `每人每天限购 ${units} 件，当天各场次合计`,
   dayLimitReached: (units) => `已达每日限购 ${units} 件，当天其他场次的订单也计算在内。`,
+  openingShop: '正在打开商城，可能需要几分钟。停留在本页期间，订单会为你保留。',
 };
 
 function detailFields() {
@@ -791,7 +792,7 @@ export const staff: typeof en.staff = {
       '款项可能是在所恢复的备份之后支付的，也可能属于同一商户账号下的另一个 Flashgate。请在支付平台查找，并退款或补发。',
     dealtWith: '已处理',
     askDealtWith: '从列表中移除？不会产生资金往来。',
-    providers: { stripe: 'Stripe', alipay: '支付宝', wechat: '微信支付' },
+    providers: { stripe: 'Stripe', alipay: '支付宝', wechat: '微信支付', woocommerce: 'WooCommerce' },
     showOrder: '查看订单',
   },
   team: {
@@ -1108,6 +1109,13 @@ export const staff: typeof en.staff = {
     newKey: '生成新密钥',
     askNewKey: '当前密钥在你再次生成新密钥之前仍然有效。是否继续？',
     name: '名称',
+  },
+  shopProducts: {
+    title: '从 WooCommerce 选择商品',
+    hint: '抢到的买家将在商城付款。此处价格为含税总价。发布后，活动库存会从商城库存中扣除。',
+    search: '搜索商城',
+    add: '添加',
+    added: '已添加',
   },
 };
 

@@ -14,6 +14,7 @@ import { moneyMigration } from './012-money.ts';
 import { asksMigration } from './013-asks.ts';
 import { parcelsMigration } from './014-parcels.ts';
 import { seriesMigration } from './015-series.ts';
+import { shopSyncMigration } from './016-shop-sync.ts';
 
 /** Migration n leads to format n. A released migration never changes. */
 export const MIGRATIONS: Migration[] = [
@@ -32,4 +33,5 @@ export const MIGRATIONS: Migration[] = [
   asksMigration,
   parcelsMigration,
   seriesMigration,
+  shopSyncMigration,
 ];

@@ -1,6 +1,7 @@
 import type { Contact } from '../../buyers/contact.ts';
 import type { BuyerEvent, OrderEvent } from '../../contract/events.ts';
 import { MESSAGES, type Message, type Subjects } from '../../contract/messages.ts';
+import { isPaidInShop } from '../../contract/own-checkout.ts';
 import { formatTime } from '../../contract/time.ts';
 import { isWaiting } from '../../line/entry.ts';
 import { turnEndOf, viewChoice } from '../../line/place-view.ts';
@@ -44,6 +45,7 @@ const READERS: { [About in Kind]: Read<About> } = {
         ...order,
         isPaymentPending: Boolean(order.pendingSince),
         isShipped: Boolean(order.shipment),
+        isPaidInShop: isPaidInShop(order),
         hasMadeRefund: refundsOf(order).some(isMade),
       },
     }));

@@ -1,6 +1,7 @@
 import { type RawBuilder, sql } from 'kysely';
 import type { Details } from '../../contract/details.ts';
 import type { OrderState } from '../../contract/order-states.ts';
+import { SHOP } from '../../contract/own-checkout.ts';
 import { bareEmail } from '../../contract/typed-text.ts';
 import { contains } from '../../platform/sql/contains.ts';
 import type { Db, Store } from '../../platform/sql/store.ts';
@@ -19,6 +20,9 @@ const MAX_WORDS = 8;
 /** A shorter text would match some order's id by chance. */
 const PART_OF_TAGS = /^[\w-]{6,28}$/;
 
+/** What was paid in the seller's shop is shipped from there. */
+export const IS_TO_SHIP = sql<boolean>`(${sql.ref('shipment')} is null and coalesce(${sql.ref('paymentReference')}, '') not like ${sql.lit(`${SHOP}:%`)})`;
+
 export interface Filter {
   state?: OrderState | undefined;
   isShipped?: boolean | undefined;
@@ -36,7 +40,7 @@ export interface Search extends Filter {
 function filtered(db: Db, saleId: string, { state, isShipped, from, until }: Filter) {
   let query = db.selectFrom('orders').select(ORDER_COLUMNS).where('saleKey', '=', saleKeyOf(saleId));
   if (state) query = query.where('state', '=', state);
-  if (isShipped !== undefined) query = query.where('shipment', isShipped ? 'is not' : 'is', null);
+  if (isShipped !== undefined) query = isShipped ? query.where('shipment', 'is not', null) : query.where(IS_TO_SHIP);
   if (from !== undefined) query = query.where('createdAt', '>=', from);
   return until === undefined ? query : query.where('createdAt', '<', until);
 }

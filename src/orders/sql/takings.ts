@@ -4,6 +4,7 @@ import type { Terms } from '../../sales/sale.ts';
 import { saleKeyOf } from '../../sales/sale-key.ts';
 import { moneyOf } from '../money.ts';
 import { ORDER_COLUMNS, type StoredOrder } from '../tables.ts';
+import { IS_TO_SHIP } from './search-orders.ts';
 
 const ORDERS_PER_PAGE = 1000;
 
@@ -17,16 +18,16 @@ export function readTakings({ dialect }: Store, saleId: string, sale: Pick<Terms
         'unitPrice',
         'shippingFee',
         fn.countAll().as('orders'),
-        fn.count('shipment').as('shipped'),
+        fn.sum(sql<number>`case when ${IS_TO_SHIP} then 1 else 0 end`).as('toShip'),
         fn.sum('quantity').as('units'),
       ])
       .groupBy(['state', 'unitPrice', 'shippingFee'])
       .execute();
     const takings = { orders: 0, unshipped: 0, kept: 0n };
-    for (const { state, unitPrice, shippingFee, orders, shipped, units } of groups) {
+    for (const { state, unitPrice, shippingFee, orders, toShip, units } of groups) {
       if (state !== 'rejected') takings.orders += Number(orders);
       if (state !== 'paid') continue;
-      takings.unshipped += Number(orders) - Number(shipped);
+      takings.unshipped += Number(toShip);
       takings.kept += BigInt(unitPrice) * BigInt(units) + BigInt(shippingFee ?? 0) * BigInt(orders);
     }
 

@@ -2,6 +2,7 @@ import type { ExpressionBuilder } from 'kysely';
 import type { Refusal } from '../../contract/refusals.ts';
 import type { Order } from '../../orders/order.ts';
 import type { Tags } from '../../orders/order-id.ts';
+import type { Actor } from '../../orders/refund.ts';
 import { refundsOfPayment } from '../../orders/refunding.ts';
 import { inSaleTransaction, type SaleTransaction } from '../../orders/sql/sale-transaction.ts';
 import { applySettlement } from '../../orders/sql/settle.ts';
@@ -15,6 +16,12 @@ import { isUnderWay, keepsItsHold, type Situation, schedulePaid, scheduleUnpaid 
 
 export type OrderKey = Tags & { saleKey: number };
 export type PaymentKey = OrderKey & { id: string };
+
+const ACTORS: Partial<Record<Action['kind'], Actor>> = {
+  enter_checkout: 'buyer',
+  leave_checkout: 'clock',
+  cancel: 'shop',
+};
 
 export const paymentKey =
   ({ saleKey, id }: Pick<Payment, 'saleKey' | 'id'>) =>
@@ -50,7 +57,7 @@ export class OrderPayments {
 
   settle(action: Action): Order | Refusal {
     const { buyerTag, orderTag } = this.order;
-    const actor = action.kind === 'enter_checkout' ? 'buyer' : action.kind === 'leave_checkout' ? 'clock' : 'provider';
+    const actor = ACTORS[action.kind] ?? 'provider';
     return applySettlement(this.transaction, { buyerTag, orderTag, ...action, actor }, this.now);
   }
 

@@ -69,6 +69,14 @@ export function readPayment({ dialect }: Store, saleId: string, id: string): Pro
   );
 }
 
+export function pagePaidPayments(db: Db, saleKey: number, provider: Payment['provider'], afterId: string) {
+  const paid = db
+    .selectFrom('payments')
+    .selectAll()
+    .where((is) => is.and({ saleKey, provider, state: 'paid' }));
+  return paid.where('id', '>', afterId).orderBy('id').limit(500).execute();
+}
+
 export const selectUnexplained = (db: Db) =>
   db.selectFrom('unexplained_payments').selectAll().where('dismissedAt', 'is', null);
 

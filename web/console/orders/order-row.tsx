@@ -2,6 +2,7 @@ import { useState } from 'preact/hooks';
 import type { FoundOrder, OrderStep } from '../../../src/contract/admin-views.ts';
 import { ACCOUNT_PREFIX } from '../../../src/contract/buyer-ids.ts';
 import { describeDetails } from '../../../src/contract/describe-details.ts';
+import { isPaidInShop } from '../../../src/contract/own-checkout.ts';
 import { describeRefund } from '../../shared/describe-refund.ts';
 import { useAction, useAdmin, useRead } from '../api.ts';
 import { Badge, Button, Outcome, Pictured, usePrice, When } from '../parts.tsx';
@@ -82,7 +83,9 @@ export function OrderRow({ order, namesSale, onChange }: { order: FoundOrder; na
           !order.paymentReference &&
           !order.isPaymentPending &&
           opens('pay', t.markPaid)}
-        {state === 'paid' && opens('ship', shipment ? t.shipping.changeTracking : t.shipping.markShipped)}
+        {state === 'paid' &&
+          !isPaidInShop(order) &&
+          opens('ship', shipment ? t.shipping.changeTracking : t.shipping.markShipped)}
         {shipment && state === 'paid' && (
           <Button onClick={() => send('DELETE', `/v1/admin/orders/${order.id}/shipment`, t.shipping.askUnship)}>
             {t.shipping.unship}

@@ -6,6 +6,7 @@ import { PictureUpload } from '../picture-upload.tsx';
 import { useWords } from '../words.ts';
 import { Input, Part, Text, useEditing } from './controls.tsx';
 import { type DraftItem, draftItemOf, MAX_ITEMS_SHOWN } from './draft.ts';
+import { ShopProducts } from './shop-products.tsx';
 
 const MAX_PICTURES = 11;
 const USUAL_CURRENCIES = ['CNY', 'EUR', 'USD', 'GBP', 'HKD', 'JPY'];
@@ -85,6 +86,7 @@ export function WhatIsSold() {
             onUploaded={(imageUrl, fileName) => addItem(draftItemOf({ imageUrl, name: nameOf(fileName), stock: 1 }))}
           />
         </div>
+        <ShopProducts />
       </div>
     </Part>
   );
