@@ -1,6 +1,7 @@
 import { execSync } from 'node:child_process';
 import { chmodSync, cpSync, readFileSync, rmSync } from 'node:fs';
 import { build } from 'vite';
+import { joinLibraries } from './join-libraries.js';
 
 const oldest = JSON.parse(readFileSync('web/browsers.json', 'utf8'));
 const target = [
@@ -23,6 +24,7 @@ rmSync('dist', { recursive: true, force: true });
 execSync('tsc', { stdio: 'inherit' });
 cpSync('src', 'dist', { recursive: true, filter: (path) => !path.endsWith('.ts') });
 chmodSync('dist/cli/main.js', 0o755);
+await joinLibraries();
 
 for (const app of ['buyer', 'console']) {
   // The styles are put into the page, so no script may ask for them as a file.

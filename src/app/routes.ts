@@ -44,6 +44,7 @@ export function serveRoutes({ app }: AppNode): Promise<HttpServer> {
       app.redis?.thread.takeReplies();
     },
     requestsBetweenReplies: app.requestsBetweenReplies,
+    shedder: app.shedder,
     deferrablePaths: BUYER_PATHS,
     onFailure: (error) => app.findings.noteFailure('requests', error),
     log,

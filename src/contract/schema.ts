@@ -61,8 +61,10 @@ export function checker<Schema extends TSchema>(
   schema: Schema,
   whole = 'The body',
 ): (value: unknown) => Static<Schema> {
-  const validator = Compile(schema);
+  // Most of a process's routes are never called, so none is compiled at the start.
+  let validator: ReturnType<typeof Compile<Schema>> | undefined;
   return (value) => {
+    validator ??= Compile(schema);
     if (validator.Check(value)) return value as Static<Schema>;
     throw invalid(firstFault(schema, value, '', whole));
   };

@@ -46,7 +46,7 @@ export interface Foundation {
   metrics: Metrics;
   findings: Findings;
   timeline: Timeline;
-  shedder: Pick<LoadShedder, 'mustShed' | 'isUnderPressure'>;
+  shedder: Pick<LoadShedder, 'mustShed' | 'isUnderPressure' | 'onRequest'>;
   /** Only a cluster has these three. */
   redis?: RedisStore;
   peers?: Peers;

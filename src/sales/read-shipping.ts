@@ -3,15 +3,14 @@ import { invalid, type Refusal, refuse } from '../contract/refusals.ts';
 import type { SaleDocument } from '../contract/sale-document.ts';
 import { destinationsOf, EU, feeTo, needsCountry, type Shipping } from '../contract/shipping.ts';
 
-const COUNTRIES = new Intl.DisplayNames('en', { type: 'region', fallback: 'none' });
-
 /** A former code, such as UK, becomes the present one. */
 const presentCodeOf = (code: string) => new Intl.Locale(`und-${code}`).region ?? '';
 
 function readCountries(field: string, codes: string[]): string[] {
+  const names = new Intl.DisplayNames('en', { type: 'region', fallback: 'none' });
   const countries = codes.map((code) => {
     const country = presentCodeOf(code);
-    if (!COUNTRIES.of(country) || ['EZ', 'UN', 'QO', 'ZZ'].includes(country))
+    if (!names.of(country) || ['EZ', 'UN', 'QO', 'ZZ'].includes(country))
       throw invalid(`${field}: "${code}" is not a country's code.`);
     return country;
   });

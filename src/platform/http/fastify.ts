@@ -41,21 +41,14 @@ export function createApi(
     frameworkErrors: onError,
     clientErrorHandler: refuseBrokenRequest,
     serverFactory: () => server,
+    // With compilers of its own, Fastify does not load Ajv.
+    schemaController: {
+      compilersFactory: { buildValidator: () => validatorFor, buildSerializer: () => () => JSON.stringify } as never,
+    },
   });
   api.removeAllContentTypeParsers();
   api.addContentTypeParser('*', (request: FastifyRequest) => readJson(request.raw, request.routeOptions.bodyLimit));
-  api.setValidatorCompiler(({ schema, httpPart }) => {
-    const check = checker(schema as TSchema, `The ${httpPart}`);
-    return (value) => {
-      try {
-        return { value: check(value ?? {}) };
-      } catch (error) {
-        return { error: error as Error };
-      }
-    };
-  });
   api.addHook('preValidation', async (request) => refuseUndeclaredFields(request));
-  api.setSerializerCompiler(() => JSON.stringify);
   api.setErrorHandler(onError);
   api.setNotFoundHandler((_request, reply) => refuseWith(reply, refuse('not_found', noRouteMessage)));
   api.addHook('onResponse', (_request, reply, done) => {
@@ -91,4 +84,15 @@ function refuseBrokenRequest(error: Error, socket: Duplex): void {
   const head = headers.map((text, index) => (index % 2 ? `${text}\r\n` : `${text}: `)).join('');
   if (socket.writable) socket.write(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${head}\r\n${body}`);
   socket.destroy();
+}
+
+function validatorFor({ schema, httpPart }: { schema: TSchema; httpPart: string }) {
+  const check = checker(schema, `The ${httpPart}`);
+  return (value: unknown) => {
+    try {
+      return { value: check(value ?? {}) };
+    } catch (error) {
+      return { error: error as Error };
+    }
+  };
 }

@@ -1,4 +1,5 @@
 import type { Clock } from '../clock.ts';
+import { Ticker } from './ticker.ts';
 
 const TICK_MS = 20;
 /** A burst that clears within this time is served whole. */
@@ -18,7 +19,7 @@ const LATE_REQUESTS_ALWAYS_SERVED = 64;
  */
 export class LoadShedder {
   readonly #longIterationMs: number;
-  readonly #timer = setInterval(() => this.#tick(), TICK_MS).unref();
+  readonly #ticker = new Ticker(TICK_MS, () => this.#tick());
   readonly #clock: Clock;
   #tickAt: number;
   #calmAt: number;
@@ -29,6 +30,11 @@ export class LoadShedder {
     this.#clock = clock;
     this.#tickAt = this.#calmAt = clock.elapsed();
     this.#longIterationMs = TICK_MS + maxLagMs;
+    this.#ticker.wake();
+  }
+
+  onRequest(): void {
+    if (this.#ticker.wake()) this.#tickAt = this.#calmAt = this.#clock.elapsed();
   }
 
   /** While this is true, work that can wait should. */
@@ -46,7 +52,7 @@ export class LoadShedder {
   }
 
   close(): void {
-    clearInterval(this.#timer);
+    this.#ticker.stop();
   }
 
   #tick(): void {

@@ -8,6 +8,7 @@ import { type CorsPolicy, withCors } from './cors.ts';
 import { dispatcher } from './dispatch.ts';
 import type { FastRoute } from './fast-route.ts';
 import { createApi } from './fastify.ts';
+import type { LoadShedder } from './load-shedder.ts';
 import { SLOW_CLIENT_MS } from './request.ts';
 import { createTunedServer, type Tuning } from './tuning/index.ts';
 
@@ -34,6 +35,7 @@ export interface HttpServerParts extends Tuning {
   /** Settles the calls that the stores have answered. Otherwise they would wait until every ready request had been read. */
   takeReplies(): void;
   requestsBetweenReplies: number;
+  shedder: Pick<LoadShedder, 'onRequest'>;
   /** Hears of each request that a store or a bug has failed. */
   onFailure(error: unknown): void;
   log: Log;
@@ -55,6 +57,7 @@ export async function startHttpServer(parts: HttpServerParts): Promise<HttpServe
   let isDraining = false;
   const takeRepliesIfDue = betweenRequests(parts.requestsBetweenReplies, parts.takeReplies);
   const { server, listen } = createTunedServer(TIMEOUTS, parts, (request, response) => {
+    parts.shedder.onRequest();
     takeRepliesIfDue();
     if (isDraining) response.setHeader('connection', 'close');
     route(request, response);

@@ -2,6 +2,8 @@
 // Why: while over 1,024 sockets are ready, libuv polls up to 48 times before it runs a timer or reads a new connection.
 // Gain: behind 10,000 busy connections, a payment on a new connection took three seconds, and now takes under one.
 
+import { Ticker } from '../ticker.ts';
+
 const MAX_ITERATION_MS = 20;
 /** This signal is harmless to any process, because its default is to be ignored. */
 const SIGNAL = 'SIGURG';
@@ -9,7 +11,7 @@ const ignore = () => {};
 
 /** Makes a busy event loop go on to its timers and new connections once it has read the sockets that are ready now. */
 export class IterationLimit {
-  readonly #timer = setInterval(() => this.#tick(), MAX_ITERATION_MS).unref();
+  readonly #ticker = new Ticker(MAX_ITERATION_MS, () => this.#tick());
   #tickAt = Date.now();
   #hasSignalled = false;
 
@@ -18,13 +20,14 @@ export class IterationLimit {
   }
 
   onRequest(now: number): void {
+    if (this.#ticker.wake()) this.#tick();
     if (this.#hasSignalled || now - this.#tickAt <= MAX_ITERATION_MS) return;
     this.#hasSignalled = true;
     if (process.platform !== 'win32') process.kill(process.pid, SIGNAL);
   }
 
   close(): void {
-    clearInterval(this.#timer);
+    this.#ticker.stop();
     process.off(SIGNAL, ignore);
   }
 
