@@ -30,6 +30,8 @@ export const clusterOver =
     return {
       ...cluster,
       pids: [...[...cluster.nodes, sql, redis].map((server) => server.process.pid), ...morePids],
+      /** A cluster's processes go on getting faster for about twenty seconds. */
+      warmUpSeconds: 10,
       async drain() {
         const from = performance.now();
         const isEmpty = async () =>

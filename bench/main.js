@@ -2,6 +2,7 @@ import { cpus } from 'node:os';
 import { idle, parcels } from './back-office.js';
 import { brokers } from './brokers.js';
 import { cluster, postgres } from './cluster.js';
+import { compare } from './compare.js';
 import { burst, soak } from './crowds.js';
 import { edge } from './edge.js';
 import { embedded, million } from './embedded.js';
@@ -42,7 +43,7 @@ const PARTS = {
   edge,
   jmeter,
 };
-const DEFAULT_PARTS = ['embedded', 'million'];
+const DEFAULT_PARTS = process.env.BENCH_AGAINST ? [] : ['embedded', 'million'];
 
 const asked = process.argv.slice(2);
 const names = asked[0] === 'all' ? Object.keys(PARTS) : asked.length > 0 ? asked : DEFAULT_PARTS;
@@ -53,4 +54,5 @@ if (names.some((name) => !PARTS[name])) {
 console.log(`${cpus().length} cores of ${cpus()[0].model}, Node ${process.version}, wrk -t1 -c256 -d${SECONDS}s`);
 process.on('SIGINT', () => process.exit(130));
 for (const name of names) await PARTS[name]();
+if (process.env.BENCH_AGAINST) await compare();
 process.exit(0);

@@ -23,7 +23,7 @@ async function openRoom(flashgate) {
   return { sale, open, target: { ...target, items: 0, path: `${sale.path}/room`, json: { lines: choiceOf(0) } } };
 }
 
-async function joinsStored(flashgate) {
+export async function joinsStored(flashgate) {
   await warm(async (pace) => load({ ...(await openRoom(flashgate)).target, ...pace }));
   const { sale, target } = await openRoom(flashgate);
   const result = await load(target);

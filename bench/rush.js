@@ -30,7 +30,11 @@ export async function ordersStored(flashgate, { sale, target }, options = {}) {
 
 export function warmUp(flashgate, options) {
   return warm(async (pace) =>
-    ordersStored(flashgate, await openSale(flashgate, options), { ...pace, mayRefuse: true }),
+    ordersStored(flashgate, await openSale(flashgate, options), {
+      ...pace,
+      seconds: flashgate.warmUpSeconds ?? pace.seconds,
+      mayRefuse: true,
+    }),
   );
 }
 

@@ -31,7 +31,8 @@ export function identify(tokens: BuyerTokens, passes: Passes): Guard {
     if (request.sale?.site) return accept(request, visitorOf(credential));
     const isPurchase = endpoint === 'orders';
     if (isPurchase && credential.startsWith(PASS_PREFIX)) return accept(request, passes.read(credential) ?? BAD_TOKEN);
-    const found = tokens.identify(credential, now, isPurchase);
+    // Most who join a line never need to ask again.
+    const found = tokens.identify(credential, now, isPurchase || endpoint === 'room');
     return found instanceof Promise ? found.then((identity) => accept(request, identity)) : accept(request, found);
   };
 }

@@ -1,7 +1,11 @@
 // This is the published formula of the draw.
 
-import { createHash, createHmac, hash } from 'node:crypto';
+import { createHash, hash } from 'node:crypto';
 import { DRAW_HASH_LENGTH } from '../contract/line.ts';
+import { hmacWith } from '../platform/hmac.ts';
+import { latest } from '../platform/latest.ts';
+
+const keyedHashOf = latest((drawKey: string) => hmacWith(drawKey, 'base64url'));
 
 export const drawHashOf = (drawKey: string) => hash('sha256', drawKey);
 
@@ -11,7 +15,7 @@ export const entrantOf = (saleId: string, buyer: string, salt: string) =>
 
 /** A ticket is the keyed hash followed by the entrant. Places follow the tickets in ASCII order. */
 export const ticketOf = (drawKey: string, entrant: string) =>
-  createHmac('sha256', drawKey).update(entrant).digest('base64url').slice(0, DRAW_HASH_LENGTH) + entrant;
+  keyedHashOf(drawKey)(entrant).slice(0, DRAW_HASH_LENGTH) + entrant;
 
 /** This is public before the key is, so nobody can be excluded once the order of the draw is known. */
 export const exclusionsHashOf = (entrants: string[]) =>

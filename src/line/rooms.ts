@@ -18,7 +18,7 @@ import { networkOf } from './groups.ts';
 import { drawStepDue, type LineHead } from './head.ts';
 import { type Standing, turnEndOf, viewPlace } from './place-view.ts';
 import type { AtTheDoor } from './sql/door.ts';
-import { IN_PLAIN_VIEW, NOT_IN_ROOM, type Origin, type Visit } from './sql/visits.ts';
+import { IN_PLAIN_VIEW, NOT_IN_ROOM, type Visit } from './sql/visits.ts';
 
 const BATCHES = { maxBatchSize: 500, maxWaiting: 20_000 };
 const GATHER_MS = 15;
@@ -64,17 +64,17 @@ export class Rooms {
     givenCountry?: string,
   ): Promise<PlaceView> {
     const { sale } = cached;
-    const { buyer, buyerTag } = admitted;
+    const { buyerTag } = admitted;
     if (lines && !mayBuy(cached, lines, [])) orThrow(refuse('limit_reached'));
     const choice = formatChoice(lines ?? usualChoiceOf(sale));
     // In a room the fee is settled by the purchase, so the country may still be open.
     const country = givenCountry || sale.entry === 'raffle' ? orThrow(readDestination(sale, givenCountry)) : null;
-    const origin = { ...originOf(sale, admitted), country };
-    const standing = orThrow(await this.#visits.add(sale.id, { kind: 'enter', buyer, choice, ...origin }));
+    const visit = visitOf(sale, admitted, choice, country);
+    const standing = orThrow(await this.#visits.add(sale.id, visit));
     if (hasPlace(standing.entry) && (!lines || standing.entry.choice === choice)) return this.#view(sale, standing);
 
     if (sale.site || mayBuy(cached, lines, await this.#parts.placer.ordersOf(sale, buyerTag))) {
-      return this.#view(sale, orThrow(await this.#visits.add(sale.id, { kind: 'choose', buyer, choice, ...origin })));
+      return this.#view(sale, orThrow(await this.#visits.add(sale.id, { ...visit, kind: 'choose' })));
     }
     return lines ? orThrow<never>(refuse('limit_reached')) : this.#view(sale, standing);
   }
@@ -166,9 +166,15 @@ function usualChoiceOf(sale: Sale): Units[] {
   return items.map(({ item }) => ({ item, quantity: 1 }));
 }
 
-function originOf(sale: Sale, { contact, address, email }: AdmittedBuyer): Origin {
+function visitOf(
+  sale: Sale,
+  { buyer, contact, address, email }: AdmittedBuyer,
+  choice: string,
+  country: string | null,
+) {
   const isOnePerMailbox = sale.entry === 'raffle' || needsVerifiedEmail(sale);
-  return { contact, network: networkOf(address), mailbox: isOnePerMailbox && email ? mailboxOf(email) : undefined };
+  const mailbox = isOnePerMailbox && email ? mailboxOf(email) : undefined;
+  return { kind: 'enter' as const, buyer, choice, country, contact, network: networkOf(address), mailbox };
 }
 
 /** Says whether a buyer with these orders may buy these lines or, without lines, anything at all. */

@@ -70,7 +70,8 @@ export class Metrics {
   route(route: string): RouteMetrics {
     let meter = this.routes.get(route);
     if (!meter) {
-      meter = new RouteMetrics((ms) => this.#latency.observe({ route }, ms / 1000));
+      const latency = this.#latency.labels({ route });
+      meter = new RouteMetrics((ms) => latency.observe(ms / 1000));
       meter.listener = this.listenerFor?.(route);
       this.routes.set(route, meter);
     }

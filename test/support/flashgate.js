@@ -54,7 +54,7 @@ export function http(method, url, { bearer, json, body, headers } = {}) {
 export const cli = (args, env) => run(process.execPath, [CLI, ...args], { env: { PATH: process.env.PATH, ...env } });
 
 /** One real `flashgate serve` process, which keeps its port over restarts. */
-export async function startNode(env, { command = [process.execPath, CLI, 'serve'] } = {}) {
+export async function startNode(env, { command = [process.execPath, process.env.BENCH_CLI ?? CLI, 'serve'] } = {}) {
   const port = env.FLASHGATE_PORT ?? (await freePort());
   const node = {
     port,

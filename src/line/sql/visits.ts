@@ -28,7 +28,7 @@ export type Visit = { buyer: string } & (
   | { kind: 'leave' }
 );
 
-export interface Origin {
+interface Origin {
   contact: Contact | null;
   network: string | null;
   /** This is given where each mailbox may have only one entry. */
