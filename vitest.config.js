@@ -10,6 +10,14 @@ const inCi = (folder, names) => (IS_CI_SELECTION ? `test/${folder}/@(${names.joi
 const BESIDE_SQL =
   'test/behaviour/{algorithms,connections,identity-provider,limits,overload,page,rehearsal,roles,shared-addresses,webhook-receivers}.test.ts';
 
+/** These need only Node too, but each takes a quarter of a minute or more, so `npm test` leaves them to `test:long`. */
+const LONG = [
+  'test/behaviour/{crash,line,rehearsal,stripe,webhook-receivers}.test.ts',
+  'test/embedded/{alipay,check-shop,mail-set-up,restore,start,wechat}.test.ts',
+  'test/simulator/{controls,payments}.test.ts',
+];
+const ON_SQLITE = { TEST_PROFILE: 'embedded', TEST_ENGINE: 'sqlite' };
+
 const project = (name, include, env, exclude = []) => ({
   test: {
     name,
@@ -29,10 +37,8 @@ export default defineConfig({
     globalSetup: 'test/support/global-setup.js',
     forceRerunTriggers: ['src', 'web'].map((folder) => `${import.meta.dirname}/${folder}/**`),
     projects: [
-      project('embedded', ['unit', 'tuning', 'ledger', 'behaviour', 'embedded', 'simulator'].map(all), {
-        TEST_PROFILE: 'embedded',
-        TEST_ENGINE: 'sqlite',
-      }),
+      project('embedded', ['unit', 'tuning', 'ledger', 'behaviour', 'embedded', 'simulator'].map(all), ON_SQLITE, LONG),
+      project('embedded-long', LONG, ON_SQLITE),
       project(
         'cluster',
         [

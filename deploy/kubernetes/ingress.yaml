@@ -16,4 +16,6 @@ spec:
           - { path: /v1/payments, pathType: Prefix, backend: { service: { name: flashgate, port: { name: http } } } }
           - { path: /v1/me, pathType: Prefix, backend: { service: { name: flashgate, port: { name: http } } } }
           - { path: /v1/time, pathType: Prefix, backend: { service: { name: flashgate, port: { name: http } } } }
+          - { path: /v1/pictures, pathType: Prefix, backend: { service: { name: flashgate, port: { name: http } } } }
+          - { path: /v1/sites, pathType: Prefix, backend: { service: { name: flashgate, port: { name: http } } } }
           - { path: /v1/shop, pathType: Prefix, backend: { service: { name: flashgate, port: { name: http } } } }

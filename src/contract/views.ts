@@ -111,7 +111,6 @@ export const RoomStatus = Type.Object({
   slowPollSeconds: Type.Optional(
     Type.Number({ description: 'In a large crowd, everyone whose place is not `isNear` polls this seldom.' }),
   ),
-  callsPerSecond: Type.Number({ description: 'The pace so far, for estimating a wait.' }),
   restoredAt: Type.Optional(Type.String({ description: 'When it changes, entries may have been lost.' })),
   drawHash: Type.String({ description: 'SHA-256 of drawKey, in hex.' }),
   exclusionsHash: Type.Optional(

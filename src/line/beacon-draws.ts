@@ -3,6 +3,7 @@ import { roundAt, timeOfRound } from '../contract/drand.ts';
 import { alertIf } from '../feature/feature.ts';
 import type { Clock } from '../platform/clock.ts';
 import { type Job, WHEN_WOKEN } from '../platform/scheduler.ts';
+import { pagesOf } from '../platform/sql/store.ts';
 import type { SalesFeature } from '../sales/feature.ts';
 import type { Beacon } from './beacon.ts';
 import { entriesHasher } from './draw.ts';
@@ -68,10 +69,8 @@ export class BeaconDraws {
     const { queries, bulk, beacon, clock } = this.#parts;
     const chain = await beacon.chain();
     const hasher = entriesHasher();
-    for (let page = await bulk.pageEntrants(saleId, ''); page.length > 0; ) {
-      for (const { entry, entrant } of page) if (entry <= closedWith) hasher.add(entrant);
-      page = await bulk.pageEntrants(saleId, page.at(-1)?.entrant ?? '');
-    }
+    const pages = pagesOf<{ entry: number; entrant: string }>((last) => bulk.pageEntrants(saleId, last?.entrant ?? ''));
+    for await (const page of pages) for (const { entry, entrant } of page) if (entry <= closedWith) hasher.add(entrant);
     const round = roundAt(chain, clock.now()) + ROUNDS_AHEAD;
     const entriesHash = hasher.finish(exclusionsHash, round);
     const promise = { entriesHash, round, roundAt: timeOfRound(chain, round), publicKey: chain.publicKey };

@@ -24,7 +24,6 @@ export interface LineHead extends LineClock, Pace {
   waiting: number;
   /** This is the highest place that has been called. */
   serving: number;
-  turnsGiven: number;
   asks: Asks;
   /** The status names these places, under the first item of their turn. An entry that has not answered is asked anyway. */
   turnsToShow: Record<number, number[]>;
@@ -45,7 +44,7 @@ export interface LineHead extends LineClock, Pace {
 export const newSecret = (chance: Chance) => chance.hex(32);
 
 export function newHead(chance: Chance): LineHead {
-  const counts = { entries: 0, lastPlace: 0, waiting: 0, serving: 0, turnsGiven: 0, stalledMs: 0, servedAt: 0 };
+  const counts = { entries: 0, lastPlace: 0, waiting: 0, serving: 0, stalledMs: 0, servedAt: 0 };
   return {
     drawKey: newSecret(chance),
     salt: newSecret(chance),

@@ -42,7 +42,6 @@ export class PublicRoom {
       })),
       prospects: prospects && itemsOnOffer(sale).map(({ item, sku }) => ({ sku, ...prospects[item] })),
       slowPollSeconds: pauseSeconds > QUICK_POLL_SECONDS ? pauseSeconds : undefined,
-      callsPerSecond: paceOf(sale, head, this.#parts.clock.now()),
       restoredAt: restoredAt ? formatTime(restoredAt) : undefined,
       drawHash: drawHashOf(head.drawKey),
       exclusionsHash: head.exclusionsHash,
@@ -81,10 +80,4 @@ function viewDoor({ site, closesAt }: Sale, { door }: LineHead, now: number): Ro
     placesPerSecond: Number(Math.max(placesPerSecond, site.admitPerMinute / 60).toPrecision(2)),
     isOpenToAll: !isHolding({ ...site, closesAt }, now),
   };
-}
-
-function paceOf({ room, opensAt }: Sale, { turnsGiven }: LineHead, now: number): number {
-  if (turnsGiven === 0) return room.admitPerSecond;
-  const sinceOpening = (turnsGiven * 1000) / Math.max(1000, now - opensAt);
-  return Number(Math.min(room.admitPerSecond, sinceOpening).toPrecision(2));
 }

@@ -7,6 +7,7 @@ import {
   type StoredSale,
 } from '../contract/sale-document.ts';
 import { formatTime } from '../contract/time.ts';
+import { pick } from '../platform/pick.ts';
 import type { ItemTerms, Sale } from './sale.ts';
 import { itemsOnOffer, needsVerifiedEmail } from './sale.ts';
 
@@ -59,8 +60,4 @@ export function viewPublicSale(sale: Sale): PublicSale {
     edition: sale.edition,
     items,
   };
-}
-
-function pick<Whole, Field extends keyof Whole>(whole: Whole, fields: readonly Field[]): Pick<Whole, Field> {
-  return Object.fromEntries(fields.map((field) => [field, whole[field]])) as Pick<Whole, Field>;
 }

@@ -62,10 +62,12 @@ export function useSession(sale: PublicSale, url: string, now: number | undefine
   }
 
   useEffect(() => {
-    follow();
+    // The address may have got a token between the first render and this effect.
+    const followAddress = () => takeTokenFromAddress(url, sale.id) || follow();
+    followAddress();
     const concernsThis = (key: string | null) => key === null || key.endsWith(tokenKeyOf(url, kindInUse()));
     addEventListener('storage', ({ key }) => concernsThis(key) && follow());
-    addEventListener('hashchange', () => takeTokenFromAddress(url, sale.id) || follow());
+    addEventListener('hashchange', followAddress);
   }, []);
 
   const hasRunOut = session.state === 'signed_in' && (now ?? 0) >= session.expiresAt;

@@ -93,7 +93,6 @@ async function giveTurns(store: Store, line: LineTransaction, plan: Plan, now: n
     // A win that the buyer's limits have refused leaves its units to an entry that the plan has passed by.
     if (entry.state === 'away') return served;
     head.serving = Math.max(head.serving, call.place);
-    head.turnsGiven++;
     served.turnsGiven++;
   }
   claims.spare = rivals.length === 0 ? plan.spare : {};

@@ -1,3 +1,4 @@
+import { pick } from '../../platform/pick.ts';
 import type { Db, Store } from '../../platform/sql/store.ts';
 import type { Sale, Stock, Terms } from '../sale.ts';
 import { saleKeyOf } from '../sale-key.ts';
@@ -10,23 +11,21 @@ export interface LedgerStock extends Stock {
   stockVersion: number;
 }
 
-export type SaleSummary = Pick<
-  Sale,
-  | 'id'
-  | 'name'
-  | 'opensAt'
-  | 'closesAt'
-  | 'timeZone'
-  | 'entry'
-  | 'beacon'
-  | 'edition'
-  | 'paused'
-  | 'rehearsal'
-  | 'listed'
-  | 'draft'
-  | 'archived'
-  | 'series'
-> & {
+const SUMMARY_TERMS = [
+  'name',
+  'opensAt',
+  'closesAt',
+  'timeZone',
+  'entry',
+  'beacon',
+  'rehearsal',
+  'listed',
+  'draft',
+  'archived',
+  'series',
+] as const;
+
+export type SaleSummary = Pick<Sale, 'id' | 'edition' | 'paused' | (typeof SUMMARY_TERMS)[number]> & {
   revision: number;
   isSite: boolean;
 };
@@ -85,39 +84,9 @@ export async function listSales(
     if (only.series) query = query.where('id', 'like', `${only.series}-%`);
     return query.orderBy('closesAt', 'desc').execute();
   });
-  const sales = rows.map(({ id, terms, edition, revision, paused }) => {
-    const {
-      name,
-      opensAt,
-      closesAt,
-      timeZone,
-      entry,
-      beacon,
-      rehearsal,
-      listed,
-      draft,
-      archived,
-      series,
-      site,
-    }: Terms = JSON.parse(terms);
-    return {
-      id,
-      name,
-      opensAt,
-      closesAt,
-      timeZone,
-      entry,
-      beacon,
-      rehearsal,
-      listed,
-      draft,
-      archived,
-      series,
-      edition,
-      revision,
-      paused: paused > 0,
-      isSite: Boolean(site),
-    };
+  const sales = rows.map(({ terms: json, paused, ...row }) => {
+    const terms: Terms = JSON.parse(json);
+    return { ...row, ...pick(terms, SUMMARY_TERMS), paused: paused > 0, isSite: Boolean(terms.site) };
   });
   return only.series ? sales.filter(({ series }) => series?.id === only.series) : sales;
 }
