@@ -7,7 +7,7 @@ import { PROVIDER_TIMEOUT_MS } from '../../provider.ts';
 const MAX_CALLS_AT_ONCE = 3;
 const MAX_CALLS_WAITING = 12;
 
-export interface Call {
+interface Call {
   method: 'GET' | 'POST' | 'PUT';
   /** This is the part after /wp-json/wc/v3/. */
   route: string;

@@ -12,7 +12,7 @@ export interface ShopLine extends WithMeta {
   taxes: { id: number; total: string }[];
 }
 
-export interface ShopItem extends ShopLine {
+interface ShopItem extends ShopLine {
   product_id: number;
   variation_id: number;
   quantity: number;
