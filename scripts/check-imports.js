@@ -2,8 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 
-const listed = readFileSync('src/app/features.ts', 'utf8').matchAll(/\.\.\/([\w-]+)\/feature\.ts'\) /g);
-const features = [...listed].map(([, name]) => name);
+const features = [...readFileSync('src/app/features.ts', 'utf8').matchAll(/^ {2}(\w+): /gm)].map(([, name]) => name);
 /** A folder may import only from those before it. Biome finds the cycles between files. */
 const ORDER = [
   'contract',

@@ -81,7 +81,9 @@ export class SiteCheck {
     const trip = tripOf(nonce);
     const isBack = to && ticket !== undefined && isReading(knock);
 
-    if (isBack && [trip, ANY_TRIP].some((each) => isTicketFor(this.#keys, each, ticket, now))) {
+    // A visit that began before the queue holds would otherwise last through the opening.
+    const trips = now < rules.holdsFrom ? [ANY_TRIP] : [trip, ANY_TRIP];
+    if (isBack && trips.some((each) => isTicketFor(this.#keys, each, ticket, now))) {
       const idleMs = rules.idleMinutes * MINUTE_MS;
       const visit = { nonce, until: now + idleMs, endsAt: now + LONGEST_VISIT_MS, idleMs };
       return { kind: 'redirect', location: to, cookie: this.#signed(knock, visit) };

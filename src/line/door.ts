@@ -15,7 +15,7 @@ const CATCH_UP_SECONDS = 4;
 const MOST_CREDIT_SECONDS = 60;
 /** Until every page has heard of the draw, silence does not mean absence. */
 const CREDIT_SECONDS_AT_FIRST = 8;
-const PACE_SMOOTHED_OVER_SECONDS = 15;
+const PACE_SMOOTHED_OVER = { seconds: 15, visitors: 20 };
 
 interface Reach {
   upTo: number;
@@ -73,7 +73,8 @@ export function advance(door: Door, { lastPlace, perSecond }: Line, now: number)
   const pace = door.credit < 1 ? 0 : door.credit / CATCH_UP_SECONDS;
   const reach = Math.min(lastPlace, door.upTo + door.partOfNext + pace * seconds);
   const shownPace = reach < lastPlace ? pace : perSecond;
-  door.placesPerSecond += ((shownPace - door.placesPerSecond) * seconds) / PACE_SMOOTHED_OVER_SECONDS;
+  const smoothedOver = Math.max(PACE_SMOOTHED_OVER.seconds, PACE_SMOOTHED_OVER.visitors / perSecond);
+  door.placesPerSecond += ((shownPace - door.placesPerSecond) * seconds) / smoothedOver;
   Object.assign(door, { upTo: Math.floor(reach), partOfNext: reach % 1, movedAt: now });
   door.ranMs += seconds * 1000;
 }

@@ -33,7 +33,7 @@ export type Action =
   // Only Flashgate's own checkout takes the rest.
   | { kind: 'enter_checkout'; isKeptWaiting?: boolean }
   | { kind: 'leave_checkout' }
-  | { kind: 'await_payment'; isPending: boolean }
+  | { kind: 'await_payment'; isPending: boolean; keepsHold: boolean }
   | { kind: 'refund_extra'; extra: ExtraPayment; minorUnits: number; reason: RefundReason }
   | ({ kind: 'follow_provider' } & ProvidersWord);
 
@@ -49,6 +49,7 @@ export interface TransitionContext {
 type Outcome = Change | Refusal | undefined;
 
 const LONGEST_WAIT_MS = 3_600_000;
+const LONGEST_PENDING_MS = 30 * 86_400_000;
 const IS_CLAIMED = refuse('wrong_state', 'Another checkout has claimed the order.');
 const IS_ON_ITS_WAY = refuse('wrong_state', "The buyer's payment is on its way through a provider. It may take days.");
 const SETTLER_OF: Record<Actor, Settler> = {
@@ -83,12 +84,12 @@ export function transition(order: Order, step: Settlement, context: TransitionCo
     case 'ship':
       return ship(order, step.shipment, now);
     case 'enter_checkout':
-      return enterCheckout(order, context) ?? (step.isKeptWaiting ? keepWaiting(order, context) : undefined);
+      return enterCheckout(order, step.isKeptWaiting ?? false, context);
     case 'leave_checkout':
       if (order.state !== 'held' || order.settledBy !== 'checkout') return undefined;
       return { settledBy: null, ...(hasLapsed(order, now) && { state: 'expired' }) };
     case 'await_payment':
-      return step.isPending === Boolean(order.pendingSince) ? undefined : { pendingSince: step.isPending ? now : null };
+      return awaitPayment(order, step, now);
     case 'refund_extra':
       return refundExtra(order, step.extra, step.minorUnits, step.reason, now);
     case 'follow_provider':
@@ -106,24 +107,35 @@ function claim(order: Order, { buyer, reference }: Action & { kind: 'claim' }, c
   return { settledBy: 'shop', checkoutReference: reference, expiresAt: endOfCheckout(order, context) };
 }
 
-function enterCheckout(order: Order, context: TransitionContext): Outcome {
+function enterCheckout(order: Order, isKeptWaiting: boolean, context: TransitionContext): Outcome {
   if (order.state !== 'held') return wrongState(order);
   if (hasLapsed(order, context.now)) return refuse('wrong_state', 'The hold has ended.');
   if (order.pendingSince) return IS_ON_ITS_WAY;
-  if (order.settledBy) return order.settledBy === 'checkout' ? undefined : IS_CLAIMED;
-  return { settledBy: 'checkout', expiresAt: endOfCheckout(order, context) };
+  if (order.settledBy && order.settledBy !== 'checkout') return IS_CLAIMED;
+  const end = endOfCheckout(order, context, isKeptWaiting ? LONGEST_WAIT_MS : 0);
+  if (!order.settledBy) return { settledBy: 'checkout', expiresAt: end };
+  // A buyer whom the checkout has not let pay yet asks every few seconds, and few of those need to change the order.
+  const isWorthIt = end - (order.expiresAt ?? 0) > (context.terms.checkoutSeconds * 1000) / 2;
+  return isKeptWaiting && isWorthIt ? { expiresAt: end } : undefined;
 }
 
-/** A buyer whom the checkout has not let pay yet keeps their hold for as long as they go on asking, up to a limit. */
-function keepWaiting({ createdAt, expiresAt }: Order, { now, terms }: TransitionContext): Outcome {
-  const [checkoutMs, latest] = [terms.checkoutSeconds * 1000, createdAt + terms.holdSeconds * 1000 + LONGEST_WAIT_MS];
-  const end = Math.min(now, latest) + checkoutMs;
-  return end - (expiresAt ?? 0) > checkoutMs / 2 ? { expiresAt: end } : undefined;
+/** A shop may ship an order before its money has come. So that hold lasts until the shop has been paid, or calls it off. */
+function awaitPayment(
+  order: Order,
+  { isPending, keepsHold }: Action & { kind: 'await_payment' },
+  now: number,
+): Outcome {
+  if (isPending === Boolean(order.pendingSince)) return undefined;
+  const hold = keepsHold && order.state === 'held' && { expiresAt: isPending ? now + LONGEST_PENDING_MS : now };
+  return { pendingSince: isPending ? now : null, ...hold };
 }
 
 /** Releasing and claiming again must not keep a hold for ever, so only the hold's first end can be extended from. */
-function endOfCheckout({ createdAt, expiresAt }: Order, { now, terms }: TransitionContext): number {
-  return Math.max(expiresAt ?? 0, Math.min(now, createdAt + terms.holdSeconds * 1000) + terms.checkoutSeconds * 1000);
+function endOfCheckout({ createdAt, expiresAt }: Order, { now, terms }: TransitionContext, waitMs = 0): number {
+  return Math.max(
+    expiresAt ?? 0,
+    Math.min(now, createdAt + terms.holdSeconds * 1000 + waitMs) + terms.checkoutSeconds * 1000,
+  );
 }
 
 /** A release that arrives after another shop's checkout has claimed the order is an old one, and does nothing. */
@@ -161,6 +173,7 @@ function cancel(order: Order, step: Settlement & { kind: 'cancel' }, now: number
   }
   const reason = `cancelled_by_${actor}`;
   if (order.state === 'held' || order.state === 'expired') {
+    if (actor === 'buyer' && order.state === 'held' && order.pendingSince) return IS_ON_ITS_WAY;
     const isClaimed = actor === 'buyer' && order.settledBy === 'shop';
     return isClaimed ? refuse('wrong_state', 'A checkout has claimed the order.') : { state: 'cancelled', reason };
   }

@@ -1,5 +1,6 @@
 // These rules say when a provider is next called about a payment.
 
+import { SHOP } from '../contract/own-checkout.ts';
 import type { Balance } from './balance.ts';
 import { countAttempts, type Payment, type Reversal } from './payment.ts';
 import { MAX_ATTEMPTS } from './provider.ts';
@@ -29,10 +30,11 @@ const pollMs = ({ movedAt }: Payment, now: number, longestMs: number) => between
 export const keepsItsHold = ({ state, closingSince }: Payment, now: number) =>
   state === 'open' && now < (closingSince ?? Infinity) + CLOSING_MS;
 
-/** `isWanted` says whether its order may still be paid with it. A time that is null has just been dealt with. */
-export function scheduleUnpaid(payment: Payment, isWanted: boolean, { now, isHeard }: Situation): void {
+/** `isHeld` is said of its order. A time that is null has just been dealt with. */
+export function scheduleUnpaid(payment: Payment, isHeld: boolean, { now, isHeard }: Situation): void {
   const { state, expiresAt, closingSince, movedAt } = payment;
   if (state === 'open') {
+    const isWanted = isHeld && now < expiresAt;
     const waitMs = isHeard ? between(15_000, now - movedAt, 5 * MINUTE_MS) : pollMs(payment, now, 30_000);
     payment.dueAt = isWanted ? (payment.dueAt ?? now + Math.max(waitMs, retryMs(payment))) : null;
     const graceEndsAt = keepsItsHold(payment, now) ? (closingSince ?? now) + CLOSING_MS : Infinity;
@@ -43,7 +45,9 @@ export function scheduleUnpaid(payment: Payment, isWanted: boolean, { now, isHea
       payment.starts > 0 && now < movedAt + LAST_CHECK_AFTER_MS ? movedAt + LAST_CHECK_AFTER_MS : null;
     const ifWell = state === 'pending' ? now + pollMs(payment, now, 60 * MINUTE_MS) : lastCheckAt;
     payment.dueAt ??= payment.failures > 0 ? now + retryMs(payment) : ifWell;
-    payment.closeAt = null;
+    // A shop would go on to ship an order that waits for a transfer or for cash.
+    const mustBeCalledOff = state === 'pending' && payment.provider === SHOP && !isHeld;
+    payment.closeAt = mustBeCalledOff ? (payment.closeAt ?? now + retryMs(payment)) : null;
   }
   if (now > movedAt + GIVE_UP_AFTER_MS) payment.dueAt = payment.closeAt = null;
   const isFailing = payment.failures > 1 && (payment.dueAt ?? payment.closeAt) !== null;

@@ -90,7 +90,9 @@ export async function rehearseSite(target: Target, plan: SitePlan, { say }: Watc
     admitPerMinute,
   };
   await withRetries(() => admin.call('PUT', `/v1/admin/sites/${id}`, { json }));
-  say(`Rehearsing in the queue ${id}: ${buyers} visitors, ${admitPerMinute} a minute.`);
+  say(
+    `Rehearsing in the queue ${id}: ${buyers} visitors, of whom ${plan.absentPercent}% leave, at ${admitPerMinute} a minute.`,
+  );
 
   const observed = new Observations(opensAt);
   const transport = new Transport(

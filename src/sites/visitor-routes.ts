@@ -27,6 +27,12 @@ interface Parts {
 }
 
 export function visitorRoutes({ sites, admission, rooms, status, clock }: Parts): FastRoute[] {
+  /** Tickets are free until the queue holds, so none of those may outlast that. */
+  function ticketEndOf({ rules: { holdsFrom } }: Site): number {
+    const now = clock.now();
+    return Math.min(now + TICKET_MS, now < holdsFrom ? holdsFrom : Infinity);
+  }
+
   /** Going in without a place meets the same guards as taking one. A crowd is sent to the page before any of that. */
   async function mayWalkIn({ sale }: Site, trip: string, response: ServerResponse): Promise<boolean> {
     if (stateOf(sale, clock.now()) !== 'open' || (await status.roomOf(sale))?.waiting) return false;
@@ -42,7 +48,7 @@ export function visitorRoutes({ sites, admission, rooms, status, clock }: Parts)
     // The page explains whatever has gone wrong, and tries again.
     const isIn = !isHolding(rules, clock.now()) || (await mayWalkIn(site, trip, response).catch(() => false));
     return isIn
-      ? wayIn(site, to, trip, clock.now() + TICKET_MS)
+      ? wayIn(site, to, trip, ticketEndOf(site))
       : `${rules.publicUrl}/s/${sale.id}?to=${encodeURIComponent(to)}&trip=${trip}`;
   }
 
@@ -83,7 +89,7 @@ export function visitorRoutes({ sites, admission, rooms, status, clock }: Parts)
         const site = await sites.find(id);
         orThrow(await redeem(site, response));
         const trip = bearerOf(response.req)?.slice(VISITOR_PREFIX.length) ?? '';
-        return { url: wayIn(site, to, trip, clock.now() + TICKET_MS) };
+        return { url: wayIn(site, to, trip, ticketEndOf(site)) };
       },
     ),
   ];

@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { hash, randomBytes } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { outcome, saleDocument } from '../support/driver.js';
 import { useFlashgate } from '../support/profile.js';
@@ -63,6 +63,19 @@ test('with nobody waiting a visitor sees no page, until the rate is used up', as
   expect(await site.enter(trip)).toMatch(new RegExp(`/s/${site.id}\\?to=.*&trip=${trip}$`));
   expect(outcome(await site.redeem(trip))).toBe('not_found');
   expect(await site.read()).toMatchObject({ letIn: 1, waiting: 0 });
+});
+
+test('a ticket from before the queue holds starts no visit, then or later', async () => {
+  const holdsFrom = Date.now() + 120_000;
+  const site = await newSite({ opensInMs: 600_000, holdsFrom: new Date(holdsFrom).toISOString() });
+  const nonce = newTrip();
+  const link = await site.enter(hash('sha256', nonce).slice(0, 32));
+  expect(link).toContain(`?flashgate=${holdsFrom}.`);
+  const back = await site.check({
+    cookie: `flashgate_${site.id}=${nonce}`,
+    'x-forwarded-uri': link.slice(ORIGIN.length),
+  });
+  expect([back.headers.location, back.headers['set-cookie']]).toEqual([`${ORIGIN}/a`, undefined]);
 });
 
 test('those who come early are drawn, keep their place, and redeem it once', async () => {

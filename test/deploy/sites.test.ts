@@ -94,6 +94,12 @@ async function startDoor(name, fields) {
 }
 
 describe.each(Object.keys(CONNECTORS))('behind %s', (name) => {
+  test('a queue that does not exist does not take the site down', async () => {
+    const port = await freePort();
+    await connect(name, { id: 'typo', key: 'none' }, port);
+    expect((await cookieJar().open(`http://127.0.0.1:${port}/a`)).text).toContain('GET /a');
+  });
+
   test('a visitor arrives where they asked, nobody else gets in, and the site outlives Flashgate', async () => {
     const { url, change } = await startDoor(name, { idleMinutes: 1 });
     const ann = cookieJar();
@@ -114,6 +120,12 @@ describe.each(Object.keys(CONNECTORS))('behind %s', (name) => {
     const spoofed = { 'x-forwarded-uri': '/open', 'x-forwarded-method': 'GET', 'x-forwarded-host': 'evil.example' };
     const posted = await http('POST', `${url}/cart`, { body: 'one', headers: spoofed });
     expect([posted.status, posted.text]).toEqual([503, expect.stringContaining(`${node.url}/s/`)]);
+    for (const count of [3, 120]) {
+      const headers = Object.fromEntries(
+        Array.from({ length: count }, (_header, index) => [`x-${index}`, 'x'.repeat(7000)]),
+      );
+      expect((await http('GET', url, { headers }).catch(() => ({ text: '' }))).text).not.toContain('The shop has');
+    }
     expect((await http('GET', `${url}/open/..%2fshop`)).status).toBe(302);
     expect((await http('POST', `${url}/open/paid`, { body: 'yes' })).text).toContain('POST /open/paid yes');
 

@@ -86,7 +86,7 @@ export const CONTROLS = {
   },
   'units-not-returned': {
     night: 'woocommerce',
-    file: 'shop-sync/stock.js',
+    file: 'shops/stock.js',
     from: 'await returnUnits(shop, each)',
     to: 'undefined',
     finds: "shop's count|would ship",

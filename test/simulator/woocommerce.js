@@ -28,7 +28,7 @@ function connect(world, night) {
         await world.sleep(chance.upTo(400));
         return night.isFlaky && chance.happens(0.15) ? PAGE : answer;
       };
-      const clock = { elapsed: () => world.elapsed + 1 };
+      const clock = { elapsed: () => world.elapsed + 1, now: () => world.now };
       return {
         ready: new Map([['woocommerce', new WooCommerce(new URL('http://shop.invalid'), restOver(send), clock)]]),
         faults: new Map(),
@@ -63,7 +63,9 @@ async function playBuyer(world, { shop, seen }, name) {
   if (deed === 'is cancelled') return shop.changeOrder(there, { status: 'cancelled' });
   if (deed === 'transfers') {
     shop.changeOrder(there, { status: 'on-hold', payment_method: 'bacs' });
-    await world.sleep(chance.upTo(40_000));
+    await world.sleep(chance.upTo(90_000));
+    if (chance.happens(0.2)) return world.insist(request.settle(order, 'operator', { kind: 'cancel' }));
+    if (there.status !== 'on-hold') return;
     return shop.changeOrder(there, { status: chance.pick(['processing', 'cancelled']) });
   }
   shop.pay(there);
@@ -98,7 +100,8 @@ async function difference(world, { seen, mug }) {
       centsOf(sum(there.refunds.map(({ amount }) => Number(amount)))),
     ];
     const isOwed = there.payment_method === 'bacs' && here.state === 'refund_due';
-    if (here.state === 'held' || there.status === 'pending') return ['An order is open.', here, there];
+    if (here.state === 'held' || ['pending', 'on-hold'].includes(there.status))
+      return ['An order is open.', here, there];
     if (centsOf(here.refundedAmount ?? 0) !== refunded) return ['The refunds differ.', here, there];
     if ((here.state === 'paid') !== (taken > refunded && !isOwed)) return ['The money differs.', here, there];
     if ((here.state === 'paid') !== (there.status === 'processing'))

@@ -20,6 +20,7 @@ function iterations(lengthsMs, checks) {
     const from = now;
     const isShedAt = (ms) => {
       now = from + ms;
+      shedder.onRequest();
       return shedder.mustShed();
     };
     const moments = Array.from({ length: checks }, (_, index) => Math.ceil(((index + 1) * lengthMs) / checks));

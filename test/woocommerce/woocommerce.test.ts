@@ -27,13 +27,7 @@ async function newProduct(fields) {
   });
 }
 const stockOf = ({ id }) => expect.poll(async () => (await shop.call('GET', `products/${id}`)).stock_quantity, SLOWLY);
-const orderOf = ({ id }) =>
-  expect.poll(
-    async () =>
-      (await flashgate.call('GET', `/v1/shop/orders/${id}`, { bearer: flashgate.nodes[0].env.FLASHGATE_SHOP_KEY }))
-        .body,
-    SLOWLY,
-  );
+const orderOf = ({ id }) => expect.poll(async () => (await flashgate.shop('GET', id)).body, SLOWLY);
 const inShop = ({ shopId }) => expect.poll(() => shop.call('GET', `orders/${shopId}`), SLOWLY);
 const change = ({ shopId }, json) => shop.call('PUT', `orders/${shopId}`, json);
 const pay = (order, payment_method = shop.gateway) => change(order, { payment_method, status: 'processing' });
@@ -166,11 +160,33 @@ test("a hold that ends closes the shop's order, and money that comes too late go
   await stockOf(product).toBe(6);
 });
 
-test('a bank transfer and cash on delivery keep the hold, and are not money yet', async () => {
-  const sale = await saleOf(await newProduct());
+test('a whole refund that puts one of two units back leaves the other sold', async () => {
+  const product = await newProduct();
+  const sale = await saleOf(product);
+  const ann = await sale.checkOut('ann', { quantity: 2 });
+  await pay(ann);
+  await orderOf(ann).toMatchObject({ state: 'paid' });
+  await shop.call('POST', `orders/${ann.shopId}/refunds`, { amount: '14.49' });
+  await orderOf(ann).toMatchObject({ refundedAmount: '14.49' });
+  const lines = [{ sku: product.sku, quantity: 1 }];
+  await flashgate.admin('POST', `/orders/${ann.id}/refunds`, { reference: 'one', lines, restock: true });
+  await inShop(ann).toMatchObject({ status: 'refunded' });
+  await sale.close();
+  await stockOf(product).toBe(9);
+});
+
+test('a bank transfer and cash on delivery keep the hold past its end, and are not money yet', async () => {
+  const sale = await saleOf(await newProduct(), { holdSeconds: 8, checkoutSeconds: 1 });
   const [ann, bob] = [await sale.checkOut('ann'), await sale.checkOut('bob')];
   await Promise.all([change(ann, { payment_method: 'bacs', status: 'on-hold' }), pay(bob, 'cod')]);
   for (const order of [ann, bob]) await orderOf(order).toMatchObject({ state: 'held', isPaymentPending: true });
+  await orderOf(await sale.checkOut('cat')).toMatchObject({ state: 'expired' });
+  for (const order of [ann, bob]) await orderOf(order).toMatchObject({ state: 'held' });
+  expect(outcome(await flashgate.call('POST', `/v1/orders/${bob.id}/cancel`, { bearer: tokenOf('bob') }))).toBe(
+    'wrong_state',
+  );
+  await flashgate.shop('POST', `${ann.id}/cancel`);
+  await inShop(ann).toMatchObject({ status: 'cancelled' });
   await change(bob, { status: 'completed' });
   await orderOf(bob).toMatchObject({ state: 'paid' });
 });
@@ -237,19 +253,24 @@ test.runIf(shop.model)(
         bearer: tokenOf('ann'),
         json: { provider: 'woocommerce' },
       });
+    const keepAsking = (untilMs) =>
+      expect
+        .poll(async () => outcome(await start()) === 'unavailable' && Date.now() - Date.parse(order.createdAt), {
+          interval: 1100,
+        })
+        .toBeGreaterThan(untilMs);
+    const isDown = () => ({ status: 503, text: '<html>Briefly unavailable' });
+    shop.around = isDown;
+    await keepAsking(8000);
     for (const method of ['POST', 'PUT']) {
       shop.around = (call, work) =>
         [work(), { status: 200, text: '<html>Briefly unavailable' }][Number(call.method === method)];
       expect(outcome(await start())).toBe('unavailable');
     }
-    shop.around = () => ({ status: 503, text: '<html>Briefly unavailable' });
+    shop.around = isDown;
     const alerts = async () => JSON.stringify((await flashgate.admin('GET', '/live')).body.alerts);
     await expect.poll(alerts).toContain('something other than its API');
-    await expect
-      .poll(async () => outcome(await start()) === 'unavailable' && Date.now() - Date.parse(order.createdAt), {
-        interval: 1100,
-      })
-      .toBeGreaterThan(8000);
+    await keepAsking(16_000);
     shop.around = (_call, work) => work();
     expect((await start()).status).toBe(200);
     const pending = [...shop.model.orders.values()].filter(

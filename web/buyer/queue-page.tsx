@@ -34,6 +34,12 @@ export function QueuePage({ first, origins, apiUrl }: { first: PublicSale; origi
           ) : (
             <Standing live={live} visitor={visitor} words={words} />
           )}
+          {/* The site lets everyone through while the queue is away, and sends a visitor back to their place if it is not. */}
+          {visitor && live.isOffline && (
+            <a class="secondary" href={arrival?.to}>
+              {words.goToSite}
+            </a>
+          )}
         </section>
         {description && <p class="prose">{description}</p>}
       </div>

@@ -1,6 +1,6 @@
 // An errand is a call to a provider that has come due. These record how each has gone.
 
-import type { ProviderName } from '../../contract/own-checkout.ts';
+import { type ProviderName, SHOP } from '../../contract/own-checkout.ts';
 import { readOutbox } from '../../orders/sql/read-outbox.ts';
 import type { Db, Store } from '../../platform/sql/store.ts';
 import { finishOutbox } from '../../sales/sql/outbox.ts';
@@ -102,6 +102,9 @@ export function dropAttempt(
     payment.refundAt = null;
     payment.failures++;
     if (!isBusy || payment.failures > MAX_BUSY_ANSWERS) payment.fault = fault;
+    // A shop says the same if its gateway has refused, and if that has refunded but not answered in time.
+    if (!isBusy && payment.provider === SHOP)
+      payment.doubt = `See at the gateway whether it has refunded. ${fault}`.slice(0, 250);
   });
 }
 

@@ -1,4 +1,5 @@
 import type { ExpressionBuilder } from 'kysely';
+import { SHOP } from '../../contract/own-checkout.ts';
 import type { Refusal } from '../../contract/refusals.ts';
 import type { Order } from '../../orders/order.ts';
 import type { Tags } from '../../orders/order-id.ts';
@@ -93,13 +94,14 @@ export class OrderPayments {
 
   finish(situation: Situation): void {
     const { order, payments, now } = this;
-    this.settle({ kind: 'await_payment', isPending: payments.some(({ state }) => state === 'pending') });
+    const isPending = payments.some(({ state }) => state === 'pending');
+    this.settle({ kind: 'await_payment', isPending, keepsHold: payments.some(({ provider }) => provider === SHOP) });
     if (!payments.some((payment) => keepsItsHold(payment, now))) this.settle({ kind: 'leave_checkout' });
     for (const payment of payments) {
       if (payment.state === 'paid') this.#finishPaid(payment);
       else {
         if (this.answered.has(payment)) Object.assign(payment, { failures: 0, fault: null });
-        scheduleUnpaid(payment, order.state === 'held' && now < payment.expiresAt, situation);
+        scheduleUnpaid(payment, order.state === 'held', situation);
       }
     }
   }
@@ -110,6 +112,7 @@ export class OrderPayments {
     const { made, surplus, disputed } = this.balanceOf(payment);
     this.settle({ kind: 'follow_provider', paymentReference: referenceOf(payment), made, surplus, disputed });
     const [balance, reversals] = [this.balanceOf(payment), this.reversalsOf(payment)];
+    if (payment.provider === SHOP && balance.owed === 0) payment.doubt = null;
     // A refund's fault stands until the money has gone back, however well the provider answers meanwhile.
     if (this.answered.has(payment) && !balance.next && !reversals.some(({ state }) => state === 'sent')) {
       payment.failures = 0;

@@ -16,7 +16,9 @@ import { createTunedServer, type Tuning } from './tuning/index.ts';
 const KEEP_ALIVE_MS = 75_000;
 const UPLOAD_DEADLINE_MS = 600_000;
 const DRAIN_DEADLINE_MS = 15_000;
-const TIMEOUTS = {
+const SERVER_OPTIONS = {
+  // This is more than nginx passes on. A site's proxy could take a connection that is cut for an outage, and let its request in.
+  maxHeaderSize: 65_536,
   headersTimeout: SLOW_CLIENT_MS,
   requestTimeout: UPLOAD_DEADLINE_MS,
   keepAliveTimeout: KEEP_ALIVE_MS,
@@ -56,7 +58,7 @@ export async function startHttpServer(parts: HttpServerParts): Promise<HttpServe
   });
   let isDraining = false;
   const takeRepliesIfDue = betweenRequests(parts.requestsBetweenReplies, parts.takeReplies);
-  const { server, listen } = createTunedServer(TIMEOUTS, parts, (request, response) => {
+  const { server, listen } = createTunedServer(SERVER_OPTIONS, parts, (request, response) => {
     parts.shedder.onRequest();
     takeRepliesIfDue();
     if (isDraining) response.setHeader('connection', 'close');

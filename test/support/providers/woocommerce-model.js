@@ -167,7 +167,7 @@ export class WooCommerceModel {
     order.isReduced = isReduced;
   }
 
-  refund(order, { amount, reason = '', api_refund = true }) {
+  refund(order, { amount, reason = '', api_refund = true, api_restock = true, line_items = [] }) {
     const left = Number(money(order.total - sum(order.refunds.map((each) => each.amount))));
     if (Number(amount) > left) refuse(500, 'cannot_create_order_refund', 'Invalid refund amount.');
     if (api_refund && order.payment_method !== this.gateway)
@@ -176,7 +176,17 @@ export class WooCommerceModel {
         'cannot_create_order_refund',
         'The payment gateway for this order does not support automatic refunds.',
       );
-    order.refunds.push({ id: ++this.#lastId, amount, reason, refunded_payment: api_refund });
+    order.refunds.push({
+      id: ++this.#lastId,
+      amount,
+      reason,
+      refunded_payment: api_refund,
+      date_created_gmt: this.#now(),
+    });
+    for (const { id, quantity } of api_restock ? line_items : []) {
+      const line = order.line_items.find((each) => each.id === id);
+      this.#reduce(line, metaOf(line, '_reduced_stock') - quantity);
+    }
     this.changeOrder(order, Number(amount) === left ? { status: 'refunded' } : {});
     return order.refunds.at(-1);
   }

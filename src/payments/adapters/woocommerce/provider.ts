@@ -22,6 +22,7 @@ import { DRAFT, metaOf, moveUnpaid, PAYMENT_KEY, readOrder, reportOf, type ShopO
 import { priced, refundLinesOf, withTotal } from './totals.ts';
 
 const FOLLOWED_FOR_MS = 30_000;
+const GATEWAY_ANSWERS_MS = 60_000;
 const ADDRESS_KEY = '_flashgate_address';
 const ATTEMPT_IN_REASON = /^Flashgate (fg\w+)$/;
 /** These are tasks a second, and a task takes about two calls. */
@@ -37,6 +38,7 @@ interface ShopRefund {
   amount: string;
   reason: string;
   refunded_payment: boolean;
+  date_created_gmt: string;
 }
 
 /** A payment is an order in the shop, which its buyer pays on the shop's own page. */
@@ -117,7 +119,9 @@ export class WooCommerce implements Provider {
     await pace('write');
     const order = await readOrder(this.rest, providerId);
     return reportOf(
-      order && reportOf(order).state === 'open' ? await moveUnpaid(this.rest, order, 'cancelled') : order,
+      order && !order.date_paid_gmt && reportOf(order).state !== 'closed'
+        ? await moveUnpaid(this.rest, order, 'cancelled')
+        : order,
     );
   }
 
@@ -131,7 +135,7 @@ export class WooCommerce implements Provider {
       api_restock: false,
     };
     const made = await this.rest<ShopRefund>('POST', `orders/${providerId}/refunds`, { json });
-    return reportOfRefund({ ...made, refunded_payment: true });
+    return reportOfRefund({ ...made, refunded_payment: true }, this.#clock.now());
   }
 
   /** The shop records a refund before it calls the gateway, and deletes it if that fails. */
@@ -141,9 +145,12 @@ export class WooCommerce implements Provider {
     const query = { per_page: '100' };
     const listed = await this.rest<ShopRefund[]>('GET', `orders/${providerId}/refunds`, { query }).catch(nullIfGone);
     if (!listed) return [];
-    const reports = listed.filter(({ amount }) => Number(amount) > 0).map(reportOfRefund);
-    const gone = known.flatMap(({ providerId: id, units }): ReversalReport[] =>
-      id && !reports.some((report) => report.providerId === id)
+    const reports = listed
+      .filter(({ amount }) => Number(amount) > 0)
+      .map((refund) => reportOfRefund(refund, this.#clock.now()));
+    // Deleting the record of a refund that was made brings no money back.
+    const gone = known.flatMap(({ providerId: id, units, state }): ReversalReport[] =>
+      id && state === 'pending' && !reports.some((report) => report.providerId === id)
         ? [{ kind: 'refund', providerId: id, amount: amountOf(payment, units), state: 'failed' }]
         : [],
     );
@@ -187,9 +194,16 @@ export class WooCommerce implements Provider {
   }
 }
 
-function reportOfRefund({ id, amount, reason, refunded_payment }: ShopRefund): ReversalReport {
+/** A refund that the seller has made by hand looks like one whose gateway is still at work, until that would have ended. */
+function reportOfRefund(
+  { id, amount, reason, refunded_payment, date_created_gmt }: ShopRefund,
+  now: number,
+): ReversalReport {
   const attempt = ATTEMPT_IN_REASON.exec(reason)?.[1];
-  const state = attempt && !refunded_payment ? 'pending' : 'succeeded';
+  const state =
+    !refunded_payment && (attempt || now - Date.parse(`${date_created_gmt}Z`) < GATEWAY_ANSWERS_MS)
+      ? 'pending'
+      : 'succeeded';
   return { kind: 'refund', id: attempt, providerId: String(id), amount, state };
 }
 

@@ -65,14 +65,25 @@ export async function returnUnits({ rest }: WooCommerce, { orderId, kept, hasEnd
   const keptOf = (line: ShopOrder['line_items'][number]) => kept[metaOf(line, SKU_KEY)] ?? 0;
   const over = order.line_items.filter((line) => Number(metaOf(line, REDUCED_KEY)) > keptOf(line));
   const isToBeShipped = order.status === 'processing' || order.status === 'completed';
-  if (hasEnded || !isToBeShipped) {
+  if (hasEnded && Object.values(kept).every((units) => units === 0)) {
     if (over.length > 0 || isToBeShipped) await changeOrder(rest, order, { status: 'cancelled' });
     return;
   }
-  // A refund of no money would do the same, but would also mail the buyer.
+  if (over.length === 0) return;
+  if (!isToBeShipped) {
+    const lines = over.map((line) => ({
+      id: line.id,
+      quantity: Number(metaOf(line, REDUCED_KEY)) - keptOf(line),
+      refund_total: 0,
+    }));
+    const json = { amount: '0', line_items: lines, api_refund: false, api_restock: true };
+    await rest('POST', `orders/${orderId}/refunds`, { json });
+    return;
+  }
+  // Such a refund of no money also mails the buyer, so an order whose lines can still be changed does without.
   const line_items = over.map((line) => ({
     id: line.id,
     meta_data: [{ key: RESTOCKED_KEY, value: line.quantity - keptOf(line) }],
   }));
-  if (over.length > 0) await changeOrder(rest, order, { line_items });
+  await changeOrder(rest, order, { line_items });
 }

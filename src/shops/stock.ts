@@ -110,7 +110,7 @@ export class Stock {
 
     // The reserve has grown by these units first, so they are never on the shop's shelf while they are on offer here.
     for (const each of sold.filter(({ isReduced }) => isReduced)) {
-      const state = each.hasEnded ? -1 : Object.values(each.kept).reduce((sum, count) => sum + count, 0);
+      const state = `${each.hasEnded} ${Object.values(each.kept)}`;
       if (reserve.returned[each.orderId] !== state) await returnUnits(shop, each);
       reserve.returned[each.orderId] = state;
     }

@@ -19,8 +19,8 @@ export interface Reserve {
   version?: string;
   /** The shop was found to have this stock of each SKU. */
   checked: Record<string, number>;
-  /** Each of these orders in the shop keeps only so many units. */
-  returned: Record<string, number>;
+  /** Each of these orders in the shop has put back what it had to, when the order here was in this state. */
+  returned: Record<string, string>;
   isOver?: boolean;
   shortage?: string | undefined;
   fault?: string | undefined;
