@@ -53,7 +53,7 @@ export async function startApp(config: Config, env: Environment, options: StartO
     mailer,
     texter,
     beacon: drandBeacon(config.beaconUrl),
-    providers: options.providers ?? (await loadProviders(env, log, clock)),
+    providers: options.providers ?? (await loadProviders(env, log, { clock, chance: REAL_CHANCE })),
     eventBroker: eventsUrl && role !== 'api' ? await Broker.at(eventsUrl, 'events') : undefined,
     allMetrics: options.allMetrics,
   });

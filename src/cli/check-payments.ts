@@ -13,8 +13,9 @@ async function checkHere(options: ServerOptions): Promise<PaymentCheck[]> {
     import('../payments/check.ts'),
   ]);
   const publicUrl = () => readConfig(process.env).publicUrl ?? serverUrl(options);
-  const providers = await loadProviders(process.env, createLog('error'), steadyClock(globalThis));
-  return checkProviders(providers, { clock: steadyClock(globalThis), chance: REAL_CHANCE, publicUrl });
+  const parts = { clock: steadyClock(globalThis), chance: REAL_CHANCE };
+  const providers = await loadProviders(process.env, createLog('error'), parts);
+  return checkProviders(providers, { ...parts, publicUrl });
 }
 
 export const checkPayments = new Command('check-payments')

@@ -3,6 +3,7 @@ import type { Details } from '../contract/details.ts';
 import type { PaymentStart } from '../contract/payments.ts';
 import { formatTime } from '../contract/time.ts';
 import type { OrderView } from '../contract/views.ts';
+import type { Foundation } from '../feature/feature.ts';
 import { messageOf } from '../platform/errors.ts';
 import { attemptIdOf, countAttempts, type Payment, type Reversal } from './payment.ts';
 
@@ -56,6 +57,8 @@ export interface Attempt {
   sentAt: number;
   notifyUrl: string;
 }
+
+export type ProviderParts = Pick<Foundation, 'clock' | 'chance'>;
 
 export type Purpose = 'start' | 'close' | 'refund' | 'poll';
 /** An adapter awaits this before each call that it makes. */

@@ -2,19 +2,18 @@ import { formatMoney } from '../contract/money.ts';
 import type { ProviderName } from '../contract/own-checkout.ts';
 import { PROVIDERS } from '../contract/own-checkout.ts';
 import { invalid } from '../contract/refusals.ts';
-import type { Clock } from '../platform/clock.ts';
 import type { Environment } from '../platform/config.ts';
 import { codeOf, messageOf, SetupError } from '../platform/errors.ts';
 import type { Log } from '../platform/log.ts';
 import type { ItemTerms, Terms } from '../sales/sale.ts';
-import type { Provider } from './provider.ts';
+import type { Provider, ProviderParts } from './provider.ts';
 import { ProviderSettings } from './settings.ts';
 
 interface Kind {
   sdk?: string;
   /** A provider is loaded only if this variable is set. */
   firstVariable: string;
-  load(): Promise<{ create(settings: ProviderSettings, clock: Clock): Provider }>;
+  load(): Promise<{ create(settings: ProviderSettings, parts: ProviderParts): Provider }>;
 }
 
 const KINDS: Record<ProviderName, Kind> = {
@@ -37,7 +36,7 @@ export interface Providers {
 }
 
 /** A fault stops no start, because the other sales must go on. It refuses the sales that need that provider. */
-export async function loadProviders(env: Environment, log: Log, clock: Clock): Promise<Providers> {
+export async function loadProviders(env: Environment, log: Log, parts: ProviderParts): Promise<Providers> {
   const providers: Providers = { ready: new Map(), faults: new Map(), unset: [] };
   for (const name of PROVIDERS) {
     const { sdk, firstVariable, load } = KINDS[name];
@@ -47,7 +46,7 @@ export async function loadProviders(env: Environment, log: Log, clock: Clock): P
       continue;
     }
     try {
-      providers.ready.set(name, (await load()).create(new ProviderSettings(env), clock));
+      providers.ready.set(name, (await load()).create(new ProviderSettings(env), parts));
     } catch (error) {
       const isMissing = codeOf(error) === 'ERR_MODULE_NOT_FOUND';
       if (!isMissing && !(error instanceof SetupError)) throw error;

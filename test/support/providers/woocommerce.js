@@ -2,11 +2,12 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { restOver, sendTo } from '../../../dist/payments/adapters/woocommerce/rest.js';
+import { REAL_CHANCE } from '../../../dist/platform/chance.js';
 import { WooCommerceModel } from './woocommerce-model.js';
 
 function shopAt(url, key, secret, gateway) {
   const env = { FLASHGATE_WOOCOMMERCE_URL: url, FLASHGATE_WOOCOMMERCE_KEY: key, FLASHGATE_WOOCOMMERCE_SECRET: secret };
-  const rest = restOver(sendTo(new URL(url), key, secret));
+  const rest = restOver(sendTo(new URL(url), key, secret, { clock: Date, chance: REAL_CHANCE }));
   return { url, env, gateway, call: (method, route, json, query) => rest(method, route, { json, query }) };
 }
 

@@ -13,7 +13,7 @@ import type {
   Report,
   ReversalReport,
 } from '../../provider.ts';
-import { failureOfStatus } from '../../provider.ts';
+import { failureOfStatus, type ProviderParts } from '../../provider.ts';
 import type { ProviderSettings } from '../../settings.ts';
 import { addressesReader } from './addresses.ts';
 import { Products } from './products.ts';
@@ -207,9 +207,9 @@ function reportOfRefund(
   return { kind: 'refund', id: attempt, providerId: String(id), amount, state };
 }
 
-export function create(settings: ProviderSettings, clock: Clock): WooCommerce {
+export function create(settings: ProviderSettings, parts: ProviderParts): WooCommerce {
   const site = settings.url('FLASHGATE_WOOCOMMERCE_URL') as URL;
   const key = settings.text('FLASHGATE_WOOCOMMERCE_KEY', /^[!-~]+$/, "a REST key's consumer key, ck_…");
   const secret = settings.text('FLASHGATE_WOOCOMMERCE_SECRET', /^[!-~]+$/, "that key's consumer secret, cs_…");
-  return new WooCommerce(site, restOver(sendTo(site, key, secret)), clock);
+  return new WooCommerce(site, restOver(sendTo(site, key, secret, parts)), parts.clock);
 }

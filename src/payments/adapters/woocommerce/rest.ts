@@ -1,7 +1,7 @@
-import { createHmac, randomUUID } from 'node:crypto';
+import { createHmac } from 'node:crypto';
 import { BulkheadRejectedError, bulkhead } from 'cockatiel';
 import { messageOf, Overload } from '../../../platform/errors.ts';
-import { PROVIDER_TIMEOUT_MS } from '../../provider.ts';
+import { PROVIDER_TIMEOUT_MS, type ProviderParts } from '../../provider.ts';
 
 /** A small WordPress runs about four requests at once, and one is left for the winners' own pages. */
 const MAX_CALLS_AT_ONCE = 3;
@@ -64,11 +64,12 @@ function parse(text: string) {
 }
 
 /** WooCommerce takes the key as a password only over HTTPS. Otherwise it wants each call signed, by OAuth 1.0a. */
-export function sendTo(site: URL, key: string, secret: string): Send {
+export function sendTo(site: URL, key: string, secret: string, { clock, chance }: ProviderParts): Send {
   return async ({ method, route, query = {}, json }) => {
     const address = `${site.origin}${site.pathname.replace(/\/$/, '')}/wp-json/wc/v3/${route}`;
     const isHttps = site.protocol === 'https:';
-    const search = new URLSearchParams(isHttps ? query : signed(method, address, query, key, secret));
+    const once = { oauth_nonce: chance.hex(16), oauth_timestamp: String(Math.floor(clock.now() / 1000)) };
+    const search = new URLSearchParams(isHttps ? query : signed(method, address, { ...query, ...once }, key, secret));
     const response = await fetch(`${address}?${search}`, {
       method,
       headers: {
@@ -91,9 +92,7 @@ function signed(method: string, address: string, query: Record<string, string>, 
   const all = Object.entries({
     ...query,
     oauth_consumer_key: key,
-    oauth_nonce: randomUUID(),
     oauth_signature_method: 'HMAC-SHA256',
-    oauth_timestamp: String(Math.floor(Date.now() / 1000)),
   }).sort(([a], [b]) => (a < b ? -1 : 1));
   const text = [method, address, all.map((pair) => pair.map(encode).join('=')).join('&')].map(encode).join('&');
   return {
