@@ -60,9 +60,9 @@ export const demo = new Command('demo')
     console.log(`Flashgate is selling. Nothing is kept after Ctrl-C.
 
   The sales    ${url}/s/
-  A site       ${siteUrl}   (behind a queue)
   The mail     ${shopUrl}/mail
   The texts    ${shopUrl}/texts
+  A site       ${siteUrl}   (behind a queue)
   The console  ${url}/admin   (key: ${secrets.adminKey})
 
 Or buy a unit from here:
