@@ -44,7 +44,7 @@ groups:
         expr: max(flashgate_alerts{kind="texts"}) > 0
         for: 1m
         labels: { severity: warning }
-        annotations: { summary: Text messages are held up, or their budget is used up. }
+        annotations: { summary: Text messages are held up or over their budget. }
       - alert: FlashgatePayments
         expr: max(flashgate_alerts{kind="payments"}) > 0
         labels: { severity: critical }
