@@ -127,7 +127,8 @@ test.each([
   await expect.poll(alerts, { timeout: 40_000 }).toContain('restored');
   for (const { url } of nodes) {
     await expect.poll(async () => outcome(await sale.buy('cat', { url }))).toBe('paused');
-    expect((await flashgate.admin('GET', '/rules', undefined, { url })).body.rules).toEqual([]);
+    // A node can read the pause before its own heartbeat has told it of the restore.
+    await expect.poll(async () => (await flashgate.admin('GET', '/rules', undefined, { url })).body.rules).toEqual([]);
     expect((await flashgate.call('GET', lost.path, { url })).status).toBe(404);
   }
   await sale.post('resume');
