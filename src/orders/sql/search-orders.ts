@@ -23,6 +23,12 @@ const PART_OF_TAGS = /^[\w-]{6,28}$/;
 /** What was paid in the seller's shop is shipped from there. */
 export const IS_TO_SHIP = sql<boolean>`(${sql.ref('shipment')} is null and coalesce(${sql.ref('paymentReference')}, '') not like ${sql.lit(`${SHOP}:%`)})`;
 
+/**
+ * Use this in a query that walks the orders by `seq`. Given the bare column, a planner takes the index of expiries, and
+ * sorts every order in that state again for each page.
+ */
+export const hasState = (state: OrderState) => sql<boolean>`concat(${sql.ref('state')}, '') = ${state}`;
+
 export interface Filter {
   state?: OrderState | undefined;
   isShipped?: boolean | undefined;
@@ -39,7 +45,7 @@ export interface Search extends Filter {
 
 function filtered(db: Db, saleId: string, { state, isShipped, from, until }: Filter) {
   let query = db.selectFrom('orders').select(ORDER_COLUMNS).where('saleKey', '=', saleKeyOf(saleId));
-  if (state) query = query.where('state', '=', state);
+  if (state) query = query.where(hasState(state));
   if (isShipped !== undefined) query = isShipped ? query.where('shipment', 'is not', null) : query.where(IS_TO_SHIP);
   if (from !== undefined) query = query.where('createdAt', '>=', from);
   return until === undefined ? query : query.where('createdAt', '<', until);

@@ -4,7 +4,7 @@ import type { Terms } from '../../sales/sale.ts';
 import { saleKeyOf } from '../../sales/sale-key.ts';
 import { moneyOf } from '../money.ts';
 import { ORDER_COLUMNS, type StoredOrder } from '../tables.ts';
-import { IS_TO_SHIP } from './search-orders.ts';
+import { hasState, IS_TO_SHIP } from './search-orders.ts';
 
 const ORDERS_PER_PAGE = 1000;
 
@@ -38,7 +38,7 @@ export function readTakings({ dialect }: Store, saleId: string, sale: Pick<Terms
     )})`;
     const unusual = ofSale
       .select(ORDER_COLUMNS)
-      .where('state', '=', 'paid')
+      .where(hasState('paid'))
       .where(isUnusual)
       .orderBy('seq')
       .limit(ORDERS_PER_PAGE);
