@@ -14,6 +14,12 @@ import type { LineQueries } from './queries.ts';
 const ROUNDS_AHEAD = 11;
 const ALERT_AFTER_MS = 30_000;
 
+interface Waiting {
+  id: string;
+  opensAt: number;
+  head: LineHead;
+}
+
 interface Parts {
   queries: LineQueries;
   bulk: LineQueries;
@@ -38,7 +44,7 @@ export class BeaconDraws {
     });
   }
 
-  async #waiting(): Promise<{ id: string; opensAt: number; head: LineHead }[]> {
+  async #waiting(): Promise<Waiting[]> {
     const { queries, sales } = this.#parts;
     const waiting = [];
     for (const { id, opensAt } of (await sales.liveSales()).filter(({ beacon }) => beacon)) {
@@ -51,27 +57,29 @@ export class BeaconDraws {
   async #run(): Promise<number | undefined> {
     const waiting = await this.#waiting();
     // One raffle's failure must not hold up another's draw.
-    const steps = await Promise.allSettled(waiting.map(({ id, head }) => this.#advance(id, head)));
+    const steps = await Promise.allSettled(waiting.map((raffle) => this.#advance(raffle)));
     for (const step of steps) if (step.status === 'rejected') throw step.reason;
     return waiting.length > 0 ? undefined : WHEN_WOKEN;
   }
 
-  async #advance(saleId: string, head: LineHead): Promise<void> {
+  async #advance(raffle: Waiting): Promise<void> {
     const { queries, beacon, clock } = this.#parts;
-    if (!head.beacon) return this.#publishEntries(saleId, head);
+    const { id: saleId, head } = raffle;
+    if (!head.beacon) return this.#publishEntries(raffle);
     const { round, publicKey } = head.beacon;
     if (clock.now() >= head.beacon.roundAt)
       await queries.drawWithBeacon(saleId, round, await beacon.signatureOf(round, publicKey), clock.now());
   }
 
   /** The round is chosen last, so that it still lies ahead however long the entries take to read. */
-  async #publishEntries(saleId: string, { closedWith = 0, exclusionsHash }: LineHead): Promise<void> {
+  async #publishEntries({ id: saleId, opensAt, head: { closedWith = 0, exclusionsHash } }: Waiting): Promise<void> {
     const { queries, bulk, beacon, clock } = this.#parts;
     const chain = await beacon.chain();
     const hasher = entriesHasher();
     const pages = pagesOf<{ entry: number; entrant: string }>((last) => bulk.pageEntrants(saleId, last?.entrant ?? ''));
     for await (const page of pages) for (const { entry, entrant } of page) if (entry <= closedWith) hasher.add(entrant);
-    const round = roundAt(chain, clock.now()) + ROUNDS_AHEAD;
+    // This clock may be behind the one that closed the entries, and a round from before that proves nothing.
+    const round = roundAt(chain, Math.max(clock.now(), opensAt)) + ROUNDS_AHEAD;
     const entriesHash = hasher.finish(exclusionsHash, round);
     const promise = { entriesHash, round, roundAt: timeOfRound(chain, round), publicKey: chain.publicKey };
     await queries.promiseRound(saleId, { ...promise, signature: null }, clock.now());

@@ -25,3 +25,18 @@ test(
     expect(await alertKinds()).not.toContain('beacon');
   }),
 );
+
+test(
+  'a clock that is set back after the entries have closed still takes a round from after the opening',
+  scene(async ({ openSale, beacon, wait, inSeconds, world }) => {
+    const opensAt = inSeconds(10);
+    const sale = await openSale({ entry: 'raffle', beacon: true, opensAt });
+    await sale.join('ann');
+    const chain = await beacon.chain();
+    beacon.chain = () => world.sleep(60_000).then(() => chain);
+    await wait(15);
+    world.correctClock(-300_000);
+    await wait(600);
+    expect(beacon.timeOf((await sale.status()).room.beacon.round)).toBeGreaterThan(Date.parse(opensAt));
+  }),
+);
