@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { formatTime } from '../contract/time.ts';
 import type { WooCommerce } from '../payments/adapters/woocommerce/provider.ts';
 import {
+  finishMove,
   isCancelled,
   metaOf,
   moveUnpaid,
@@ -84,7 +85,7 @@ export class Changes {
     const order =
       id && listed.status === 'failed' && !listed.date_paid_gmt
         ? await moveUnpaid(shop.rest, listed, 'pending')
-        : listed;
+        : await finishMove(shop.rest, listed);
     const [report, seen] = [
       reportOf(order),
       `${order.status} ${order.date_paid_gmt} ${order.refunds.map((each) => each.id)}`,

@@ -37,11 +37,17 @@ export interface ShopOrder extends WithMeta {
 /** The shop lists such an order nowhere, and deletes it after a day. So one whose making went unanswered does no harm. */
 export const DRAFT = 'checkout-draft';
 export const [PAYMENT_KEY, SKU_KEY] = ['_flashgate_payment', '_flashgate_sku'];
+/** An order bears this from when Flashgate sets its status until Flashgate has seen whether a payment came first. */
+const MOVED_KEY = '_flashgate_moved';
 
 export const metaOf = ({ meta_data }: WithMeta, key: string) =>
   String(meta_data?.find((meta) => meta.key === key)?.value ?? '');
 
-export const readOrder = (rest: Rest, id: string) => rest<ShopOrder>('GET', `orders/${id}`).catch(nullIfGone);
+export async function readOrder(rest: Rest, id: string): Promise<ShopOrder | null> {
+  const order = await rest<ShopOrder>('GET', `orders/${id}`).catch(nullIfGone);
+  return order && finishMove(rest, order);
+}
+
 export const changeOrder = (rest: Rest, { id }: ShopOrder, json: object) =>
   rest<ShopOrder>('PUT', `orders/${id}`, { json });
 
@@ -55,8 +61,17 @@ export function reportOf(order: ShopOrder | null): Report {
   return { state: [DRAFT, 'pending', 'failed'].includes(order.status) ? 'open' : 'pending' };
 }
 
-/** The shop has no conditional write. If a payment has come in since the order was read, its status is put back. */
 export async function moveUnpaid(rest: Rest, order: ShopOrder, status: 'pending' | 'cancelled'): Promise<ShopOrder> {
-  const moved = await changeOrder(rest, order, { status });
-  return moved.date_paid_gmt ? changeOrder(rest, moved, { status: 'processing' }) : moved;
+  return finishMove(rest, await changeOrder(rest, order, { status, meta_data: [{ key: MOVED_KEY, value: status }] }));
+}
+
+/**
+ * The shop has no conditional write, so a move may have overwritten a payment's status, which is then put back. Whoever
+ * reads the order next does this, because the move's answer can be lost, and it would pass for the seller's cancellation.
+ */
+export async function finishMove(rest: Rest, order: ShopOrder): Promise<ShopOrder> {
+  const movedTo = metaOf(order, MOVED_KEY);
+  if (!movedTo) return order;
+  const putBack = order.date_paid_gmt && order.status === movedTo ? { status: 'processing' } : {};
+  return changeOrder(rest, order, { ...putBack, meta_data: [{ key: MOVED_KEY, value: '' }] });
 }
